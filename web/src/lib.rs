@@ -1,0 +1,1 @@
+//! The page. Draws what the lab returns and holds no mesh logic.
