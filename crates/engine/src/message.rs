@@ -1,0 +1,124 @@
+//! HTTP requests and responses.
+
+use std::borrow::Cow;
+
+use smol_str::{SmolStr, StrExt};
+
+/// Header fields in order. Names are lower case and may repeat.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Headers(Vec<(SmolStr, SmolStr)>);
+
+impl Headers {
+    pub fn iter(&self) -> impl Iterator<Item = (&SmolStr, &SmolStr)> {
+        self.0.iter().map(|(name, value)| (name, value))
+    }
+
+    /// Each value of the header, whose `name` is in lower case.
+    pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a SmolStr> {
+        let named = self.0.iter().filter(move |(own, _)| own == name);
+        named.map(|(_, value)| value)
+    }
+
+    pub fn first(&self, name: &str) -> Option<&SmolStr> {
+        self.all(name).next()
+    }
+
+    /// The header's values, joined with commas.
+    pub fn get(&self, name: &str) -> Option<Cow<'_, str>> {
+        let values = self.all(name).map(|value| Cow::Borrowed(value.as_str()));
+        values.reduce(|joined, value| joined + "," + value)
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.first(name).is_some()
+    }
+
+    /// Adds a value, keeping any others.
+    pub fn append(&mut self, name: impl Into<SmolStr>, value: impl Into<SmolStr>) {
+        let mut name = name.into();
+        if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            name = name.to_ascii_lowercase_smolstr();
+        }
+        self.0.push((name, value.into()));
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.0.retain(|(own, _)| own != name);
+    }
+
+    /// Replaces all values of a header whose `name` is in lower case.
+    pub fn set(&mut self, name: &'static str, value: impl Into<SmolStr>) {
+        self.remove(name);
+        self.0.push((SmolStr::new_static(name), value.into()));
+    }
+}
+
+impl<N: Into<SmolStr>, V: Into<SmolStr>> FromIterator<(N, V)> for Headers {
+    fn from_iter<I: IntoIterator<Item = (N, V)>>(fields: I) -> Self {
+        let mut headers = Headers::default();
+        for (name, value) in fields {
+            headers.append(name, value);
+        }
+        headers
+    }
+}
+
+/// A request without a body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Request {
+    pub method: SmolStr,
+    /// The `host` header, which `headers` does not repeat.
+    pub authority: SmolStr,
+    /// The target as sent, with its query.
+    pub path: SmolStr,
+    /// A proxy works this out for itself when the request comes over HTTP/1.1.
+    pub scheme: SmolStr,
+    pub headers: Headers,
+    pub http2: bool,
+}
+
+impl Request {
+    /// An HTTP/1.1 request. A `host` among the headers replaces `authority`.
+    pub fn new(method: &str, authority: &str, path: &str, mut headers: Headers) -> Request {
+        let authority = headers.get("host").as_deref().unwrap_or(authority).into();
+        headers.remove("host");
+        Request {
+            method: method.into(),
+            authority,
+            path: path.into(),
+            scheme: SmolStr::new_static("http"),
+            headers,
+            http2: false,
+        }
+    }
+
+    /// A header or pseudo-header as matchers see it.
+    pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {
+        let pseudo = match name {
+            ":method" => &self.method,
+            ":authority" | "host" => &self.authority,
+            ":path" => &self.path,
+            ":scheme" => &self.scheme,
+            _ => return self.headers.get(name),
+        };
+        Some(Cow::Borrowed(pseudo))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Response {
+    pub status: u16,
+    pub headers: Headers,
+    /// Set when a proxy made the response, even if empty. Apps answer without a body.
+    pub body: Option<SmolStr>,
+}
+
+impl Response {
+    pub fn new(status: u16) -> Response {
+        Response {
+            status,
+            headers: Headers::default(),
+            body: None,
+        }
+    }
+}
