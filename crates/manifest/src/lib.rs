@@ -1,1 +1,19 @@
 //! Typed Kubernetes and Istio resources, and the validation that a cluster applies. Knows nothing of xDS.
+//!
+//! Every struct and leaf has a span: a list item's covers the item, a field's its key and value.
+
+#[macro_use]
+pub mod schema;
+mod istio;
+mod kinds;
+mod kubernetes;
+mod read;
+mod resource;
+mod values;
+
+pub use istio::{destination_rule::*, http_action::*, traffic_policy::*, virtual_service::*};
+pub use kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
+pub use kubernetes::{service::*, workload::*};
+pub use read::{Loaded, read};
+pub use resource::{Kind, Meta, Resource};
+pub use values::{Bytes, Labels, Map, Opaque, Pair, PortRef, Text};

@@ -25,6 +25,24 @@ pub enum Value {
     Map(Rc<[Entry]>),
 }
 
+impl Value {
+    /// Names the value for an error message, as in "but it is the number 5".
+    pub fn describe(&self) -> String {
+        match self {
+            Value::Null => "empty".to_owned(),
+            Value::Bool(value) => format!("the boolean {value}"),
+            Value::Int(value) => format!("the number {value}"),
+            Value::Float(value) => format!("the number {value}"),
+            Value::Text(text) => match text.char_indices().nth(60) {
+                Some((cut, _)) => format!("the string \"{}…\"", &text[..cut]),
+                None => format!("the string \"{text}\""),
+            },
+            Value::List(_) => "a list".to_owned(),
+            Value::Map(_) => "a mapping".to_owned(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub key: SmolStr,
@@ -56,9 +74,12 @@ impl Node {
         }
     }
 
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries().iter().find(|entry| entry.key == key)
+    }
+
     pub fn get(&self, key: &str) -> Option<&Node> {
-        let entry = self.entries().iter().find(|entry| entry.key == key)?;
-        Some(&entry.value)
+        Some(&self.entry(key)?.value)
     }
 
     pub fn as_str(&self) -> Option<&str> {

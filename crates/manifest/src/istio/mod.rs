@@ -1,0 +1,6 @@
+//! Istio's resources. An unknown field is an error in all of them.
+
+pub(crate) mod destination_rule;
+pub(crate) mod http_action;
+pub(crate) mod traffic_policy;
+pub(crate) mod virtual_service;

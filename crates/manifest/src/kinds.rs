@@ -1,0 +1,128 @@
+//! The kinds that xdslab knows, and what it does with each.
+
+use source::{Node, Value};
+
+use crate::schema::Type;
+use crate::schema::decode::{Decode, field};
+use crate::{DestinationRule, Kind, Pod, PodSpec, Service, VirtualService, Workload};
+
+/// A kind that is read into a [`Kind`].
+pub struct KindInfo {
+    pub name: &'static str,
+    /// Empty for Kubernetes' core kinds.
+    pub group: &'static str,
+    /// The versions that a cluster serves, the preferred one first.
+    pub versions: &'static [&'static str],
+    pub spec: Type,
+    /// Takes the whole resource.
+    pub(crate) decode: fn(&Node) -> Kind,
+}
+
+impl KindInfo {
+    const fn new<Spec: Decode>(
+        name: &'static str,
+        group: &'static str,
+        decode: fn(&Node) -> Kind,
+    ) -> Self {
+        KindInfo {
+            name,
+            group,
+            versions: &["v1"],
+            spec: Spec::TYPE,
+            decode,
+        }
+    }
+
+    const fn networking<Spec: Decode>(name: &'static str, decode: fn(&Node) -> Kind) -> Self {
+        KindInfo {
+            versions: &["v1", "v1beta1", "v1alpha3"],
+            ..Self::new::<Spec>(name, "networking.istio.io", decode)
+        }
+    }
+
+    /// The preferred `apiVersion`.
+    pub fn api_version(&self) -> String {
+        match self.group {
+            "" => self.versions[0].to_owned(),
+            group => format!("{group}/{}", self.versions[0]),
+        }
+    }
+
+    pub(crate) fn is_istio(&self) -> bool {
+        self.group.ends_with(".istio.io")
+    }
+}
+
+pub static KINDS: &[KindInfo] = &[
+    KindInfo::new::<crate::Opaque>("Namespace", "", |_| Kind::Namespace),
+    KindInfo::new::<Service>("Service", "", |node| Kind::Service(spec(node))),
+    KindInfo::new::<PodSpec>("Pod", "", |node| {
+        Kind::Pod(Pod::decode(&node.value, node.span))
+    }),
+    KindInfo::new::<Workload>("Deployment", "apps", |node| Kind::Deployment(spec(node))),
+    KindInfo::new::<Workload>("StatefulSet", "apps", |node| Kind::StatefulSet(spec(node))),
+    KindInfo::new::<Workload>("DaemonSet", "apps", |node| Kind::DaemonSet(spec(node))),
+    KindInfo::networking::<DestinationRule>("DestinationRule", |node| {
+        Kind::DestinationRule(spec(node))
+    }),
+    KindInfo::networking::<VirtualService>("VirtualService", |node| {
+        Kind::VirtualService(spec(node))
+    }),
+];
+
+fn spec<T: Decode>(resource: &Node) -> T {
+    field(&resource.value, "spec", resource.span)
+}
+
+/// Kinds that can change an outcome but are not read, by API group. All other kinds are inert.
+pub static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
+    ("", &["Endpoints", "ReplicationController"]),
+    ("discovery.k8s.io", &["EndpointSlice"]),
+    ("networking.k8s.io", &["Ingress", "NetworkPolicy"]),
+    (
+        "networking.istio.io",
+        &[
+            "Gateway",
+            "ServiceEntry",
+            "Sidecar",
+            "WorkloadEntry",
+            "WorkloadGroup",
+            "EnvoyFilter",
+            "ProxyConfig",
+        ],
+    ),
+    (
+        "security.istio.io",
+        &[
+            "AuthorizationPolicy",
+            "PeerAuthentication",
+            "RequestAuthentication",
+        ],
+    ),
+    ("extensions.istio.io", &["WasmPlugin", "TrafficExtension"]),
+    ("install.istio.io", &["IstioOperator"]),
+    (
+        "gateway.networking.k8s.io",
+        &[
+            "Gateway",
+            "HTTPRoute",
+            "GRPCRoute",
+            "TCPRoute",
+            "TLSRoute",
+            "ReferenceGrant",
+            "BackendTLSPolicy",
+            "ListenerSet",
+        ],
+    ),
+];
+
+/// Whether this is the ConfigMap that holds the mesh's settings.
+pub(crate) fn is_mesh_config(kind: &str, resource: &Node) -> bool {
+    let name = resource
+        .get("metadata")
+        .and_then(|meta| meta.get("name")?.as_str());
+    let mesh = resource.get("data").and_then(|data| data.get("mesh"));
+    kind == "ConfigMap"
+        && name == Some("istio")
+        && mesh.is_some_and(|mesh| mesh.value != Value::Null)
+}

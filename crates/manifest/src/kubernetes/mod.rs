@@ -1,0 +1,4 @@
+//! Kubernetes' resources, with only the fields that bear on traffic. Other fields are ignored.
+
+pub(crate) mod service;
+pub(crate) mod workload;

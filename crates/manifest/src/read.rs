@@ -1,0 +1,255 @@
+//! One document to resources.
+
+use std::rc::Rc;
+
+use source::{Diagnostic, Document, Entry, Node, Span, Value};
+
+use crate::kinds::{KINDS, KindInfo, UNMODELLED_KINDS, is_mesh_config};
+use crate::schema::Type;
+use crate::schema::check::{INVALID, Place, check};
+use crate::schema::decode::{Decode, field};
+use crate::schema::suggest::closest;
+use crate::{Kind, Labels, Meta, PodStatus, Resource, Text};
+
+/// What could be read, and what was wrong. A refused resource is left out.
+#[derive(Clone, Debug, Default)]
+pub struct Loaded {
+    pub resources: Vec<Rc<Resource>>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+messages! {
+    open struct Metadata {
+        /// It identifies the resource among those of its kind and namespace.
+        name: Text = "name",
+        /// The resource's namespace. The default is `default`.
+        namespace: Option<Text> = "namespace",
+        /// Labels, by which other resources select this one.
+        labels: Labels = "labels",
+        /// Settings for tools.
+        annotations: Labels = "annotations",
+        /// When the resource was created. The older of two conflicting resources wins.
+        creation_time: Option<Text> = "creationTimestamp",
+    }
+}
+
+const TOP_LEVEL: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "status"];
+
+/// The diagnostics include the document's own, such as a syntax error.
+pub fn read(document: &Document) -> Loaded {
+    let mut loaded = Loaded {
+        resources: Vec::new(),
+        diagnostics: document.diagnostics.clone(),
+    };
+    if let Some(root) = &document.root {
+        loaded.add(
+            root,
+            document.default_namespace.as_deref().unwrap_or("default"),
+        );
+    }
+    loaded
+}
+
+impl Loaded {
+    fn add(&mut self, node: &Node, namespace: &str) {
+        if let Some(items) = list_items(node) {
+            return items.iter().for_each(|item| self.add(item, namespace));
+        }
+        let first = self.diagnostics.len();
+        match identify(node) {
+            Ok(Some((info, kind_span))) => {
+                check_shape(node, info, kind_span, &mut self.diagnostics)
+                    .then(|| decode(node, info, namespace))
+                    .map_or((), |resource| self.admit(resource))
+            }
+            Ok(None) => {}
+            Err(diagnostic) => self.diagnostics.push(diagnostic),
+        }
+        // Notices on a resource that is left out would only bury its errors.
+        if self.diagnostics[first..].iter().any(|found| found.refused) {
+            let own = self.diagnostics.split_off(first);
+            self.diagnostics.extend(
+                own.into_iter()
+                    .filter(|found| found.code != Diagnostic::NOT_MODELLED),
+            );
+        }
+    }
+
+    fn admit(&mut self, resource: Resource) {
+        self.resources.push(Rc::new(resource));
+    }
+}
+
+/// The members of a `List`, or of a bare list of resources such as `jq .items` prints.
+fn list_items(node: &Node) -> Option<&[Node]> {
+    match node.get("kind").and_then(Node::as_str) {
+        Some(kind) if kind.ends_with("List") => Some(node.get("items")?.items()),
+        _ => node.items().first()?.get("kind").map(|_| node.items()),
+    }
+}
+
+/// Finds the resource's kind and the place where it is written. An inert kind gives `None`.
+fn identify(node: &Node) -> Result<Option<(&'static KindInfo, Span)>, Diagnostic> {
+    let (kind, kind_span) = header(node, "kind", "VirtualService")?;
+    let named = KINDS.iter().find(|info| info.name == kind);
+    let example = named.map_or_else(
+        || "networking.istio.io/v1".to_owned(),
+        KindInfo::api_version,
+    );
+    let (api_version, version_span) = header(node, "apiVersion", &example)?;
+    let (group, version) = api_version.rsplit_once('/').unwrap_or(("", api_version));
+    if let Some(info) = named {
+        if info.group == group && info.versions.contains(&version) {
+            return Ok(Some((info, kind_span)));
+        }
+        // Other projects reuse names: Knative has a Service, and Gloo a VirtualService.
+        let is_foreign = group.contains('.') && !group.contains("istio");
+        if !is_foreign {
+            let message = format!(
+                "a cluster has no {kind} in `{api_version}`: write `apiVersion: {example}`"
+            );
+            return Err(Diagnostic::refusal(INVALID, version_span, message));
+        }
+    }
+    let unmodelled = UNMODELLED_KINDS
+        .iter()
+        .filter(|(known, _)| *known == group)
+        .flat_map(|(_, kinds)| kinds.iter().copied());
+    if unmodelled.clone().any(|known| known == kind) {
+        return Err(Diagnostic::not_modelled(
+            kind_span,
+            &format!("The kind {kind}"),
+        ));
+    }
+    if is_mesh_config(kind, node) {
+        return Err(Diagnostic::not_modelled(
+            kind_span,
+            "The mesh configuration",
+        ));
+    }
+    let modelled = KINDS
+        .iter()
+        .filter(|info| info.group == group)
+        .map(|info| info.name);
+    let advice = match closest(kind, &mut modelled.chain(unmodelled)) {
+        Some(meant) => format!(": did you mean `{meant}`?"),
+        None if ["networking.istio.io", "security.istio.io"].contains(&group) => String::new(),
+        None => return Ok(None),
+    };
+    Err(Diagnostic::refusal(
+        INVALID,
+        kind_span,
+        format!("`{api_version}` has no kind `{kind}`{advice}"),
+    ))
+}
+
+/// Reads `kind` or `apiVersion`.
+fn header<'a>(node: &'a Node, key: &str, example: &str) -> Result<(&'a str, Span), Diagnostic> {
+    let entry = node.entry(key);
+    if let Some(entry) = entry
+        && let Some(text) = entry.value.as_str()
+    {
+        return Ok((text, entry.span()));
+    }
+    let span = entry
+        .or(node.entries().first())
+        .map_or(node.span, |entry| entry.key_span);
+    let message = match &node.value {
+        Value::Map(_) if node.get("Name").is_some() && node.get("Kind").or(node.get("Labels")).is_some() => {
+            "this is the output of `kubectl describe`, which is not a manifest: use `kubectl get -o yaml`".to_owned()
+        }
+        Value::Map(_) => format!("a resource needs `{key}`, as in `{key}: {example}`"),
+        other => format!("expected a resource with `apiVersion` and `kind`, but this is {}", other.describe()),
+    };
+    Err(Diagnostic::refusal(INVALID, span, message))
+}
+
+/// Checks the resource against its tables, and tells whether it passed.
+fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Diagnostic>) -> bool {
+    let first = found.len();
+    let status = if info.name == "Pod" {
+        PodStatus::TYPE
+    } else {
+        Type::Any
+    };
+    for (key, expected) in [
+        ("metadata", Metadata::TYPE),
+        ("spec", info.spec),
+        ("status", status),
+    ] {
+        let name = format!("`{key}`");
+        match node
+            .entry(key)
+            .filter(|entry| entry.value.value != Value::Null)
+        {
+            Some(entry) => check(
+                &entry.value,
+                expected,
+                &Place {
+                    name: &name,
+                    key_span: entry.key_span,
+                    outer: None,
+                },
+                found,
+            ),
+            None if key == "status" || matches!(expected, Type::Any) => {}
+            None => found.push(Diagnostic::refusal(
+                INVALID,
+                kind_span,
+                format!("a {} needs {name}", info.name),
+            )),
+        }
+    }
+    if info.is_istio() {
+        let strays = node
+            .entries()
+            .iter()
+            .filter(|entry| !TOP_LEVEL.contains(&entry.key.as_str()));
+        found.extend(strays.map(|entry| stray_field(entry, info)));
+    }
+    !found[first..].iter().any(|diagnostic| diagnostic.refused)
+}
+
+fn stray_field(entry: &Entry, info: &KindInfo) -> Diagnostic {
+    let has_key =
+        |table| matches!(table, Type::Message(message) if message.field(&entry.key).is_some());
+    let advice = match closest(&entry.key, &mut TOP_LEVEL.into_iter()) {
+        _ if has_key(info.spec) => ": indent it, so that it is inside `spec`".to_owned(),
+        _ if has_key(Metadata::TYPE) => ": indent it, so that it is inside `metadata`".to_owned(),
+        Some(meant) => format!(": did you mean `{meant}`?"),
+        None => String::new(),
+    };
+    let message = format!("a {} has no field `{}`{advice}", info.name, entry.key);
+    Diagnostic::refusal(INVALID, entry.key_span, message)
+}
+
+fn decode(node: &Node, info: &KindInfo, default_namespace: &str) -> Resource {
+    let kind = (info.decode)(node);
+    let written: Metadata = field(&node.value, "metadata", node.span);
+    let namespace = match written.namespace {
+        _ if kind == Kind::Namespace => "".into(),
+        Some(namespace) if !namespace.is_empty() => namespace.value,
+        _ => default_namespace.into(),
+    };
+    let Metadata {
+        span,
+        name,
+        labels,
+        annotations,
+        creation_time,
+        ..
+    } = written;
+    let meta = Meta {
+        span,
+        name,
+        namespace,
+        labels,
+        annotations,
+        creation_time,
+    };
+    Resource {
+        meta,
+        span: node.span,
+        kind,
+    }
+}

@@ -1,0 +1,267 @@
+//! Checks a document against the tables, as the API server checks it against a schema.
+
+use source::{Diagnostic, Entry, Level, Node, Span, Value};
+
+use super::suggest::closest;
+use super::{Message, Status, Type, scalar};
+
+/// Istio's code for a resource that fails validation.
+pub(crate) const INVALID: &str = "IST0106";
+
+/// A field being checked, with the fields around it.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    pub name: &'a str,
+    pub key_span: Span,
+    /// The enclosing messages, innermost first.
+    pub outer: Option<(&'a Message, &'a Place<'a>)>,
+}
+
+pub(crate) fn check(node: &Node, expected: Type, place: &Place, found: &mut Vec<Diagnostic>) {
+    match (expected, &node.value) {
+        (Type::Message(message), Value::Map(_)) => check_message(node, message, place, found),
+        (Type::List(item_type), Value::List(items)) => {
+            let name = format!("an item of {}", place.name);
+            for item in items.iter() {
+                check(
+                    item,
+                    *item_type,
+                    &Place {
+                        name: &name,
+                        key_span: item.span,
+                        ..*place
+                    },
+                    found,
+                );
+            }
+        }
+        (Type::Map(value_type), Value::Map(entries)) => {
+            for entry in entries.iter() {
+                check_pair(entry, *value_type, place, found);
+            }
+        }
+        _ if fits(&node.value, expected) => {}
+        _ => {
+            // A collection starts on the next line, and the key is what the reader looks for.
+            let is_collection = matches!(node.value, Value::Map(_) | Value::List(_));
+            let span = if is_collection {
+                place.key_span
+            } else {
+                node.span
+            };
+            found.push(Diagnostic::refusal(
+                INVALID,
+                span,
+                mismatch(place.name, &node.value, expected),
+            ));
+        }
+    }
+}
+
+fn check_pair(entry: &Entry, expected: Type, map: &Place, found: &mut Vec<Diagnostic>) {
+    let name = format!("`{}` in {}", entry.key, map.name);
+    if entry.value.value == Value::Null {
+        let message = format!("{name} has no value, so it is ignored");
+        found.push(Diagnostic::new(
+            Level::Warning,
+            "empty-value",
+            entry.key_span,
+            message,
+        ));
+    } else {
+        check(
+            &entry.value,
+            expected,
+            &Place {
+                name: &name,
+                key_span: entry.key_span,
+                ..*map
+            },
+            found,
+        );
+    }
+}
+
+fn check_message(node: &Node, message: &Message, place: &Place, found: &mut Vec<Diagnostic>) {
+    let mut groups = Vec::new();
+    let mut misspelt = Vec::new();
+    for entry in node.entries() {
+        let Some(field) = message.field(&entry.key) else {
+            if !message.open {
+                let meant = closest(
+                    &entry.key,
+                    &mut message.fields.iter().map(|field| field.name),
+                );
+                misspelt.extend(meant);
+                let text = unknown_field(&entry.key, meant, message, place);
+                found.push(Diagnostic::refusal(INVALID, entry.key_span, text));
+            }
+            continue;
+        };
+        if entry.value.value == Value::Null {
+            continue;
+        }
+        let name = format!("`{}`", field.name);
+        if let Some(group) = field.group {
+            if let Some((_, rival)) = groups.iter().find(|(taken, _)| *taken == group) {
+                let text =
+                    format!("{name} cannot be used together with `{rival}`: keep one of them");
+                found.push(Diagnostic::refusal(INVALID, entry.key_span, text));
+            }
+            groups.push((group, field.name));
+        }
+        if field.status == Status::Unmodelled && has_effect(&entry.value.value) {
+            found.push(Diagnostic::not_modelled(entry.span(), &name));
+        }
+        let inner = Place {
+            name: &name,
+            key_span: entry.key_span,
+            outer: Some((message, place)),
+        };
+        check(&entry.value, field.value, &inner, found);
+    }
+    for field in message
+        .fields
+        .iter()
+        .filter(|field| field.required && !misspelt.contains(&field.name))
+    {
+        if node
+            .get(field.name)
+            .is_none_or(|value| value.value == Value::Null)
+        {
+            let text = format!("{} needs `{}`. {}", place.name, field.name, field.help);
+            found.push(Diagnostic::refusal(INVALID, place.key_span, text));
+        }
+    }
+}
+
+fn has_effect(value: &Value) -> bool {
+    match value {
+        Value::List(items) => !items.is_empty(),
+        Value::Bool(on) => *on,
+        _ => true,
+    }
+}
+
+fn unknown_field(key: &str, meant: Option<&str>, message: &Message, place: &Place) -> String {
+    let advice = match (misplaced(key, message, place), meant) {
+        (Some(advice), _) => advice,
+        (None, Some(meant)) => format!("did you mean `{meant}`?"),
+        (None, None) => match key.split_once(':') {
+            Some((name, value)) => format!("put a space after the colon, `{name}: {value}`"),
+            None => format!(
+                "it takes {}",
+                listed(&mut message.fields.iter().map(|field| field.name))
+            ),
+        },
+    };
+    format!("{} has no field `{key}`: {advice}", place.name)
+}
+
+/// Recognises a real field that is indented one level too far, or not far enough.
+fn misplaced(key: &str, message: &Message, place: &Place) -> Option<String> {
+    if let Some((outer, outer_place)) = place.outer
+        && outer.field(key).is_some()
+    {
+        return Some(format!(
+            "it belongs one level up, in {}, so indent it less",
+            outer_place.name
+        ));
+    }
+    let holder = message.fields.iter().find(|field| match field.value {
+        Type::Message(inner) | Type::List(&Type::Message(inner)) => inner.field(key).is_some(),
+        _ => false,
+    })?;
+    Some(format!(
+        "it belongs one level down, inside `{}`",
+        holder.name
+    ))
+}
+
+fn fits(value: &Value, expected: Type) -> bool {
+    match (expected, value) {
+        (Type::Any, _)
+        | (Type::Bool, Value::Bool(_))
+        | (Type::Text | Type::Port, Value::Text(_)) => true,
+        (Type::Integer { min, max }, _) => {
+            scalar::integer(value).is_some_and(|n| (min..=max).contains(&n))
+        }
+        (Type::Port, _) => scalar::integer(value).is_some_and(|n| u16::try_from(n).is_ok()),
+        (Type::Number, _) => scalar::number(value).is_some(),
+        (Type::Bytes, Value::Text(text)) => scalar::base64(text).is_some(),
+        (Type::Duration, Value::Text(text)) => scalar::duration(text).is_some(),
+        (Type::Enum(names), Value::Text(text)) => names.contains(&text.as_str()),
+        _ => false,
+    }
+}
+
+fn mismatch(name: &str, value: &Value, expected: Type) -> String {
+    let advice = advice(value, expected)
+        .map(|advice| format!(": {advice}"))
+        .unwrap_or_default();
+    format!(
+        "{name} must be {}, but it is {}{advice}",
+        wanted(value, expected),
+        value.describe()
+    )
+}
+
+fn wanted(value: &Value, expected: Type) -> String {
+    match expected {
+        Type::Integer { min, max } if scalar::integer(value).is_some() => {
+            return format!("between {min} and {max}");
+        }
+        Type::Enum(names) => return format!("one of {}", listed(&mut names.iter().copied())),
+        Type::Bool => "true or false",
+        Type::Integer { .. } => "a whole number",
+        Type::Number => "a number",
+        Type::Text => "a string",
+        Type::Bytes => "base64 text",
+        Type::Duration => "a duration with a unit, such as `2s` or `500ms`",
+        Type::Port => "a port's name or a number up to 65535",
+        Type::List(_) => "a list",
+        Type::Map(_) | Type::Message(_) | Type::Any => "a mapping",
+    }
+    .to_owned()
+}
+
+fn advice(value: &Value, expected: Type) -> Option<String> {
+    Some(match (expected, value) {
+        (Type::Text, Value::Bool(_)) => {
+            "put it in quotes (YAML also reads yes, no, on and off as booleans)".into()
+        }
+        (Type::Text, Value::Int(_) | Value::Float(_)) => "put it in quotes".into(),
+        (Type::Integer { .. } | Type::Number, Value::Text(text)) if text.parse::<f64>().is_ok() => {
+            "remove the quotes".into()
+        }
+        (Type::Bool, Value::Text(text)) if text == "true" || text == "false" => {
+            "remove the quotes".into()
+        }
+        (Type::Enum(names), Value::Text(text)) => {
+            format!(
+                "did you mean `{}`?",
+                closest(text, &mut names.iter().copied())?
+            )
+        }
+        (Type::List(_), _) => "start each item with `- `".into(),
+        (Type::Map(_) | Type::Message(_), Value::List(_)) => "remove the `- `".into(),
+        (Type::Map(_) | Type::Message(_), Value::Text(text)) if text.contains(':') => {
+            "put a space after the colon".into()
+        }
+        (Type::Message(message), _) => {
+            let field = message
+                .fields
+                .iter()
+                .find(|field| fits(value, field.value))?;
+            format!("put the value under a field, such as `{}:`", field.name)
+        }
+        _ => return None,
+    })
+}
+
+fn listed(names: &mut dyn Iterator<Item = &str>) -> String {
+    names
+        .map(|name| format!("`{name}`"))
+        .collect::<Vec<_>>()
+        .join(", ")
+}

@@ -1,0 +1,16 @@
+//! One parsed document.
+
+use smol_str::SmolStr;
+
+use crate::{Diagnostic, DocumentId, Node};
+
+/// It says nothing of where it stands in the files, so it outlives edits around it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Document {
+    pub id: DocumentId,
+    /// `None` if the document is broken.
+    pub root: Option<Node>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The `-n` of the `kubectl` command that the document is fed to.
+    pub default_namespace: Option<SmolStr>,
+}
