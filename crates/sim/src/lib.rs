@@ -1,1 +1,5 @@
-//! All between proxies: DNS, port capture, apps and the virtual clock. Generates and matches no xDS.
+//! All that lies between proxies: DNS, port capture, ClusterIPs, apps and the clock.
+
+mod behaviour;
+
+pub use behaviour::{Behaviour, spell_duration};

@@ -1,1 +1,8 @@
-//! The front door: the scenario format, and a Lab that runs it. Does no I/O.
+//! Istio YAML to Envoy configuration to request outcomes. Does no I/O: callers bring the text.
+
+mod scenario;
+
+pub use scenario::{Behaviour, File, Request, Scenario};
+
+/// The name of the file that holds what was assumed. It comes after the scenario's own files.
+pub const ASSUMED_FILE: &str = "assumed";

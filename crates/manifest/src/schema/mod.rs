@@ -6,6 +6,7 @@
 mod macros;
 pub(crate) mod check;
 pub(crate) mod decode;
+pub mod notation;
 mod scalar;
 pub(crate) mod suggest;
 

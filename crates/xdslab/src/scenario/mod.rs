@@ -1,0 +1,76 @@
+//! The one format of permalinks, lessons, embeds, saved files and CI checks.
+
+mod behaviour;
+mod file;
+mod request;
+mod scalar;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use behaviour::Behaviour;
+pub use file::File;
+pub use request::Request;
+
+/// Some files, and the requests to send through what they configure.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a scenario, with `version` and `files`"
+)]
+#[non_exhaustive]
+pub struct Scenario {
+    version: scalar::Version,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub title: String,
+    /// Markdown.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub notes: String,
+    pub files: Vec<File>,
+    /// The pod whose proxy is shown and where requests start, as `NS/POD`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    #[serde(default = "scalar::one", skip_serializing_if = "scalar::is_one")]
+    #[serde(with = "scalar::seed")]
+    pub seed: u64,
+    /// Whether to make up the Services and pods that the files lack.
+    #[serde(default = "scalar::yes", skip_serializing_if = "Clone::clone")]
+    pub assume: bool,
+    /// How apps answer, by `NS/POD`, `NS/WORKLOAD` or `IP:PORT`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub upstreams: BTreeMap<String, Behaviour>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<Request>,
+    /// The files of the "before" side of a diff.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub baseline: Vec<File>,
+}
+
+impl Scenario {
+    pub fn new(files: Vec<File>) -> Self {
+        Scenario {
+            version: scalar::Version,
+            title: String::new(),
+            notes: String::new(),
+            files,
+            from: None,
+            seed: 1,
+            assume: true,
+            upstreams: BTreeMap::new(),
+            requests: Vec::new(),
+            baseline: Vec::new(),
+        }
+    }
+
+    /// A scenario of one file.
+    pub fn of_text(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Scenario::new(vec![File::new(name, text)])
+    }
+}
+
+impl Default for Scenario {
+    fn default() -> Self {
+        Scenario::new(Vec::new())
+    }
+}
