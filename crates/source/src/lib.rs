@@ -1,11 +1,22 @@
 //! Text to documents: YAML and JSON with spans. Knows nothing of Istio's or Envoy's fields.
 
+mod cut;
 mod diagnostic;
 mod document;
+mod encoding;
+mod heirs;
+pub mod limits;
+mod line_index;
 mod node;
+mod plain;
+mod sources;
 mod span;
+mod syntax;
 
 pub use diagnostic::{Diagnostic, Level};
 pub use document::Document;
+pub use encoding::{EncodingError, decode};
 pub use node::{Entry, Node, Value};
-pub use span::{DocumentId, Location, Position, Span, Spanned};
+pub use plain::{ParseError, parse, position};
+pub use sources::Sources;
+pub use span::{DocumentId, LineRange, Location, Position, Span, Spanned};

@@ -59,3 +59,12 @@ pub struct Location {
     pub start: Position,
     pub end: Position,
 }
+
+/// Whole lines of a file. They count from 1, and `last` is included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LineRange {
+    /// Index into the list of files.
+    pub file: usize,
+    pub first: u32,
+    pub last: u32,
+}

@@ -80,11 +80,6 @@ impl Field {
         }
     }
 
-    pub(crate) const fn required(mut self) -> Self {
-        self.required = true;
-        self
-    }
-
     pub(crate) const fn one_of(mut self, group: &'static str) -> Self {
         self.group = Some(group);
         self

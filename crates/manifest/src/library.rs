@@ -1,0 +1,140 @@
+//! All resources of all documents, read once per document.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use source::{Diagnostic, Document, DocumentId, Level, Sources};
+
+use crate::{Loaded, Resource, read};
+
+/// Use one library with one [`Sources`]: it goes by their document ids.
+#[derive(Debug, Default)]
+pub struct Library {
+    current: BTreeMap<DocumentId, Rc<Version>>,
+    /// The last good versions of broken documents. Holding them keeps their spans locatable.
+    last_good: Vec<Rc<Version>>,
+}
+
+#[derive(Debug)]
+struct Version {
+    document: Rc<Document>,
+    loaded: Loaded,
+}
+
+impl Version {
+    fn is_good(&self) -> bool {
+        !self
+            .loaded
+            .diagnostics
+            .iter()
+            .any(|diagnostic| diagnostic.refused)
+    }
+}
+
+/// What a cluster would hold after all the documents were applied in order.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Contents {
+    /// An unchanged document gives the same `Rc`s as before.
+    pub resources: Vec<Rc<Resource>>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The broken documents for which an earlier version stands in.
+    pub stale: Vec<DocumentId>,
+}
+
+impl Library {
+    /// With `keep_last_good`, a document that an edit has broken keeps the resources it last had.
+    pub fn load(&mut self, sources: &Sources, keep_last_good: bool) -> Contents {
+        let mut previous = std::mem::take(&mut self.current);
+        for document in sources.documents() {
+            let version = previous.remove(&document.id);
+            let version = version.unwrap_or_else(|| {
+                Rc::new(Version {
+                    document: document.clone(),
+                    loaded: read(document),
+                })
+            });
+            self.current.insert(document.id, version);
+        }
+        self.last_good
+            .extend(previous.into_values().filter(|version| version.is_good()));
+        let mut stand_ins: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        self.last_good.retain(|version| {
+            let broken = sources
+                .current(version.document.id)
+                .filter(|id| keep_last_good && !self.current[id].is_good());
+            broken
+                .map(|id| {
+                    stand_ins
+                        .entry(id)
+                        .or_default()
+                        .extend(version.loaded.resources.iter().cloned())
+                })
+                .is_some()
+        });
+
+        let mut shelf = Shelf::default();
+        for document in sources.documents() {
+            let loaded = &self.current[&document.id].loaded;
+            shelf
+                .contents
+                .diagnostics
+                .extend_from_slice(&loaded.diagnostics);
+            if let Some(resources) = stand_ins
+                .get(&document.id)
+                .filter(|resources| !resources.is_empty())
+            {
+                shelf.contents.stale.push(document.id);
+                resources
+                    .iter()
+                    .for_each(|resource| shelf.put(resource, true));
+            }
+            loaded
+                .resources
+                .iter()
+                .for_each(|resource| shelf.put(resource, false));
+        }
+        shelf.contents
+    }
+}
+
+/// Keeps one resource for each kind, namespace and name.
+#[derive(Default)]
+struct Shelf<'a> {
+    contents: Contents,
+    /// Each resource's index, and whether it is stale.
+    slots: BTreeMap<[&'a str; 3], (usize, bool)>,
+}
+
+impl<'a> Shelf<'a> {
+    /// A replacement takes the first one's position, as an update keeps a resource's age.
+    fn put(&mut self, resource: &'a Rc<Resource>, is_stale: bool) {
+        let Contents {
+            resources,
+            diagnostics,
+            ..
+        } = &mut self.contents;
+        let key = [
+            resource.kind.name(),
+            resource.meta.namespace.as_str(),
+            resource.meta.name.as_str(),
+        ];
+        let Some((index, held_stale)) = self.slots.get_mut(&key) else {
+            self.slots.insert(key, (resources.len(), is_stale));
+            return resources.push(resource.clone());
+        };
+        let replaced = std::mem::replace(&mut resources[*index], resource.clone());
+        if !std::mem::replace(held_stale, is_stale) && !is_stale {
+            let [kind, _, name] = key;
+            let message = format!(
+                "a later {kind} is also named `{name}` and replaces this one, as it would with `kubectl apply`"
+            );
+            diagnostics.push(Diagnostic::new(
+                Level::Warning,
+                "duplicate-resource",
+                replaced.meta.name.span,
+                message,
+            ));
+        }
+    }
+}

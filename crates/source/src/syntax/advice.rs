@@ -1,0 +1,206 @@
+//! Syntax errors in a newcomer's words, on the line that needs the fix.
+
+use std::ops::Range;
+
+use super::{Input, error};
+use crate::{Diagnostic, Entry, limits};
+
+pub(super) enum Mistake {
+    Tab,
+    UnknownAlias,
+    OpenQuote,
+    AfterQuote,
+    Escape,
+    OpenBracket(char),
+    Comma,
+    NoColon,
+    StrayColon,
+    Indentation,
+    Character(char),
+    UnusableKey,
+    SecondDocument,
+    TooDeep,
+    /// In the parser's words.
+    Other(String),
+}
+
+/// `at` is where the parser gave up, which may be a line after the cause.
+pub(super) fn explain(input: Input, mistake: Mistake, at: usize) -> Diagnostic {
+    let text = input.text;
+    let at = text.floor_char_boundary(at.min(text.trim_end().len()));
+    let line = line_at(text, at);
+    let (range, message) = template(text, &line, &mistake)
+        .or_else(|| earlier_cause(text, &line, &mistake))
+        .unwrap_or_else(|| {
+            (
+                at..line.end.max(at),
+                wording(mistake, &text[line], &text[at..]),
+            )
+        });
+    error(input.span(range), message)
+}
+
+/// The line around `at`, without the space at its end.
+fn line_at(text: &str, at: usize) -> Range<usize> {
+    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    start..start + text[start..].lines().next().unwrap_or("").trim_end().len()
+}
+
+/// The lines with content from `line` upwards, trimmed.
+fn upwards<'a>(
+    text: &'a str,
+    line: &Range<usize>,
+) -> impl Iterator<Item = (Range<usize>, &'a str)> {
+    let above = |line: &Range<usize>| Some(line_at(text, line.start.checked_sub(1)?));
+    std::iter::successors(Some(line.clone()), above)
+        .map(|line| (line.end, text[line].trim_start()))
+        .filter(|(_, content)| !content.is_empty() && !content.starts_with('#'))
+        .map(|(end, content)| (end - content.len()..end, content))
+}
+
+fn template(text: &str, line: &Range<usize>, mistake: &Mistake) -> Option<(Range<usize>, String)> {
+    let is_action = |content: &str| {
+        content.starts_with("{{") || content.contains(": {{") || content.contains("- {{")
+    };
+    let (range, _) = upwards(text, line)
+        .take(2)
+        .filter(|(_, content)| is_action(content))
+        .last()?;
+    let message =
+        "`{{ … }}` is a Helm or Go template, not YAML: paste the output of `helm template` instead";
+    (!matches!(mistake, Mistake::TooDeep)).then(|| (range, message.to_owned()))
+}
+
+/// An unclosed quote or a key without its colon swallows what follows, and fails there.
+fn earlier_cause(
+    text: &str,
+    line: &Range<usize>,
+    mistake: &Mistake,
+) -> Option<(Range<usize>, String)> {
+    match mistake {
+        Mistake::OpenQuote | Mistake::AfterQuote => {
+            let (range, _) = upwards(text, line)
+                .filter(|(_, content)| leaves_quote_open(content))
+                .last()?;
+            Some((range, OPEN_QUOTE.to_owned()))
+        }
+        Mistake::NoColon | Mistake::StrayColon => {
+            let (range, content) = upwards(text, line)
+                .take(2)
+                .find(|(_, content)| lacks_colon(content))?;
+            Some((range, no_colon(content)))
+        }
+        _ => None,
+    }
+}
+
+fn leaves_quote_open(line: &str) -> bool {
+    let value = line
+        .split_once(": ")
+        .map_or(line.trim_start_matches("- "), |(_, value)| value)
+        .trim_start();
+    ['"', '\''].into_iter().any(|quote| {
+        value
+            .strip_prefix(quote)
+            .is_some_and(|rest| !rest.contains(quote))
+    })
+}
+
+fn lacks_colon(line: &str) -> bool {
+    !line.contains(": ") && !line.ends_with(':')
+}
+
+fn no_colon(line: &str) -> String {
+    match line.split_once(':') {
+        _ if line == "..." => {
+            "`...` stands for lines that were left out: remove it, or fill them in".to_owned()
+        }
+        Some(_) => "a colon needs a space after it, as in `key: value`".to_owned(),
+        None if line.starts_with('-') && !line.starts_with("- ") => {
+            "a list item starts with `- ` (a dash and a space), and a new document with `---`"
+                .to_owned()
+        }
+        None => "expected `key: value` here, but the line has no colon".to_owned(),
+    }
+}
+
+const OPEN_QUOTE: &str = "the quote on this line is never closed";
+
+fn wording(mistake: Mistake, line: &str, rest: &str) -> String {
+    let indentation = &line[..line.len() - line.trim_start().len()];
+    let fixed = match mistake {
+        Mistake::TooDeep => {
+            return format!(
+                "values nest more than {} levels deep, which is the limit",
+                limits::DEPTH
+            );
+        }
+        _ if indentation.contains('\t') => {
+            "this line is indented with a tab, but YAML allows only spaces"
+        }
+        Mistake::Tab => "YAML does not allow a tab here: use spaces",
+        Mistake::UnknownAlias => {
+            let word = rest
+                .split([' ', '\n', '\r', ',', ']', '}'])
+                .next()
+                .unwrap_or(rest);
+            return format!(
+                "`{word}` reads as an alias, but no anchor has that name: put it in quotes, \"{word}\""
+            );
+        }
+        Mistake::OpenQuote => OPEN_QUOTE,
+        Mistake::AfterQuote => {
+            "text follows the closing quote: put the whole value in one pair of quotes"
+        }
+        Mistake::Escape => {
+            "a backslash starts an escape inside double quotes: use single quotes, or write `\\\\`"
+        }
+        Mistake::OpenBracket(open) => {
+            return format!(
+                "`{open}` is missing its `{}`",
+                if open == '[' { ']' } else { '}' }
+            );
+        }
+        Mistake::Comma => "a comma or a closing bracket is missing before this",
+        Mistake::NoColon => return no_colon(line.trim()),
+        Mistake::StrayColon
+            if line.matches(": ").count() + usize::from(line.ends_with(':')) > 1 =>
+        {
+            "a second `:` on this line: start a new line for the next key, or put the value in quotes"
+        }
+        Mistake::StrayColon => {
+            "this line is indented further than the one above, which already has a value"
+        }
+        Mistake::Indentation => {
+            "this line's indentation fits nothing above it: line it up with the keys or items it belongs to"
+        }
+        Mistake::Character(character) if character.is_ascii_graphic() => {
+            return format!("a value cannot start with `{character}`: put it in quotes");
+        }
+        Mistake::Character(character) => {
+            return format!(
+                "YAML does not allow the character U+{:04X}",
+                character as u32
+            );
+        }
+        Mistake::UnusableKey => "a key must be text, not empty, a list or a mapping",
+        Mistake::SecondDocument => {
+            "a `...` or `---` above has ended the document, so this cannot be part of it"
+        }
+        Mistake::Other(reason) => return format!("this is not valid YAML: {reason}"),
+    };
+    fixed.to_owned()
+}
+
+pub(super) fn repeated(entries: &[Entry], repeat: &Entry, is_root: bool) -> Diagnostic {
+    let count = |key: &str| entries.iter().filter(|entry| entry.key == key).count();
+    let advice = if is_root && count(&entries[0].key) > 1 {
+        "if a second document starts here, put a line with `---` before it"
+    } else {
+        "keep one, or start a new list item with `- `"
+    };
+    error(
+        repeat.key_span,
+        format!("the key `{}` appears twice: {advice}", repeat.key),
+    )
+}
