@@ -1,7 +1,26 @@
 //! Envoy configuration as a tree with origins. Knows Envoy's messages, but not what they do.
 
 mod node;
+mod path;
+mod read;
+mod schema;
 mod snapshot;
+mod unmodelled;
+mod write;
 
 pub use node::{Message, Node, Origin, Value};
+pub use path::Step;
+pub use read::{UNKNOWN_FIELD, read, read_json};
 pub use snapshot::{Layer, Snapshot};
+pub use unmodelled::{Unmodelled, unmodelled, unmodelled_in};
+#[cfg(feature = "yaml")]
+pub use write::to_yaml;
+pub use write::{
+    JsonLine, config_dump, config_dump_text, json_lines, message_to_json, to_json, to_json_text,
+};
+
+/// The message that stands for whichever one its `@type` names.
+pub const ANY: &str = "google.protobuf.Any";
+
+/// The message of a static configuration file.
+pub const BOOTSTRAP: &str = "envoy.config.bootstrap.v3.Bootstrap";

@@ -13,6 +13,17 @@ pub enum Layer {
 }
 
 impl Layer {
+    /// The full name of the message that its resources are.
+    pub fn message(self) -> &'static str {
+        match self {
+            Layer::Listener => "envoy.config.listener.v3.Listener",
+            Layer::Route => "envoy.config.route.v3.RouteConfiguration",
+            Layer::Cluster => "envoy.config.cluster.v3.Cluster",
+            Layer::Endpoint => "envoy.config.endpoint.v3.ClusterLoadAssignment",
+            Layer::Secret => "envoy.extensions.transport_sockets.tls.v3.Secret",
+        }
+    }
+
     /// The name by which other resources refer to `resource`, which is of this layer.
     pub fn name_of(self, resource: &Node) -> &str {
         let field = match self {
