@@ -1,0 +1,64 @@
+//! The `test` and `bench` tasks.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::site::{self, Profile};
+use crate::tools::{self, WASM_TARGET, cargo, npm_program, run};
+use crate::{files, size};
+
+const BROWSER_TESTS: &str = "tests/browser";
+/// In gzipped bytes.
+const FIRST_LOAD_BUDGET: usize = 1_000_000;
+
+/// Stops at the first failure. Tools are looked for first, and quick checks precede slow ones.
+pub(crate) fn test() -> Result<()> {
+    let chromium = tools::chromium()?;
+    tools::ensure_wasm_target()?;
+
+    run(npm_program("eslint")?.args(["--max-warnings=0", "."]))?;
+    run(&mut cargo("fmt --all --check"))?;
+    clippy("--workspace --all-targets")?;
+    clippy(&format!("--package xdslab-web --target {WASM_TARGET}"))?;
+    run(&mut cargo("test --workspace"))?;
+
+    site::build(Profile::Release)?;
+    // After the build, which writes the types of the wasm's exports.
+    run(npm_program("tsc")?.arg("--noEmit"))?;
+    let over = size::report_first_load()?.saturating_sub(FIRST_LOAD_BUDGET);
+    ensure!(
+        over == 0,
+        "the first load is {over} bytes over its budget of {FIRST_LOAD_BUDGET}"
+    );
+
+    let names = files::stems(BROWSER_TESTS, ".test.mjs")?;
+    ensure!(!names.is_empty(), "{BROWSER_TESTS} has no *.test.mjs");
+    let tests = names
+        .iter()
+        .map(|name| format!("{BROWSER_TESTS}/{name}.test.mjs"));
+    run(browser_driver(&chromium)?.arg("--test").args(tests))?;
+    eprintln!("Every check passed.");
+    Ok(())
+}
+
+pub(crate) fn bench() -> Result<()> {
+    site::build(Profile::Release)?;
+    size::report_first_load()?;
+    run(browser_driver(&tools::chromium()?)?.arg(format!("{BROWSER_TESTS}/bench.mjs")))
+}
+
+fn clippy(selection: &str) -> Result<()> {
+    run(&mut cargo(&format!("clippy {selection} -- -D warnings")))
+}
+
+/// Node.js, told where the browser is, and the `xdslab` command to compare the page with.
+fn browser_driver(chromium: &Path) -> Result<Command> {
+    run(&mut cargo("build --workspace --bin xdslab"))?;
+    let binary = tools::target_dir()?.join(format!("debug/xdslab{EXE_SUFFIX}"));
+    let mut node = tools::node()?;
+    node.env("CHROMIUM", chromium).env("XDSLAB_BIN", binary);
+    Ok(node)
+}

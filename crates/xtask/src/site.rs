@@ -1,0 +1,106 @@
+//! Builds the static site. All its URLs are relative, so it works from any sub-path.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use wasm_bindgen_cli_support::Bindgen;
+
+use crate::files;
+use crate::tools::{self, WASM_TARGET, run};
+
+pub(crate) const DIST: &str = "dist";
+const SCRIPTS: &str = "web/js";
+/// wasm-bindgen's output, which the scripts import.
+const BINDINGS: &str = "web/pkg";
+const WASM: &str = "xdslab_bg.wasm";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Profile {
+    Release,
+    Dev,
+}
+
+pub(crate) fn build(profile: Profile) -> Result<()> {
+    // Before the long compilation, so that a missing Node.js is reported at once.
+    let esbuild = tools::npm_program("esbuild")?;
+    bind(&compile(profile)?, profile)?;
+
+    files::make_empty(DIST)?;
+    let wasm = Path::new(BINDINGS).join(WASM);
+    for path in files::list("static")?
+        .into_iter()
+        .chain(["index.html".into(), wasm])
+    {
+        files::copy_into(&path, DIST.as_ref())?;
+    }
+    if profile == Profile::Release {
+        shrink(&Path::new(DIST).join(WASM));
+    }
+    bundle(esbuild, profile)?;
+    eprintln!("The site is in {DIST}/");
+    Ok(())
+}
+
+fn compile(profile: Profile) -> Result<PathBuf> {
+    tools::ensure_wasm_target()?;
+    let name = match profile {
+        Profile::Release => "wasm",
+        Profile::Dev => "wasm-dev",
+    };
+    let mut cargo = tools::cargo("build --package xdslab-web");
+    cargo.args(["--target", WASM_TARGET, "--profile", name]);
+    // Panic messages name source files, and would publish the builder's home folder.
+    if let (Profile::Release, Some(home)) = (profile, env::home_dir()) {
+        let flag = format!("--remap-path-prefix={}=~", home.display());
+        cargo.args([
+            "--config",
+            &format!("target.{WASM_TARGET}.rustflags=[{flag:?}]"),
+        ]);
+    }
+    run(&mut cargo)?;
+    let folder = tools::target_dir()?.join(WASM_TARGET).join(name);
+    Ok(folder.join("xdslab_web.wasm"))
+}
+
+fn bind(wasm: &Path, profile: Profile) -> Result<()> {
+    files::make_empty(BINDINGS)?;
+    Bindgen::new()
+        .input_path(wasm)
+        .out_name("xdslab")
+        .web(true)?
+        .typescript(true)
+        .omit_default_module_path(false)
+        .remove_name_section(profile == Profile::Release)
+        .remove_producers_section(true)
+        .generate(BINDINGS)
+        .context("wasm-bindgen failed")
+}
+
+/// Optional: a wasm-opt that is missing, or too old for the module, leaves it as it is.
+fn shrink(wasm: &Path) {
+    let mut wasm_opt = Command::new("wasm-opt");
+    if let Err(why) = run(wasm_opt.arg("-Oz").arg(wasm).arg("-o").arg(wasm)) {
+        eprintln!("note: {why}; with a recent binaryen installed, the wasm is a little smaller");
+    }
+}
+
+/// Each `NAME.entry.ts` becomes `NAME.js`. Entries load each other by those names, at run time.
+fn bundle(mut esbuild: Command, profile: Profile) -> Result<()> {
+    let entries = files::stems(SCRIPTS, ".entry.ts")?;
+    ensure!(!entries.is_empty(), "{SCRIPTS} has no *.entry.ts");
+    for name in entries {
+        esbuild.arg(format!("{name}={SCRIPTS}/{name}.entry.ts"));
+        esbuild.arg(format!("--external:./{name}.js"));
+    }
+    esbuild.args([
+        "--bundle",
+        "--format=esm",
+        "--target=es2022",
+        "--loader:.css=text",
+    ]);
+    esbuild.args(["--log-level=warning", &format!("--outdir={DIST}")]);
+    esbuild.args((profile == Profile::Release).then_some("--minify"));
+    run(&mut esbuild)
+}
