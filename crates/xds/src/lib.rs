@@ -5,6 +5,8 @@ mod path;
 mod read;
 mod schema;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 mod unmodelled;
 mod write;
 

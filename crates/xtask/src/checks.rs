@@ -21,9 +21,9 @@ pub(crate) fn test() -> Result<()> {
 
     run(npm_program("eslint")?.args(["--max-warnings=0", "."]))?;
     run(&mut cargo("fmt --all --check"))?;
-    clippy("--workspace --all-targets")?;
+    clippy("--workspace --all-targets --all-features")?;
     clippy(&format!("--package xdslab-web --target {WASM_TARGET}"))?;
-    run(&mut cargo("test --workspace"))?;
+    run(&mut cargo("test --workspace --all-features"))?;
 
     site::build(Profile::Release)?;
     // After the build, which writes the types of the wasm's exports.
