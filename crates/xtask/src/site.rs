@@ -11,7 +11,8 @@ use crate::files;
 use crate::tools::{self, WASM_TARGET, run};
 
 pub(crate) const DIST: &str = "dist";
-const SCRIPTS: &str = "web/js";
+/// The scripts that are bundled, by folder and ending.
+const ENTRIES: [(&str, &str); 2] = [("web/js", ".entry.ts"), ("web/js/entries", ".ts")];
 /// wasm-bindgen's output, which the scripts import.
 const BINDINGS: &str = "web/pkg";
 const WASM: &str = "xdslab_bg.wasm";
@@ -86,14 +87,18 @@ fn shrink(wasm: &Path) {
     }
 }
 
-/// Each `NAME.entry.ts` becomes `NAME.js`. Entries load each other by those names, at run time.
+/// Each entry becomes `NAME.js`. Entries load each other by those names, at run time.
 fn bundle(mut esbuild: Command, profile: Profile) -> Result<()> {
-    let entries = files::stems(SCRIPTS, ".entry.ts")?;
-    ensure!(!entries.is_empty(), "{SCRIPTS} has no *.entry.ts");
-    for name in entries {
-        esbuild.arg(format!("{name}={SCRIPTS}/{name}.entry.ts"));
-        esbuild.arg(format!("--external:./{name}.js"));
+    for (folder, suffix) in ENTRIES
+        .iter()
+        .filter(|(folder, _)| Path::new(folder).is_dir())
+    {
+        for name in files::stems(folder, suffix)? {
+            esbuild.arg(format!("{name}={folder}/{name}{suffix}"));
+            esbuild.arg(format!("--external:./{name}.js"));
+        }
     }
+    ensure!(esbuild.get_args().len() > 0, "web/js has no entry script");
     esbuild.args([
         "--bundle",
         "--format=esm",
