@@ -1,9 +1,14 @@
 //! The one format of permalinks, lessons, embeds, saved files and CI checks.
 
 mod behaviour;
+mod expect;
 mod file;
+mod read;
 mod request;
 mod scalar;
+#[cfg(test)]
+mod tests;
+mod tree;
 
 use std::collections::BTreeMap;
 
@@ -11,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use behaviour::Behaviour;
 pub use file::File;
+pub use read::ScenarioError;
 pub use request::Request;
 
 /// Some files, and the requests to send through what they configure.

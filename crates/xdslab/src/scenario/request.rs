@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::scalar;
+use super::{expect, scalar};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a request, with a `url`")]
@@ -28,6 +28,7 @@ pub struct Request {
     pub count: u64,
     /// Fields of the result, and the values that they must have.
     #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
+    #[serde(deserialize_with = "expect::deserialize")]
     pub expect: serde_json::Map<String, serde_json::Value>,
 }
 
