@@ -1,1 +1,46 @@
-//! Turns manifests into the xDS that istiod would send to one proxy. Runs no requests.
+//! Generates the xDS that istiod sends: manifests to a [`Mesh`], and a proxy in it to a
+//! [`Translation`]. Knows nothing of what Envoy does with the result.
+
+mod check;
+mod cluster_name;
+mod emit;
+mod fate;
+mod host;
+mod mesh;
+mod plan;
+mod plumbing;
+mod scope;
+mod settings;
+
+pub use cluster_name::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
+pub use fate::{Fate, Outcome, Part, Place, Reason, ResourceId};
+pub use mesh::{Endpoint, Mesh, Pod, Port, Protocol, Role, Service};
+pub use plumbing::Plumbing;
+pub use settings::Settings;
+
+/// The port to which a pod's outbound connections are redirected.
+pub const OUTBOUND_CAPTURE_PORT: u16 = 15001;
+
+/// One proxy's configuration, and what became of everything written on the way to it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Translation {
+    pub snapshot: xds::Snapshot,
+    pub fates: Vec<Fate>,
+    pub plumbing: Plumbing,
+}
+
+/// Empty for a pod that has no sidecar.
+pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
+    if !proxy.has_sidecar() {
+        return Translation::default();
+    }
+    let mut fates = Vec::new();
+    let scope = scope::for_proxy(mesh, proxy, &mut fates);
+    let plan = plan::outbound(&scope, &mut fates);
+    Translation {
+        snapshot: emit::snapshot(&plan, proxy, mesh.settings()),
+        fates,
+        plumbing: plan.plumbing,
+    }
+}

@@ -1,0 +1,114 @@
+//! A destination names a host, port or subset that does not exist. istiod sends the route anyway.
+
+use manifest::Destination;
+use source::{Diagnostic, Level, Span};
+
+use super::{Traffic, destinations};
+use crate::mesh::DestinationRules;
+use crate::{Mesh, Service};
+
+pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
+    let rules = DestinationRules::new(mesh);
+    for routing in mesh.virtual_services() {
+        let namespace = &routing.id.namespace;
+        for (destination, traffic) in destinations(routing.spec) {
+            let host = mesh.settings().full_host(&destination.host, namespace);
+            let missing = match mesh.service(&host) {
+                Some(service) => missing_port(destination, service)
+                    .or_else(|| missing_subset(destination, service, &rules, namespace)),
+                None => Some(missing_host(mesh, destination, &host)),
+            };
+            found.extend(missing.map(|missing| missing.report(traffic)));
+        }
+    }
+}
+
+struct Missing {
+    span: Span,
+    cause: String,
+    /// False where something that is not modelled could supply it.
+    certain: bool,
+}
+
+impl Missing {
+    fn certain(span: Span, cause: String) -> Self {
+        Missing {
+            span,
+            cause,
+            certain: true,
+        }
+    }
+
+    fn report(self, traffic: Traffic) -> Diagnostic {
+        let effect = match traffic {
+            Traffic::Requests => "requests sent here get a 503 (NC: no such cluster)",
+            Traffic::Copies => "the mirrored copies are dropped",
+            Traffic::Nothing => {
+                "requests will get a 503 (NC: no such cluster) once it has a weight"
+            }
+        };
+        let level = match traffic {
+            Traffic::Requests if self.certain => Level::Error,
+            _ => Level::Warning,
+        };
+        let message = format!("{}, so {effect}", self.cause);
+        Diagnostic::new(level, "IST0101", self.span, message)
+    }
+}
+
+fn missing_host(mesh: &Mesh, destination: &Destination, host: &str) -> Missing {
+    let (span, domain) = (destination.host.span, &mesh.settings().cluster_domain);
+    let stem = host.strip_suffix(".svc").unwrap_or(host);
+    let meant = format!("{stem}.svc.{domain}");
+    if mesh.service(&meant).is_some() {
+        let cause =
+            format!("Istio does not complete a name with a dot, such as {host}, to {meant}");
+        Missing::certain(span, cause)
+    } else if host.ends_with(domain.as_str()) {
+        Missing::certain(span, format!("there is no Service {host}"))
+    } else {
+        Missing {
+            span,
+            cause: format!("{host} is no Service, and ServiceEntries are not modelled"),
+            certain: false,
+        }
+    }
+}
+
+fn missing_port(destination: &Destination, service: &Service) -> Option<Missing> {
+    let number = destination.port.as_ref()?.number.as_ref()?;
+    let mut ports = service.captured_ports();
+    if ports.any(|port| u32::from(port.number) == number.value) {
+        return None;
+    }
+    let cause = format!("the Service {} has no port {}", service.name, number.value);
+    Some(Missing::certain(number.span, cause))
+}
+
+fn missing_subset(
+    destination: &Destination,
+    service: &Service,
+    rules: &DestinationRules,
+    namespace: &str,
+) -> Option<Missing> {
+    let wanted = destination
+        .subset
+        .as_ref()
+        .filter(|name| !name.is_empty())?;
+    let rules = rules.used(service, namespace);
+    let subsets = rules.iter().flat_map(|rule| &rule.spec.subsets);
+    let names: Vec<_> = subsets.map(|subset| subset.name.as_str()).collect();
+    if names.contains(&wanted.as_str()) {
+        return None;
+    }
+    let (host, subset) = (&service.name, &wanted.value);
+    let cause = if names.is_empty() {
+        format!("no DestinationRule defines the subset \"{subset}\" of {host}")
+    } else {
+        format!(
+            "{host} has no subset \"{subset}\" (only {})",
+            names.join(", ")
+        )
+    };
+    Some(Missing::certain(wanted.span, cause))
+}

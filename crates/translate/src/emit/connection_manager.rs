@@ -1,0 +1,92 @@
+//! The network filter that reads HTTP, and the HTTP filters inside it.
+
+use std::time::Duration;
+
+use smol_str::SmolStr;
+use xds::{Message, Node, Origin};
+
+use super::proto::{any, config_source, extension, marker, only};
+use super::telemetry;
+use crate::{Pod, Settings};
+
+pub(super) const FAULT_FILTER: &str = "envoy.filters.http.fault";
+pub(super) const CORS_FILTER: &str = "envoy.filters.http.cors";
+
+/// What all of a proxy's outbound connection managers have in common.
+pub(super) struct ConnectionManager {
+    ads: Node,
+    settings: Node,
+}
+
+impl ConnectionManager {
+    pub(super) fn outbound(proxy: &Pod, settings: &Settings) -> Self {
+        let request_id = any!("envoy.extensions.request_id.uuid.v3.UuidRequestIdConfig")
+            .set("use_request_id_for_trace_sampling", true);
+        let settings = Message::new()
+            .set("http_filters", outbound_filters())
+            .set("tracing", telemetry::tracing(proxy, settings))
+            .set("stream_idle_timeout", Duration::ZERO)
+            .set("use_remote_address", false)
+            .set("proxy_100_continue", true)
+            .set_all("upgrade_configs", [only("upgrade_type", "websocket")])
+            .set("normalize_path", true)
+            .set("path_with_escaped_slashes_action", "KEEP_UNCHANGED")
+            .set("request_id_extension", only("typed_config", request_id));
+        ConnectionManager {
+            ads: config_source(marker("ads")).into(),
+            settings: settings.into(),
+        }
+    }
+
+    pub(super) fn filter(&self, stat_prefix: SmolStr, route_config: SmolStr) -> Message {
+        let rds = only("config_source", self.ads.clone()).set("route_config_name", route_config);
+        let mut config = any!(
+            "envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager"
+        )
+        .set("stat_prefix", stat_prefix)
+        .set("rds", rds);
+        for (field, value) in self.settings.fields() {
+            let origin = Origin::Default("Istio's default HTTP settings");
+            let value = value.clone().because(value.origin.or(origin));
+            config = config.entry(field.clone(), value);
+        }
+        extension("envoy.filters.network.http_connection_manager", config)
+    }
+}
+
+fn outbound_filters() -> Node {
+    let cors = any!("envoy.extensions.filters.http.cors.v3.Cors");
+    let router = any!("envoy.extensions.filters.http.router.v3.Router");
+    Node::list([
+        telemetry::http_peer_exchange(),
+        telemetry::grpc_stats(),
+        alpn(),
+        extension(FAULT_FILTER, fault_config()).into(),
+        extension(CORS_FILTER, cors).into(),
+        telemetry::stats(),
+        extension("envoy.filters.http.router", router).into(),
+    ])
+    .because(Origin::Default("Istio's default HTTP filters"))
+}
+
+/// Empty, it does nothing: routes bring their own faults.
+pub(super) fn fault_config() -> Message {
+    any!("envoy.extensions.filters.http.fault.v3.HTTPFault")
+}
+
+/// Tells the server's sidecar, in the TLS handshake, which HTTP version will follow.
+fn alpn() -> Node {
+    let versions = [
+        (None, "http/1.0"),
+        (Some("HTTP11"), "http/1.1"),
+        (Some("HTTP2"), "h2"),
+    ];
+    let overrides = versions.map(|(protocol, id)| {
+        Message::new()
+            .set_some("upstream_protocol", protocol)
+            .set_all("alpn_override", [&format!("istio-{id}"), "istio", id])
+    });
+    let config = any!("istio.envoy.config.filter.http.alpn.v2alpha1.FilterConfig")
+        .set_all("alpn_override", overrides);
+    extension("istio.alpn", config).into()
+}

@@ -1,0 +1,118 @@
+//! What a request must have to take a route.
+
+use manifest::{HttpMatch, StringMatch, Text};
+use smol_str::{SmolStr, format_smolstr};
+use source::Span;
+use xds::{Message, Node};
+
+use crate::emit::proto::only;
+
+pub(super) fn route_match(condition: Option<&HttpMatch>) -> Node {
+    let Some(condition) = condition else {
+        return any_path().into();
+    };
+    let case_sensitive = match &condition.ignore_uri_case {
+        Some(ignore) => Node::from(!ignore.value).because(ignore.span),
+        None => true.into(),
+    };
+    let parameters = (condition.query_params.iter())
+        .map(|pair| named_match(&pair.key, &pair.value).because(pair.span));
+    (condition.uri.as_ref().and_then(path))
+        .unwrap_or_else(any_path)
+        .set("case_sensitive", case_sensitive)
+        .set_all("headers", headers(condition))
+        .set_all("query_parameters", parameters)
+        .because(condition.span)
+}
+
+/// The paths that a condition takes, as a trace shows them.
+pub(super) fn path_pattern(condition: Option<&HttpMatch>) -> SmolStr {
+    let uri = condition.and_then(|condition| condition.uri.as_ref());
+    match uri.and_then(Test::of) {
+        Some(Test::Prefix(prefix)) => format_smolstr!("{}*", prefix.value),
+        Some(Test::Exact(text) | Test::Regex(text)) => text.value.clone(),
+        None => "/*".into(),
+    }
+}
+
+/// `None` for `{}`, which tests nothing.
+pub(super) fn string_matcher(written: &StringMatch) -> Option<Message> {
+    Some(match Test::of(written)? {
+        Test::Exact(text) => only("exact", text),
+        Test::Prefix(text) => only("prefix", text),
+        Test::Regex(text) => safe_regex(text, text.span),
+    })
+}
+
+enum Test<'a> {
+    Exact(&'a Text),
+    Prefix(&'a Text),
+    Regex(&'a Text),
+}
+
+impl<'a> Test<'a> {
+    fn of(written: &'a StringMatch) -> Option<Self> {
+        (written.exact.as_ref().map(Test::Exact))
+            .or(written.prefix.as_ref().map(Test::Prefix))
+            .or(written.regex.as_ref().map(Test::Regex))
+    }
+}
+
+fn any_path() -> Message {
+    only("prefix", "/")
+}
+
+fn path(uri: &StringMatch) -> Option<Message> {
+    let value = |text: &Text| Node::from(text).because(uri.span);
+    Some(match Test::of(uri)? {
+        Test::Exact(text) => only("path", value(text)),
+        Test::Prefix(text) => only("prefix", value(text)),
+        Test::Regex(text) => safe_regex(text, uri.span),
+    })
+}
+
+fn safe_regex(regex: &Text, origin: Span) -> Message {
+    only("safe_regex", only("regex", regex).because(origin))
+}
+
+/// Headers by name, then the pseudo-headers.
+fn headers(condition: &HttpMatch) -> Vec<Node> {
+    let wanted = (condition.headers.iter()).map(|pair| (pair, named_match(&pair.key, &pair.value)));
+    let unwanted = condition.without_headers.iter().map(|pair| {
+        // Else Envoy would fail a missing header, inverted or not.
+        let compares = value_test(&pair.value).map(|_| true);
+        let matcher = named_match(&pair.key, &pair.value)
+            .set("invert_match", true)
+            .set_some("treat_missing_header_as_empty", compares);
+        (pair, matcher)
+    });
+    let mut named: Vec<_> = wanted.chain(unwanted).collect();
+    named.sort_by_key(|(pair, _)| &pair.key);
+    let pseudo = [
+        (":method", &condition.method),
+        (":authority", &condition.authority),
+        (":scheme", &condition.scheme),
+    ];
+    let pseudo = pseudo.into_iter().filter_map(|(name, written)| {
+        let written = written.as_ref()?;
+        Some(named_match(name, written).because(written.span))
+    });
+    (named.into_iter())
+        .map(|(pair, matcher)| matcher.because(pair.span))
+        .chain(pseudo)
+        .collect()
+}
+
+/// A header's and a query parameter's matchers have these fields in common.
+fn named_match(name: &str, written: &StringMatch) -> Message {
+    match value_test(written) {
+        Some(test) => only("name", name).set("string_match", test),
+        None => only("name", name).set("present_match", true),
+    }
+}
+
+/// `None` if being there is enough, as it is for `regex: "*"`, which is no regular expression.
+fn value_test(written: &StringMatch) -> Option<Message> {
+    let star = written.regex.as_deref().is_some_and(|regex| regex == "*");
+    string_matcher(written).filter(|_| !star)
+}

@@ -1,0 +1,152 @@
+//! Routes: a match, an action, and what is done on the way.
+
+mod cors;
+mod fault;
+mod forward;
+mod headers;
+mod matching;
+mod percent;
+mod reply;
+mod retry;
+
+use manifest::{Destination, HttpRoute};
+use smol_str::{SmolStr, format_smolstr};
+use xds::{Message, Node, Origin};
+
+use self::headers::HeaderChanges;
+use self::retry::Retries;
+use super::config_path;
+use super::connection_manager::{CORS_FILTER, FAULT_FILTER};
+use super::proto::{filled, istio_metadata, only};
+use crate::plan::Route;
+use crate::plumbing::ALLOW_ANY;
+use crate::{ClusterName, PASSTHROUGH_CLUSTER, ResourceId, Settings};
+
+/// What all of a proxy's routes share.
+pub(super) struct RouteParts<'a> {
+    settings: &'a Settings,
+    retries: Retries,
+}
+
+/// Where a rule is being translated.
+struct Site<'a> {
+    parts: &'a RouteParts<'a>,
+    owner: &'a ResourceId,
+    port: u16,
+    metadata: Node,
+}
+
+impl<'a> RouteParts<'a> {
+    pub(super) fn new(settings: &'a Settings) -> Self {
+        let retries = Retries::new();
+        RouteParts { settings, retries }
+    }
+
+    /// For a Service that no VirtualService steers.
+    pub(super) fn default_route(&self, cluster: &ClusterName) -> Node {
+        let action = forward::with_timeout(only("cluster", cluster), None)
+            .set_some("retry_policy", self.retries.policy(None));
+        only("name", "default")
+            .set("match", matching::route_match(None))
+            .set("route", action)
+            .set("decorator", decorator(&cluster.host, cluster.port, "/*"))
+            .because(Origin::Default("Istio's default route to a Service"))
+    }
+
+    pub(super) fn written(&self, owner: &ResourceId, port: u16, routes: &[Route]) -> Vec<Node> {
+        let path = config_path("virtual-service", owner);
+        let site = Site {
+            parts: self,
+            owner,
+            port,
+            metadata: istio_metadata(only("config", path)).into(),
+        };
+        routes.iter().map(|route| site.route(route)).collect()
+    }
+}
+
+pub(super) fn passthrough() -> Node {
+    let action = forward::with_timeout(only("cluster", PASSTHROUGH_CLUSTER), None);
+    only("name", ALLOW_ANY)
+        .set("match", matching::route_match(None))
+        .set("route", action)
+        .into()
+}
+
+impl Site<'_> {
+    fn route(&self, route: &Route) -> Node {
+        let Route { rule, condition } = *route;
+        let mut headers = HeaderChanges::default();
+        headers.add(rule.headers.as_ref());
+        // With nothing to choose between, the destination's changes become the route's.
+        let sole = match &rule.route[..] {
+            [sole] => Some(sole),
+            _ => None,
+        };
+        headers.add(sole.and_then(|sole| sole.headers.as_ref()));
+        let (kind, action) = match (&rule.redirect, &rule.direct_response) {
+            (Some(redirect), _) => ("redirect", reply::redirect(redirect, self.port)),
+            (_, Some(response)) => ("direct_response", reply::direct_response(response)),
+            _ => ("route", forward::action(self, rule, headers.authority)),
+        };
+        let path = matching::path_pattern(condition);
+        let operation = match sole.map(|sole| self.cluster(&sole.destination)) {
+            Some(cluster) => decorator(&cluster.host, cluster.port, &path),
+            None => decorator(&self.owner.name, self.port, &path),
+        };
+        let message = Message::new()
+            .set_some("name", name(route))
+            .set("match", matching::route_match(condition))
+            .set(kind, action)
+            .set("metadata", self.metadata.clone())
+            .set("decorator", operation)
+            .set_some("typed_per_filter_config", filter_configs(rule))
+            .set_some(
+                "stat_prefix",
+                condition.and_then(|c| filled(&c.stat_prefix)),
+            );
+        headers.write(message).because(rule.span)
+    }
+
+    /// Without a port of its own, a destination gets the listener's, even if its Service lacks it.
+    fn cluster(&self, destination: &Destination) -> ClusterName {
+        let settings = self.parts.settings;
+        let port = destination.port.as_ref().map(|port| {
+            let number = port.number.as_deref().copied().unwrap_or_default();
+            u16::try_from(number).unwrap_or_default()
+        });
+        ClusterName {
+            host: settings.full_host(&destination.host, &self.owner.namespace),
+            port: port.unwrap_or(self.port),
+            subset: destination.subset.as_deref().cloned().unwrap_or_default(),
+        }
+    }
+
+    fn cluster_node(&self, destination: &Destination) -> Node {
+        Node::from(&self.cluster(destination)).because(destination.span)
+    }
+}
+
+fn name(route: &Route) -> Option<Node> {
+    let rule = filled(&route.rule.name);
+    let Some(suffix) = route.condition.and_then(|one| filled(&one.name)) else {
+        return rule.map(Node::from);
+    };
+    let rule = rule.map_or("", |name| name);
+    Some(Node::from(format_smolstr!("{rule}.{}", suffix.value)).because(suffix.span))
+}
+
+/// Names the route's spans in traces.
+fn decorator(target: &SmolStr, port: u16, path: &str) -> Message {
+    only("operation", format_smolstr!("{target}:{port}{path}"))
+}
+
+fn filter_configs(rule: &HttpRoute) -> Option<Message> {
+    let fault = rule.fault.as_ref().map(fault::config);
+    let cors = rule.cors_policy.as_ref().map(cors::config);
+    (fault.is_some() || cors.is_some()).then(|| {
+        Message::new()
+            .set_some(CORS_FILTER, cors)
+            .set_some(FAULT_FILTER, fault)
+    })
+}

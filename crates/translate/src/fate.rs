@@ -1,0 +1,165 @@
+//! What became of each thing written, on one proxy.
+
+use std::fmt;
+
+use smol_str::SmolStr;
+use source::Span;
+
+/// A rule has one fate for each virtual host that it stands in, or would have stood in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fate {
+    pub resource: ResourceId,
+    pub part: Part,
+    /// The text of the part, or the resource's name.
+    pub span: Span,
+    pub place: Option<Place>,
+    pub outcome: Outcome,
+}
+
+/// Displays as `VirtualService default/reviews`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ResourceId {
+    pub kind: &'static str,
+    pub namespace: SmolStr,
+    pub name: SmolStr,
+    /// Where its name is written.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    /// One of a VirtualService's hosts, in full.
+    Host(SmolStr),
+    /// An `http` rule, counted from 0.
+    Rule {
+        index: usize,
+        name: Option<SmolStr>,
+    },
+    /// An entry of `match` that was left out of a rule that is otherwise applied.
+    Match {
+        rule: usize,
+        index: usize,
+    },
+    Subset(SmolStr),
+}
+
+/// Where a rule stands in the generated routes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub route_config: SmolStr,
+    pub virtual_host: SmolStr,
+    /// How many of the virtual host's routes come before it.
+    pub position: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Applied,
+    /// It adds to this older resource for the same host.
+    Merged(ResourceId),
+    LeftOut(Reason),
+}
+
+/// Displays as a clause that can follow "left out: ".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// An earlier rule takes every request, and istiod stops there.
+    AfterCatchAll {
+        rule: Span,
+        label: SmolStr,
+    },
+    /// The match asks for other source labels or another namespace.
+    OtherSource {
+        condition: Span,
+    },
+    OtherPort {
+        condition: Span,
+    },
+    OnlyGateways {
+        gateways: Span,
+    },
+    NotExported {
+        export_to: Span,
+    },
+    /// Another resource has the host, being older or nearer to the client.
+    LostTo(ResourceId),
+    /// An earlier subset has the same name.
+    RepeatedSubset {
+        first: Span,
+    },
+    /// No Service that this proxy sees has the host.
+    NoService {
+        host: Span,
+    },
+    /// The host is served on no port that this proxy reads as HTTP.
+    NoHttpPort {
+        host: Span,
+    },
+    /// It has no hosts, so it is there for others to delegate to.
+    NoHosts,
+    /// A DestinationRule counts only in the client's, the Service's or the root namespace.
+    OtherNamespace,
+}
+
+impl Reason {
+    /// The text that is responsible.
+    pub fn span(&self) -> Option<Span> {
+        match self {
+            Reason::AfterCatchAll { rule: span, .. }
+            | Reason::OtherSource { condition: span }
+            | Reason::OtherPort { condition: span }
+            | Reason::OnlyGateways { gateways: span }
+            | Reason::NotExported { export_to: span }
+            | Reason::RepeatedSubset { first: span }
+            | Reason::NoService { host: span }
+            | Reason::NoHttpPort { host: span } => Some(*span),
+            Reason::LostTo(winner) => Some(winner.span),
+            Reason::NoHosts | Reason::OtherNamespace => None,
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Reason::AfterCatchAll { label, .. } => {
+                return write!(out, "{label} comes first and matches every request");
+            }
+            Reason::LostTo(winner) => return write!(out, "{winner} takes precedence for the host"),
+            Reason::OtherSource { .. } => "its match is for another sender",
+            Reason::OtherPort { .. } => "its match is for another port",
+            Reason::OnlyGateways { .. } => "`gateways` does not list `mesh`, so sidecars ignore it",
+            Reason::NotExported { .. } => "`exportTo` leaves out this proxy's namespace",
+            Reason::RepeatedSubset { .. } => "an older DestinationRule has a subset of this name",
+            Reason::NoService { .. } => "this proxy knows no Service of that host",
+            Reason::NoHttpPort { .. } => "the host has no HTTP port",
+            Reason::NoHosts => "it names no hosts",
+            Reason::OtherNamespace => {
+                "it is in neither the client's, the Service's nor the root namespace"
+            }
+        })
+    }
+}
+
+impl fmt::Display for ResourceId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}/{}", self.kind, self.namespace, self.name)
+    }
+}
+
+impl ResourceId {
+    pub(crate) fn fate(&self, outcome: Outcome) -> Fate {
+        self.fate_of(Part::Whole, self.span, outcome)
+    }
+
+    pub(crate) fn fate_of(&self, part: Part, span: Span, outcome: Outcome) -> Fate {
+        Fate {
+            resource: self.clone(),
+            part,
+            span,
+            place: None,
+            outcome,
+        }
+    }
+}

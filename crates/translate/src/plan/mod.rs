@@ -1,0 +1,38 @@
+//! The second stage: decides what a proxy gets, as plain data, and says what it leaves out.
+
+mod clusters;
+mod domains;
+mod listeners;
+mod rules;
+mod tables;
+mod virtual_hosts;
+
+pub(crate) use self::clusters::{Cluster, Discovery};
+pub(crate) use self::listeners::{Handling, Listener, TableId};
+pub(crate) use self::rules::{Route, catches_all, rule_label};
+pub(crate) use self::tables::Table;
+pub(crate) use self::virtual_hosts::{Routes, VirtualHost};
+use crate::scope::Scope;
+use crate::{Fate, Plumbing};
+
+pub(crate) struct Plan<'a> {
+    pub listeners: Vec<Listener>,
+    pub tables: Vec<Table<'a>>,
+    pub clusters: Vec<Cluster<'a>>,
+    pub plumbing: Plumbing,
+}
+
+pub(crate) fn outbound<'a>(scope: &'a Scope, fates: &mut Vec<Fate>) -> Plan<'a> {
+    let listeners = listeners::plan(scope);
+    let tables = tables::plan(scope, &listeners, fates);
+    let hosts = tables.iter().flat_map(|table| &table.hosts);
+    let copies = hosts.filter(|host| host.is_copy).map(VirtualHost::name);
+    Plan {
+        plumbing: Plumbing {
+            copies: copies.collect(),
+        },
+        clusters: clusters::plan(scope, fates),
+        listeners,
+        tables,
+    }
+}

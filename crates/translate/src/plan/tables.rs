@@ -1,0 +1,104 @@
+//! The route configurations that the listeners ask for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use smol_str::SmolStr;
+use source::Span;
+
+use super::virtual_hosts::{self, VirtualHost};
+use super::{Listener, TableId};
+use crate::scope::Scope;
+use crate::{Fate, Outcome, Part, Reason};
+
+pub(crate) struct Table<'a> {
+    pub id: TableId,
+    pub origin: Span,
+    pub hosts: Vec<VirtualHost<'a>>,
+}
+
+pub(super) fn plan<'a>(
+    scope: &'a Scope,
+    listeners: &[Listener],
+    fates: &mut Vec<Fate>,
+) -> Vec<Table<'a>> {
+    let mut services = BTreeMap::<_, Vec<_>>::new();
+    for &service in &scope.services {
+        for port in service.captured_ports() {
+            let sharing = services.entry(port.number).or_default();
+            sharing.push((service, port));
+        }
+    }
+    let wanted: BTreeMap<_, _> = (listeners.iter())
+        .filter_map(|listener| Some((listener.table()?, listener.origin)))
+        .collect();
+    let mut by_port = BTreeMap::new();
+    let mut tables = Vec::new();
+    for (id, origin) in wanted {
+        let on_port = by_port.entry(id.port).or_insert_with(|| {
+            let sharing = services.remove(&id.port).unwrap_or_default();
+            virtual_hosts::on_port(scope, id.port, &sharing)
+        });
+        tables.push(Table {
+            id: id.clone(),
+            origin,
+            hosts: pick(id, on_port),
+        });
+    }
+    fates.extend(unplaced_hosts(scope, &tables));
+    for table in &mut tables {
+        table.hand_over_fates(fates);
+    }
+    tables
+}
+
+fn pick<'a>(id: &TableId, on_port: &BTreeMap<SmolStr, VirtualHost<'a>>) -> Vec<VirtualHost<'a>> {
+    let Some(host) = &id.host else {
+        return on_port.values().cloned().collect();
+    };
+    // The address has already chosen the Service, so `Host` no longer matters.
+    let mut only = on_port.get(host).cloned();
+    if let Some(host) = &mut only {
+        host.domains = vec!["*".into()];
+    }
+    only.into_iter().collect()
+}
+
+impl Table<'_> {
+    fn hand_over_fates(&mut self, fates: &mut Vec<Fate>) {
+        let name = self.id.name();
+        for mut fate in self.hosts.iter_mut().flat_map(|host| host.fates.drain(..)) {
+            if let Some(place) = &mut fate.place {
+                place.route_config = name.clone();
+            }
+            fates.push(fate);
+        }
+    }
+}
+
+/// The hosts with `http` rules for which no table has a virtual host, copies aside.
+fn unplaced_hosts(scope: &Scope, tables: &[Table]) -> Vec<Fate> {
+    let placed: BTreeSet<_> = (tables.iter().flat_map(|table| &table.hosts))
+        .filter(|host| !host.is_copy)
+        .flat_map(|host| host.fates.iter().map(|fate| fate.span))
+        .collect();
+    let mut fates = Vec::new();
+    for routing in &scope.routings {
+        if routing.barred.is_some() || routing.spec.http.is_empty() {
+            continue;
+        }
+        for host in routing
+            .hosts
+            .iter()
+            .filter(|host| !placed.contains(&host.span))
+        {
+            let reason = if scope.has_service(host) {
+                Reason::NoHttpPort { host: host.span }
+            } else {
+                Reason::NoService { host: host.span }
+            };
+            let part = Part::Host(host.value.clone());
+            fates.push((routing.id).fate_of(part, host.span, Outcome::LeftOut(reason)));
+        }
+    }
+    fates
+}

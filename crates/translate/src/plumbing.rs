@@ -1,0 +1,30 @@
+//! The configuration that every sidecar has but nobody asked for, which views fold away.
+
+use std::collections::BTreeSet;
+
+use smol_str::SmolStr;
+
+use crate::{BLACK_HOLE_CLUSTER, PASSTHROUGH_CLUSTER};
+
+pub(crate) const CAPTURE_LISTENER: &str = "virtualOutbound";
+pub(crate) const ALLOW_ANY: &str = "allow_any";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Plumbing {
+    /// Virtual hosts that istiod made for a Service on a port that the Service does not have.
+    pub(crate) copies: BTreeSet<SmolStr>,
+}
+
+impl Plumbing {
+    pub fn has_listener(&self, name: &str) -> bool {
+        name == CAPTURE_LISTENER
+    }
+
+    pub fn has_virtual_host(&self, name: &str) -> bool {
+        name == ALLOW_ANY || self.copies.contains(name)
+    }
+
+    pub fn has_cluster(&self, name: &str) -> bool {
+        [PASSTHROUGH_CLUSTER, BLACK_HOLE_CLUSTER].contains(&name)
+    }
+}
