@@ -100,6 +100,10 @@ pub enum Reason {
     NoHosts,
     /// A DestinationRule counts only in the client's, the Service's or the root namespace.
     OtherNamespace,
+    /// istiod would put another VirtualService's rules here.
+    DelegateNotModelled {
+        delegate: Span,
+    },
 }
 
 impl Reason {
@@ -112,6 +116,7 @@ impl Reason {
             | Reason::OnlyGateways { gateways: span }
             | Reason::NotExported { export_to: span }
             | Reason::RepeatedSubset { first: span }
+            | Reason::DelegateNotModelled { delegate: span }
             | Reason::NoService { host: span }
             | Reason::NoHttpPort { host: span } => Some(*span),
             Reason::LostTo(winner) => Some(winner.span),
@@ -134,6 +139,7 @@ impl fmt::Display for Reason {
             Reason::RepeatedSubset { .. } => "an older DestinationRule has a subset of this name",
             Reason::NoService { .. } => "this proxy knows no Service of that host",
             Reason::NoHttpPort { .. } => "the host has no HTTP port",
+            Reason::DelegateNotModelled { .. } => "it delegates, which xdslab does not model",
             Reason::NoHosts => "it names no hosts",
             Reason::OtherNamespace => {
                 "it is in neither the client's, the Service's nor the root namespace"

@@ -11,6 +11,8 @@ mod plan;
 mod plumbing;
 mod scope;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 pub use cluster_name::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
 pub use fate::{Fate, Outcome, Part, Place, Reason, ResourceId};

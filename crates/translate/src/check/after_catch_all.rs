@@ -25,6 +25,9 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
 }
 
 fn takes_everything(rule: &HttpRoute) -> bool {
+    if rule.delegate.is_some() {
+        return false;
+    }
     let mut conditions = rule.matches.iter();
     rule.matches.is_empty() || conditions.any(|one| catches_all(one) && is_for_everyone(one))
 }

@@ -12,7 +12,7 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
     let routed = routed_subsets(mesh);
     for rule in mesh.destination_rules() {
         let host = (mesh.settings()).full_host(&rule.spec.host, &rule.id.namespace);
-        let Some(service) = mesh.service(&host) else {
+        let Some(service) = mesh.service(&host).filter(|one| one.has_selector) else {
             continue;
         };
         for subset in &rule.spec.subsets {

@@ -25,6 +25,8 @@ pub struct Service {
     /// All that its selector picks, ready or not.
     pub pods: Vec<Rc<Pod>>,
     pub span: Span,
+    /// Without one, its endpoints come from elsewhere.
+    pub(crate) has_selector: bool,
     pub(crate) export_to: Vec<Text>,
 }
 
@@ -107,6 +109,7 @@ pub(super) fn services(
             ports: spec.ports.iter().map(port).collect(),
             pods: index.select(namespace, &spec.selector),
             span: resource.span,
+            has_selector: !spec.selector.is_empty(),
             export_to: export_to(&resource.meta),
         })
     });

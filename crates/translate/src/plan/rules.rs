@@ -52,10 +52,14 @@ impl<'a> Selection<'a> {
         let position = self.routes.len();
         let unconditional = rule.matches.is_empty().then_some(None);
         let conditions = rule.matches.iter().map(Some).chain(unconditional);
+        let delegated = rule
+            .delegate
+            .as_ref()
+            .map(|to| Reason::DelegateNotModelled { delegate: to.span });
         let mut dropped = Vec::new();
         for (entry, condition) in conditions.enumerate() {
             let elsewhere = || condition.and_then(|one| meant_elsewhere(one, proxy, port));
-            match self.closed.clone().or_else(elsewhere) {
+            match self.closed.clone().or_else(elsewhere).or(delegated.clone()) {
                 Some(reason) => dropped.push(Verdict {
                     part: Part::Match {
                         rule: index,
