@@ -10,9 +10,13 @@ mod kubernetes;
 mod library;
 mod read;
 mod resource;
+mod validate;
 mod values;
 
-pub use istio::{destination_rule::*, http_action::*, traffic_policy::*, virtual_service::*};
+pub use istio::{
+    destination_rule::*, http_action::*, load_balancer::*, tcp_route::*, traffic_policy::*,
+    virtual_service::*,
+};
 pub use kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
 pub use kubernetes::{service::*, workload::*};
 pub use library::{Contents, Library};

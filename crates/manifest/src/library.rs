@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use source::{Diagnostic, Document, DocumentId, Level, Sources};
 
+use crate::read::has_refusal;
 use crate::{Loaded, Resource, read};
 
 /// Use one library with one [`Sources`]: it goes by their document ids.
@@ -23,11 +24,7 @@ struct Version {
 
 impl Version {
     fn is_good(&self) -> bool {
-        !self
-            .loaded
-            .diagnostics
-            .iter()
-            .any(|diagnostic| diagnostic.refused)
+        !has_refusal(&self.loaded.diagnostics)
     }
 }
 

@@ -9,6 +9,7 @@ use crate::schema::Type;
 use crate::schema::check::{INVALID, Place, check};
 use crate::schema::decode::{Decode, field};
 use crate::schema::suggest::closest;
+use crate::validate::validate;
 use crate::{Kind, Labels, Meta, PodStatus, Resource, Text};
 
 /// What could be read, and what was wrong. A refused resource is left out.
@@ -41,7 +42,11 @@ pub fn read(document: &Document) -> Loaded {
         resources: Vec::new(),
         diagnostics: document.diagnostics.clone(),
     };
-    if let Some(root) = &document.root {
+    if let Some(root) = document
+        .root
+        .as_ref()
+        .filter(|root| root.value != Value::Null)
+    {
         loaded.add(
             root,
             document.default_namespace.as_deref().unwrap_or("default"),
@@ -55,29 +60,34 @@ impl Loaded {
         if let Some(items) = list_items(node) {
             return items.iter().for_each(|item| self.add(item, namespace));
         }
-        let first = self.diagnostics.len();
-        match identify(node) {
-            Ok(Some((info, kind_span))) => {
-                check_shape(node, info, kind_span, &mut self.diagnostics)
-                    .then(|| decode(node, info, namespace))
-                    .map_or((), |resource| self.admit(resource))
-            }
-            Ok(None) => {}
-            Err(diagnostic) => self.diagnostics.push(diagnostic),
+        let mut found = Vec::new();
+        let resource = read_resource(node, namespace, &mut found);
+        if has_refusal(&found) {
+            // Notices on a resource that is left out would only bury its errors.
+            found.retain(|diagnostic| diagnostic.code != Diagnostic::NOT_MODELLED);
+        } else {
+            self.resources.extend(resource.map(Rc::new));
         }
-        // Notices on a resource that is left out would only bury its errors.
-        if self.diagnostics[first..].iter().any(|found| found.refused) {
-            let own = self.diagnostics.split_off(first);
-            self.diagnostics.extend(
-                own.into_iter()
-                    .filter(|found| found.code != Diagnostic::NOT_MODELLED),
-            );
-        }
+        found.sort_by_key(|diagnostic| diagnostic.span.start);
+        self.diagnostics.append(&mut found);
     }
+}
 
-    fn admit(&mut self, resource: Resource) {
-        self.resources.push(Rc::new(resource));
+pub(crate) fn has_refusal(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(|diagnostic| diagnostic.refused)
+}
+
+fn read_resource(node: &Node, namespace: &str, found: &mut Vec<Diagnostic>) -> Option<Resource> {
+    let (info, kind_span) = identify(node)
+        .map_err(|diagnostic| found.push(diagnostic))
+        .ok()??;
+    check_shape(node, info, kind_span, found);
+    if has_refusal(found) {
+        return None;
     }
+    let resource = decode(node, info, namespace);
+    validate(&resource, found);
+    Some(resource)
 }
 
 /// The members of a `List`, or of a bare list of resources such as `jq .items` prints.
@@ -164,9 +174,7 @@ fn header<'a>(node: &'a Node, key: &str, example: &str) -> Result<(&'a str, Span
     Err(Diagnostic::refusal(INVALID, span, message))
 }
 
-/// Checks the resource against its tables, and tells whether it passed.
-fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Diagnostic>) -> bool {
-    let first = found.len();
+fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Diagnostic>) {
     let status = if info.name == "Pod" {
         PodStatus::TYPE
     } else {
@@ -207,7 +215,6 @@ fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Di
             .filter(|entry| !TOP_LEVEL.contains(&entry.key.as_str()));
         found.extend(strays.map(|entry| stray_field(entry, info)));
     }
-    !found[first..].iter().any(|diagnostic| diagnostic.refused)
 }
 
 fn stray_field(entry: &Entry, info: &KindInfo) -> Diagnostic {

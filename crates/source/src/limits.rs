@@ -8,5 +8,8 @@ pub const DEPTH: usize = 128;
 
 /// How many values a document's aliases may stand for, given its size in bytes.
 pub const fn alias_budget(bytes: usize) -> usize {
-    bytes.saturating_mul(10).saturating_add(10_000)
+    bytes.saturating_add(20_000)
 }
+
+/// Towards that budget, a string counts as one more value for each so many bytes.
+pub const BYTES_PER_VALUE: usize = 64;

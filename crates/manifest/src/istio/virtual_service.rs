@@ -8,7 +8,7 @@ use super::http_action::{
     CorsPolicy, Fault, Headers, HttpDirectResponse, HttpMirror, HttpRedirect, HttpRetry,
     HttpRewrite, Percent,
 };
-use crate::{Labels, Map, Opaque, Text};
+use crate::{Labels, Map, TcpRoute, Text, TlsRoute};
 
 messages! {
     /// A VirtualService's `spec`.
@@ -20,9 +20,9 @@ messages! {
         /// Rules for HTTP and gRPC. The first that matches wins.
         http: Vec<HttpRoute> = "http",
         /// Rules for TLS that the proxy does not terminate.
-        tls: Vec<Opaque> = "tls" [unmodelled],
+        tls: Vec<TlsRoute> = "tls" [unmodelled],
         /// Rules for plain TCP.
-        tcp: Vec<Opaque> = "tcp" [unmodelled],
+        tcp: Vec<TcpRoute> = "tcp" [unmodelled],
         /// The namespaces that see these rules: `.` for this one, `*` for all.
         export_to: Vec<Text> = "exportTo",
     }

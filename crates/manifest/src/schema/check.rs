@@ -40,6 +40,18 @@ pub(crate) fn check(node: &Node, expected: Type, place: &Place, found: &mut Vec<
                 check_pair(entry, *value_type, place, found);
             }
         }
+        (Type::Text, Value::Text(text))
+            if text.starts_with(['“', '‘', '„']) && text.ends_with(['”', '’', '“']) =>
+        {
+            let message =
+                "these typographic quotes become part of the value: use straight quotes, \" or '";
+            found.push(Diagnostic::new(
+                Level::Warning,
+                "typographic-quotes",
+                node.span,
+                message,
+            ));
+        }
         _ if fits(&node.value, expected) => {}
         _ => {
             // A collection starts on the next line, and the key is what the reader looks for.

@@ -80,6 +80,12 @@ impl Field {
         }
     }
 
+    /// For a list that may not be left out.
+    pub(crate) const fn required(mut self) -> Self {
+        self.required = true;
+        self
+    }
+
     pub(crate) const fn one_of(mut self, group: &'static str) -> Self {
         self.group = Some(group);
         self

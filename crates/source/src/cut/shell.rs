@@ -1,7 +1,7 @@
 //! The little of the shell's syntax that surrounds pasted YAML.
 
 pub(super) fn is_prompt(line: &str) -> bool {
-    line.starts_with("$ ")
+    line == "$" || line.starts_with("$ ")
 }
 
 /// The word that ends the heredoc which this line opens.

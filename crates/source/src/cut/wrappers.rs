@@ -32,8 +32,8 @@ fn scan(cut: &mut Cut, mut lines: &mut [Line], mut loose: Loose, in_fence: bool)
         add_loose(
             cut,
             before,
-            if is_prompt && loose == Loose::Possible {
-                loose
+            if is_prompt && loose != Loose::Prose {
+                Loose::Possible
             } else {
                 Loose::Prose
             },

@@ -71,7 +71,7 @@ fn template(text: &str, line: &Range<usize>, mistake: &Mistake) -> Option<(Range
     (!matches!(mistake, Mistake::TooDeep)).then(|| (range, message.to_owned()))
 }
 
-/// An unclosed quote or a key without its colon swallows what follows, and fails there.
+/// An unclosed quote or bracket, or a key without its colon swallows what follows, and fails there.
 fn earlier_cause(
     text: &str,
     line: &Range<usize>,
@@ -84,7 +84,12 @@ fn earlier_cause(
                 .last()?;
             Some((range, OPEN_QUOTE.to_owned()))
         }
-        Mistake::NoColon | Mistake::StrayColon => {
+        Mistake::NoColon | Mistake::StrayColon | Mistake::Comma => {
+            if let Some((range, open)) = unclosed_bracket(text, line) {
+                return Some((range, open_bracket(open)));
+            } else if matches!(mistake, Mistake::Comma) {
+                return None;
+            }
             let (range, content) = upwards(text, line)
                 .take(2)
                 .find(|(_, content)| lacks_colon(content))?;
@@ -92,6 +97,24 @@ fn earlier_cause(
         }
         _ => None,
     }
+}
+
+/// A bracket on the line above, if the text has fewer closing brackets than opening ones.
+fn unclosed_bracket(text: &str, line: &Range<usize>) -> Option<(Range<usize>, char)> {
+    let (range, above) = upwards(text, line).nth(1)?;
+    let is_open =
+        |text: &str, open, close| text.matches(open).count() > text.matches(close).count();
+    let mut pairs = [('[', ']'), ('{', '}')].into_iter();
+    let (open, _) =
+        pairs.find(|&(open, close)| is_open(above, open, close) && is_open(text, open, close))?;
+    Some((range, open))
+}
+
+fn open_bracket(open: char) -> String {
+    format!(
+        "`{open}` is missing its `{}`",
+        if open == '[' { ']' } else { '}' }
+    )
 }
 
 fn leaves_quote_open(line: &str) -> bool {
@@ -155,12 +178,7 @@ fn wording(mistake: Mistake, line: &str, rest: &str) -> String {
         Mistake::Escape => {
             "a backslash starts an escape inside double quotes: use single quotes, or write `\\\\`"
         }
-        Mistake::OpenBracket(open) => {
-            return format!(
-                "`{open}` is missing its `{}`",
-                if open == '[' { ']' } else { '}' }
-            );
-        }
+        Mistake::OpenBracket(open) => return open_bracket(open),
         Mistake::Comma => "a comma or a closing bracket is missing before this",
         Mistake::NoColon => return no_colon(line.trim()),
         Mistake::StrayColon

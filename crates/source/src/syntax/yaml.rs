@@ -105,6 +105,7 @@ impl<'a> Builder<'a> {
             } => {
                 let written = self.input.text.get(range.clone()).unwrap_or_default();
                 self.end = range.start + written.trim_end().len();
+                self.values += value.len() / limits::BYTES_PER_VALUE;
                 typed(
                     &value,
                     matches!(style, ScalarStyle::Plain { .. }),
@@ -112,7 +113,10 @@ impl<'a> Builder<'a> {
                 )
             }
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, range.clone(), depth)?,
-            Event::SequenceStart { .. } => self.list(range.start, depth + 1)?,
+            Event::SequenceStart { .. } => {
+                range.start = self.list_start(range.start);
+                self.list(range.start, depth + 1)?
+            }
             _ => self.map(range.start, depth + 1)?,
         };
         if let Some(id) = anchor {
@@ -173,6 +177,19 @@ impl<'a> Builder<'a> {
             self.end = step.1.start + 1;
         }
         Ok(None)
+    }
+
+    /// The parser starts a list that is level with its key only after the first dash.
+    fn list_start(&self, reported: usize) -> usize {
+        let between = self.input.text.get(self.end..reported).unwrap_or_default();
+        let last_line = between
+            .rsplit_once('\n')
+            .map_or("", |(_, line)| line.trim_start());
+        if last_line.starts_with('-') {
+            reported - last_line.len()
+        } else {
+            reported
+        }
     }
 
     fn list(&mut self, start: usize, depth: usize) -> Result<Value, Diagnostic> {
