@@ -12,7 +12,10 @@ pub(super) enum Mistake {
     AfterQuote,
     Escape,
     OpenBracket(char),
+    StrayBracket,
     Comma,
+    TightColon,
+    BlockHeader,
     NoColon,
     StrayColon,
     Indentation,
@@ -138,7 +141,7 @@ fn no_colon(line: &str) -> String {
         _ if line == "..." => {
             "`...` stands for lines that were left out: remove it, or fill them in".to_owned()
         }
-        Some(_) => "a colon needs a space after it, as in `key: value`".to_owned(),
+        Some(_) => TIGHT_COLON.to_owned(),
         None if line.starts_with('-') && !line.starts_with("- ") => {
             "a list item starts with `- ` (a dash and a space), and a new document with `---`"
                 .to_owned()
@@ -147,6 +150,7 @@ fn no_colon(line: &str) -> String {
     }
 }
 
+const TIGHT_COLON: &str = "a colon needs a space after it, as in `key: value`";
 const OPEN_QUOTE: &str = "the quote on this line is never closed";
 
 fn wording(mistake: Mistake, line: &str, rest: &str) -> String {
@@ -179,6 +183,13 @@ fn wording(mistake: Mistake, line: &str, rest: &str) -> String {
             "a backslash starts an escape inside double quotes: use single quotes, or write `\\\\`"
         }
         Mistake::OpenBracket(open) => return open_bracket(open),
+        Mistake::StrayBracket => {
+            "this bracket closes nothing: remove it, or add the one that opens it"
+        }
+        Mistake::TightColon => TIGHT_COLON,
+        Mistake::BlockHeader => {
+            "`|` and `>` start text on the lines below: put a value that begins with one in quotes"
+        }
         Mistake::Comma => "a comma or a closing bracket is missing before this",
         Mistake::NoColon => return no_colon(line.trim()),
         Mistake::StrayColon

@@ -313,6 +313,9 @@ fn classify(error: &ScanError) -> Mistake {
         | BlockSequenceEntryNotAllowed
         | ExpectedDocumentStart => Mistake::Indentation,
         UnexpectedCharacter { character } => Mistake::Character(*character),
+        MisplacedFlowCollectionEnd => Mistake::StrayBracket,
+        FlowMappingValueAdjacentCollection => Mistake::TightColon,
+        InvalidBlockScalarHeader => Mistake::BlockHeader,
         RecursionLimitExceeded => Mistake::TooDeep,
         _ => Mistake::Other(error.info()),
     }
