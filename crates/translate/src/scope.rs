@@ -1,11 +1,11 @@
 //! The first stage: the part of the mesh that one proxy sees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use manifest::{Text, VirtualService};
 use smol_str::{SmolStr, StrExt};
 
-use crate::mesh::{Config, DestinationRules, exports, span_of};
+use crate::mesh::{Config, DestinationRules, destinations, exports, span_of};
 use crate::{Fate, Mesh, Outcome, Pod, Reason, ResourceId, Service, Settings, host};
 
 /// The name that stands for all sidecars in a list of gateways.
@@ -78,17 +78,26 @@ pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate
     Scope {
         proxy,
         settings: mesh.settings(),
-        services: services(mesh, proxy, fates),
+        services: services(mesh, proxy, &routings, fates),
         routings,
         destination_rules: DestinationRules::new(mesh),
         claims,
     }
 }
 
-fn services<'a>(mesh: &'a Mesh, proxy: &Pod, fates: &mut Vec<Fate>) -> Vec<&'a Service> {
+fn services<'a>(
+    mesh: &'a Mesh,
+    proxy: &Pod,
+    routings: &[Routing],
+    fates: &mut Vec<Fate>,
+) -> Vec<&'a Service> {
+    let routed = routed_hosts(routings, mesh.settings());
     let mut visible = Vec::new();
     for service in mesh.services() {
-        let Some(reason) = not_exported(&service.export_to, &service.namespace, proxy) else {
+        // A route can bring in a Service of the proxy's own namespace, exported there or not.
+        let brought_in = service.namespace == proxy.namespace && routed.contains(&service.host);
+        let hidden = not_exported(&service.export_to, &service.namespace, proxy);
+        let Some(reason) = hidden.filter(|_| !brought_in) else {
             visible.push(&**service);
             continue;
         };
@@ -101,6 +110,15 @@ fn services<'a>(mesh: &'a Mesh, proxy: &Pod, fates: &mut Vec<Fate>) -> Vec<&'a S
         fates.push(id.fate(Outcome::LeftOut(reason)));
     }
     visible
+}
+
+fn routed_hosts(routings: &[Routing], settings: &Settings) -> BTreeSet<SmolStr> {
+    let in_force = routings.iter().filter(|routing| routing.barred.is_none());
+    let hosts = in_force.flat_map(|routing| {
+        destinations(routing.spec)
+            .map(|(to, _)| settings.full_host(&to.host, &routing.id.namespace))
+    });
+    hosts.collect()
 }
 
 fn routings<'a>(mesh: &'a Mesh, proxy: &Pod) -> Vec<Routing<'a>> {

@@ -317,3 +317,19 @@ fn a_pod_has_a_sidecar_unless_the_input_says_otherwise() {
         assert_eq!(lab(&[pod]).mesh.pod("default", "p").unwrap().role, role);
     }
 }
+
+#[test]
+fn a_route_brings_in_a_service_that_is_exported_elsewhere() {
+    let lent = "apiVersion: v1\nkind: Service\nspec: {ports: [{name: http, port: 9080}]}\n\
+                metadata: {name: lent, annotations: {networking.istio.io/exportTo: other}}";
+    for (destination, visible) in [("host: shop", false), ("host: lent", true)] {
+        let snapshot = lab(&[lent.into(), shop_route(destination)])
+            .translation
+            .snapshot;
+        let mut names = snapshot
+            .clusters
+            .iter()
+            .map(|one| Layer::Cluster.name_of(one));
+        assert_eq!(names.any(|name| name.contains("|lent.")), visible);
+    }
+}

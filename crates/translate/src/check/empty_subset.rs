@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use smol_str::SmolStr;
 use source::{Diagnostic, Level};
 
-use super::{Traffic, destinations};
 use crate::Mesh;
+use crate::mesh::{Traffic, destinations};
 
 pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
     let routed = routed_subsets(mesh);

@@ -3,8 +3,7 @@
 use manifest::Destination;
 use source::{Diagnostic, Level, Span};
 
-use super::{Traffic, destinations};
-use crate::mesh::DestinationRules;
+use crate::mesh::{DestinationRules, Traffic, destinations};
 use crate::{Mesh, Service};
 
 pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {

@@ -3,6 +3,7 @@
 mod addresses;
 mod config;
 mod destination_rules;
+mod destinations;
 mod injection;
 mod label_index;
 mod pod;
@@ -20,6 +21,7 @@ use source::Diagnostic;
 
 pub(crate) use self::config::{Config, exports, span_of};
 pub(crate) use self::destination_rules::DestinationRules;
+pub(crate) use self::destinations::{Traffic, destinations};
 pub(crate) use self::pod::{CANONICAL_NAME, CANONICAL_REVISION};
 pub use self::pod::{Pod, Role};
 pub use self::protocol::Protocol;
