@@ -16,6 +16,9 @@ pub(crate) struct Scope<'a> {
     pub settings: &'a Settings,
     /// In the order of their hosts.
     pub services: Vec<&'a Service>,
+    /// Services of the proxy's namespace that are not exported to it, but that a route names.
+    /// They get clusters and nothing else.
+    pub brought_in: Vec<&'a Service>,
     /// In order of precedence.
     pub routings: Vec<Routing<'a>>,
     pub destination_rules: DestinationRules<'a>,
@@ -75,32 +78,36 @@ pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate
             rivals.push((rank, index));
         }
     }
+    let [services, brought_in] = services(mesh, proxy, &routings, fates);
     Scope {
         proxy,
         settings: mesh.settings(),
-        services: services(mesh, proxy, &routings, fates),
+        services,
+        brought_in,
         routings,
         destination_rules: DestinationRules::new(mesh),
         claims,
     }
 }
 
+/// The Services that are exported to the proxy, and those that only a route brings in.
 fn services<'a>(
     mesh: &'a Mesh,
     proxy: &Pod,
     routings: &[Routing],
     fates: &mut Vec<Fate>,
-) -> Vec<&'a Service> {
+) -> [Vec<&'a Service>; 2] {
     let routed = routed_hosts(routings, mesh.settings());
-    let mut visible = Vec::new();
+    let (mut visible, mut brought_in) = (Vec::new(), Vec::new());
     for service in mesh.services() {
-        // A route can bring in a Service of the proxy's own namespace, exported there or not.
-        let brought_in = service.namespace == proxy.namespace && routed.contains(&service.host);
-        let hidden = not_exported(&service.export_to, &service.namespace, proxy);
-        let Some(reason) = hidden.filter(|_| !brought_in) else {
+        let Some(reason) = not_exported(&service.export_to, &service.namespace, proxy) else {
             visible.push(&**service);
             continue;
         };
+        if service.namespace == proxy.namespace && routed.contains(&service.host) {
+            brought_in.push(&**service);
+            continue;
+        }
         let id = ResourceId {
             kind: "Service",
             namespace: service.namespace.clone(),
@@ -109,7 +116,7 @@ fn services<'a>(
         };
         fates.push(id.fate(Outcome::LeftOut(reason)));
     }
-    visible
+    [visible, brought_in]
 }
 
 fn routed_hosts(routings: &[Routing], settings: &Settings) -> BTreeSet<SmolStr> {

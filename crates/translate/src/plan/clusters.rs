@@ -48,7 +48,7 @@ struct Merged<'a> {
 pub(super) fn plan<'a>(scope: &'a Scope, fates: &mut Vec<Fate>) -> Vec<Cluster<'a>> {
     let mut clusters = Vec::new();
     let mut verdicts = Verdicts::default();
-    for service in &scope.services {
+    for service in scope.services.iter().chain(&scope.brought_in) {
         let merged = merge(scope, service, &mut verdicts);
         for port in service.captured_ports() {
             let members = service.members(port);
