@@ -1,6 +1,7 @@
 //! Generates the xDS that istiod sends: manifests to a [`Mesh`], and a proxy in it to a
 //! [`Translation`]. Knows nothing of what Envoy does with the result.
 
+pub mod assume;
 mod check;
 mod cluster_name;
 mod emit;

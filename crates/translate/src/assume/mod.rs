@@ -1,0 +1,97 @@
+//! Makes up what a cluster would supply around bare routing rules, as ordinary YAML.
+//!
+//! Saved links hold the names that are made up here, so they must never change.
+
+mod clients;
+mod ports;
+mod services;
+mod workloads;
+mod yaml;
+
+use std::rc::Rc;
+
+use manifest::{Kind, Labels, Resource};
+use smol_str::SmolStr;
+
+use crate::Settings;
+pub use clients::{CLIENT, client_namespace};
+
+/// What the scenario does with the mesh.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// The Services that requests call, if such Services exist, and on which ports.
+    pub calls: Vec<(ServiceName, u16)>,
+    /// The namespaces in which a sender named `client` is asked for.
+    pub clients: Vec<SmolStr>,
+    /// Whether the scenario has a `from`.
+    pub has_sender: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ServiceName {
+    namespace: SmolStr,
+    name: SmolStr,
+}
+
+/// Keys and values of labels.
+type LabelList = Vec<(SmolStr, SmolStr)>;
+
+/// The YAML of all that `resources` lack. It is empty if they lack nothing.
+pub fn assume(resources: &[Rc<Resource>], usage: &Usage, settings: &Settings) -> String {
+    let subsets = workloads::Subsets::index(resources, settings);
+    let mut services = services::written(resources);
+    let mut documents = Vec::new();
+    if !resources.iter().any(|r| matches!(r.kind, Kind::Service(_))) {
+        services = services::assume(resources, usage, &subsets, settings);
+        documents.extend(services.iter().map(yaml::service));
+    }
+    let lacks_workloads = !resources.iter().any(|r| pod_labels(r).is_some());
+    if lacks_workloads {
+        let workloads = workloads::assume(&services, &subsets);
+        documents.extend(workloads.iter().map(yaml::deployment));
+    }
+    let clients = clients::assume(resources, usage, &services, lacks_workloads);
+    documents.extend(clients.iter().map(yaml::client));
+    documents.join("---\n")
+}
+
+/// The labels of the pods that a resource stands for, if it is a workload.
+fn pod_labels(resource: &Resource) -> Option<Option<&Labels>> {
+    match &resource.kind {
+        Kind::Pod(_) => Some(Some(&resource.meta.labels)),
+        Kind::Deployment(workload) | Kind::StatefulSet(workload) | Kind::DaemonSet(workload) => {
+            Some(workload.template.metadata.as_ref().map(|meta| &meta.labels))
+        }
+        _ => None,
+    }
+}
+
+fn listed(labels: &Labels) -> LabelList {
+    let pairs = labels.iter();
+    pairs
+        .map(|pair| (pair.key.clone(), pair.value.value.clone()))
+        .collect()
+}
+
+/// Whether Kubernetes takes `name` as one label of a DNS name.
+fn is_dns_label(name: &str) -> bool {
+    let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    (1..=63).contains(&name.len())
+        && name.bytes().all(allowed)
+        && !name.starts_with('-')
+        && !name.ends_with('-')
+}
+
+impl ServiceName {
+    /// The Service that a rule in `namespace` means by `host`, if a Service can have that name.
+    pub fn of_host(host: &str, namespace: &str, settings: &Settings) -> Option<Self> {
+        let full = settings.full_host(host, namespace);
+        let local = full.strip_suffix(settings.cluster_domain.as_str())?;
+        let (name, namespace) = local.strip_suffix(".svc.")?.split_once('.')?;
+        let starts_well = name.starts_with(|first: char| first.is_ascii_lowercase());
+        (starts_well && is_dns_label(name) && is_dns_label(namespace)).then(|| ServiceName {
+            namespace: namespace.into(),
+            name: name.into(),
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! Which in-cluster hosts the rules name, and the ports that each must have.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use manifest::{Destination, HttpRoute, Kind, Resource, VirtualService};
+
+use super::{ServiceName, Usage};
+use crate::Settings;
+
+type Ports = BTreeSet<u16>;
+
+#[derive(Default)]
+struct Host {
+    /// Its place among the hosts, so that a host typed further down doesn't move the others' IPs.
+    rank: usize,
+    written: Ports,
+    called: Ports,
+    /// The hosts whose rules send here without naming a port, and so on the port that was called.
+    fed_by: BTreeSet<ServiceName>,
+}
+
+impl Host {
+    fn own_ports(&self) -> Ports {
+        let known = [&self.written, &self.called];
+        let first = known.into_iter().find(|ports| !ports.is_empty());
+        first.cloned().unwrap_or_else(|| Ports::from([80]))
+    }
+}
+
+struct Hosts<'a> {
+    by_name: BTreeMap<ServiceName, Host>,
+    settings: &'a Settings,
+}
+
+/// The hosts in the order in which they are first named.
+pub(super) fn by_host(
+    resources: &[Rc<Resource>],
+    usage: &Usage,
+    settings: &Settings,
+) -> Vec<(ServiceName, Ports)> {
+    let by_name = BTreeMap::new();
+    let mut hosts = Hosts { by_name, settings };
+    resources.iter().for_each(|resource| hosts.read(resource));
+    for (name, port) in &usage.calls {
+        if let Some(host) = hosts.by_name.get_mut(name) {
+            host.called.insert(*port);
+        }
+    }
+    let mut ranked: Vec<_> = hosts.by_name.iter().collect();
+    ranked.sort_by_key(|(_, host)| host.rank);
+    let ranked = ranked.into_iter();
+    ranked
+        .map(|(name, host)| (name.clone(), hosts.ports(host)))
+        .collect()
+}
+
+impl Hosts<'_> {
+    fn read(&mut self, resource: &Resource) {
+        let namespace = &resource.meta.namespace;
+        match &resource.kind {
+            Kind::VirtualService(rules) => self.read_rules(rules, namespace),
+            Kind::DestinationRule(rule) => drop(self.named(&rule.host, namespace)),
+            _ => {}
+        }
+    }
+
+    fn read_rules(&mut self, rules: &VirtualService, namespace: &str) {
+        // Behind a gateway, `hosts` are names that outsiders call, not Services.
+        let on_sidecars =
+            rules.gateways.is_empty() || rules.gateways.iter().any(|name| name.value == "mesh");
+        let matches = || rules.http.iter().flat_map(|rule| &rule.matches);
+        let mut fronts = Vec::new();
+        for host in rules.hosts.iter().filter(|_| on_sidecars) {
+            if let Some((name, host)) = self.named(host, namespace) {
+                let ports = matches().filter_map(|test| port(test.port.as_ref()?.value));
+                host.written.extend(ports);
+                fronts.push(name);
+            }
+        }
+        for destination in rules.http.iter().flat_map(destinations) {
+            let Some((_, host)) = self.named(&destination.host, namespace) else {
+                continue;
+            };
+            let selector = destination.port.as_ref();
+            match selector.and_then(|selector| port(selector.number.as_ref()?.value)) {
+                Some(number) => host.written.extend([number]),
+                None => host.fed_by.extend(fronts.iter().cloned()),
+            }
+        }
+    }
+
+    fn named(&mut self, host: &str, namespace: &str) -> Option<(ServiceName, &mut Host)> {
+        let name = ServiceName::of_host(host, namespace, self.settings)?;
+        let new = Host {
+            rank: self.by_name.len(),
+            ..Host::default()
+        };
+        Some((name.clone(), self.by_name.entry(name).or_insert(new)))
+    }
+
+    fn ports(&self, host: &Host) -> Ports {
+        if !host.written.is_empty() || host.fed_by.is_empty() {
+            return host.own_ports();
+        }
+        let fronts = host.fed_by.iter().filter_map(|name| self.by_name.get(name));
+        let inherited = fronts.flat_map(Host::own_ports);
+        inherited.chain(host.called.iter().copied()).collect()
+    }
+}
+
+fn destinations(rule: &HttpRoute) -> impl Iterator<Item = &Destination> {
+    let routed = rule.route.iter().map(|route| &route.destination);
+    let mirrored = rule.mirrors.iter().map(|mirror| &mirror.destination);
+    routed.chain(&rule.mirror).chain(mirrored)
+}
+
+fn port(number: u32) -> Option<u16> {
+    u16::try_from(number).ok().filter(|port| *port != 0)
+}
