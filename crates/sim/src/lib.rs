@@ -1,5 +1,23 @@
-//! All that lies between proxies: DNS, port capture, ClusterIPs, apps and the clock.
+//! All that lies between proxies: DNS, port capture, ClusterIPs, apps and the clock. Leaves what a
+//! proxy is told to `translate`, and what it does to `engine`.
 
+mod apps;
 mod behaviour;
+mod dns;
+mod errand;
+mod journey;
+mod network;
+mod sidecars;
+mod tally;
+mod url;
+mod wire;
 
+pub use apps::{App, Apps};
 pub use behaviour::{Behaviour, spell_duration};
+pub use dns::service_hosts;
+pub use errand::{Errand, ErrandError};
+pub use journey::{Arrival, DeadEnd, Hop, Journey};
+pub use network::Network;
+pub use sidecars::{Rejected, Sidecar};
+pub use tally::Tally;
+pub use url::{Scheme, Url, UrlError, split_authority};

@@ -1,0 +1,87 @@
+//! A request, checked and ready to be sent any number of times.
+
+use std::rc::Rc;
+
+use engine::{Headers, Payload, Request, Tls};
+use smol_str::SmolStr;
+use translate::{Pod, Role};
+
+use crate::{Scheme, Url, UrlError};
+
+#[derive(Clone, Debug)]
+pub struct Errand {
+    pub sender: Rc<Pod>,
+    pub url: Url,
+    pub(crate) tls: Option<Tls>,
+    pub payload: Payload,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ErrandError {
+    #[error("`{0}` is not a usable URL: {1}")]
+    Url(String, UrlError),
+    #[error("`{0}` is not an HTTP method")]
+    Method(String),
+    #[error("`{0}` is not a header name: it takes letters, digits and signs such as `-`")]
+    HeaderName(String),
+    #[error("the value of the header `{0}` has a line break or a control character")]
+    HeaderValue(String),
+    #[error("a tcp:// request has no method or headers")]
+    NotHttp,
+    #[error("`{0}` is a gateway, and requests through gateways are not modelled")]
+    Gateway(SmolStr),
+}
+
+impl Errand {
+    pub fn new(
+        sender: Rc<Pod>,
+        method: &str,
+        url: &str,
+        headers: &[(String, String)],
+    ) -> Result<Errand, ErrandError> {
+        let url: Url = (url.parse()).map_err(|cause| ErrandError::Url(url.to_owned(), cause))?;
+        if sender.role == Role::Gateway {
+            return Err(ErrandError::Gateway(sender.name.clone()));
+        }
+        let payload = match url.scheme {
+            Scheme::Tcp if method == "GET" && headers.is_empty() => Payload::Opaque,
+            Scheme::Tcp => return Err(ErrandError::NotHttp),
+            _ if !is_token(method) => return Err(ErrandError::Method(method.to_owned())),
+            Scheme::Http | Scheme::Https => {
+                let headers = headers.iter().map(header).collect::<Result<Headers, _>>()?;
+                Payload::Http(Request::new(method, &url.authority, &url.target, headers))
+            }
+        };
+        Ok(Errand {
+            tls: (url.scheme == Scheme::Https).then(|| handshake(&url)),
+            sender,
+            url,
+            payload,
+        })
+    }
+}
+
+fn handshake(url: &Url) -> Tls {
+    // An address is not allowed as a server name.
+    let is_name = url.host.parse::<std::net::IpAddr>().is_err();
+    Tls {
+        sni: is_name.then(|| url.host.trim_end_matches('.').into()),
+        ..Tls::default()
+    }
+}
+
+fn header((name, value): &(String, String)) -> Result<(&str, &str), ErrandError> {
+    if !is_token(name) {
+        return Err(ErrandError::HeaderName(name.clone()));
+    }
+    if value.contains(|c: char| c.is_ascii_control() && c != '\t') {
+        return Err(ErrandError::HeaderValue(name.clone()));
+    }
+    // Blanks around a value are not part of it on the wire.
+    Ok((name, value.trim_matches([' ', '\t'])))
+}
+
+fn is_token(text: &str) -> bool {
+    let allowed = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+    !text.is_empty() && text.chars().all(allowed)
+}

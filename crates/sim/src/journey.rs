@@ -1,0 +1,71 @@
+//! What became of one request.
+
+use std::net::SocketAddr;
+use std::rc::Rc;
+use std::time::Duration;
+
+use engine::{Answer, Handled, Request};
+use smol_str::SmolStr;
+use translate::Service;
+
+use crate::{App, Behaviour, Sidecar};
+
+#[derive(Clone)]
+pub struct Journey {
+    pub started: Duration,
+    /// What the client got, and when.
+    pub answer: Answer,
+    /// Each proxy on the way of the last attempt, in order.
+    pub hops: Vec<Hop>,
+    /// The app that got the last attempt, even if it then reset or was too slow.
+    pub arrival: Option<Arrival>,
+    /// Why the last connection reached nothing.
+    pub dead_end: Option<DeadEnd>,
+    /// The apps that got mirrored copies.
+    pub mirrors: Vec<Arrival>,
+}
+
+impl Journey {
+    /// Whether something on the way is not modelled, so that a real mesh may do otherwise.
+    pub fn is_uncertain(&self) -> bool {
+        matches!(&self.arrival, Some(arrival) if arrival.is_at_gateway())
+            || self.hops.iter().any(|hop| hop.handled.uncertain)
+    }
+}
+
+/// The request's way through one proxy.
+#[derive(Clone)]
+pub struct Hop {
+    pub sidecar: Rc<Sidecar>,
+    pub handled: Handled,
+}
+
+#[derive(Clone, Debug)]
+pub struct Arrival {
+    pub app: App,
+    pub address: SocketAddr,
+    pub behaviour: Behaviour,
+    /// As the app saw it. `None` for bytes that are not HTTP.
+    pub request: Option<Request>,
+}
+
+impl Arrival {
+    /// A gateway answers as an app would, because its configuration is not generated.
+    fn is_at_gateway(&self) -> bool {
+        matches!(&self.app, App::Pod(pod) if pod.role == translate::Role::Gateway)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum DeadEnd {
+    /// DNS does not know this name.
+    UnknownName(SmolStr),
+    /// The Service has no such port.
+    NoSuchPort(Rc<Service>, u16),
+    /// The Service has no ready pod for this port.
+    NoReadyPod(Rc<Service>, u16),
+    /// The app is set to refuse connections.
+    Refused(App),
+    /// A Unix socket or an internal listener, behind which nothing is simulated.
+    Local(SmolStr),
+}

@@ -1,0 +1,52 @@
+//! Counts over many journeys. Keys stay as they come, and are put into words only when shown.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+
+use engine::{Address, Flags};
+use smol_str::SmolStr;
+
+use crate::Journey;
+
+/// All but `statuses` and `apps` are as the first proxy logged them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub sent: u64,
+    pub statuses: BTreeMap<u16, u64>,
+    /// Requests without a flag are not counted.
+    pub flags: BTreeMap<Flags, u64>,
+    pub clusters: BTreeMap<SmolStr, u64>,
+    /// For each cluster, the last endpoint that a request tried.
+    pub endpoints: BTreeMap<SmolStr, BTreeMap<Address, u64>>,
+    /// By the address at which the request arrived.
+    pub apps: BTreeMap<SocketAddr, u64>,
+    /// Whether any of the journeys was.
+    pub uncertain: bool,
+}
+
+impl Tally {
+    pub fn add(&mut self, journey: &Journey) {
+        self.sent += 1;
+        self.uncertain |= journey.is_uncertain();
+        count(&mut self.statuses, &journey.answer.reply.status());
+        if let Some(arrival) = &journey.arrival {
+            count(&mut self.apps, &arrival.address);
+        }
+        let Some(log) = journey.hops.first().map(|hop| &hop.handled.log) else {
+            return;
+        };
+        if !log.flags.is_empty() {
+            count(&mut self.flags, &log.flags);
+        }
+        if let Some(cluster) = &log.cluster {
+            count(&mut self.clusters, cluster);
+            if let Some(endpoint) = &log.endpoint {
+                count(self.endpoints.entry(cluster.clone()).or_default(), endpoint);
+            }
+        }
+    }
+}
+
+fn count<K: Ord + Clone>(counts: &mut BTreeMap<K, u64>, key: &K) {
+    *counts.entry(key.clone()).or_default() += 1;
+}
