@@ -1,7 +1,30 @@
 //! Istio YAML to Envoy configuration to request outcomes. Does no I/O: callers bring the text.
+//!
+//! ```
+//! use xdslab::{Lab, Request, Scenario};
+//!
+//! let rules = "
+//! apiVersion: networking.istio.io/v1
+//! kind: VirtualService
+//! metadata: {name: reviews}
+//! spec:
+//!   hosts: [reviews]
+//!   http: [{directResponse: {status: 418}}]
+//! ";
+//! let mut lab = Lab::new();
+//! lab.load(&Scenario::of_text("mesh.yaml", rules));
+//! assert_eq!(lab.send(&Request::get("http://reviews/"))?.status(), 418);
+//! # Ok::<(), xdslab::LabError>(())
+//! ```
 
+mod config;
+mod lab;
+mod result;
 mod scenario;
 
+pub use config::{ProxyConfig, Section, Table};
+pub use lab::{Burst, Lab, LabError, Level, Problem, UnreadableText, decode};
+pub use result::{Mismatch, Outcome};
 pub use scenario::{Behaviour, File, Request, Scenario, ScenarioError};
 
 /// The name of the file that holds what was assumed. It comes after the scenario's own files.

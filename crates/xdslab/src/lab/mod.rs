@@ -1,0 +1,144 @@
+//! Ties text, translation and traffic together, and redoes only what a change touches.
+
+mod burst;
+mod error;
+mod input;
+mod problem;
+mod senders;
+mod usage;
+
+use std::rc::Rc;
+
+use sim::{Apps, Network};
+use translate::{Mesh, Pod};
+
+use crate::{Outcome, ProxyConfig, Request, Scenario};
+pub use burst::Burst;
+pub use error::LabError;
+use input::Input;
+pub use input::{UnreadableText, decode};
+pub use problem::{Level, Problem};
+
+/// A running mesh. Requests go through it one at a time, and its proxies keep their state.
+pub struct Lab {
+    pub(crate) input: Input,
+    pub(crate) network: Network,
+    from: Option<String>,
+    seed: u64,
+    /// The keys of `upstreams` that name nothing.
+    stray_upstreams: Vec<String>,
+    /// How many requests have been given a number for their dice.
+    numbered: u64,
+    /// Counts restarts, so that a burst can tell that its mesh is gone.
+    epoch: u64,
+}
+
+impl Lab {
+    pub fn new() -> Lab {
+        Lab::reading(Input::new(false))
+    }
+
+    /// A lab in which a document that an edit breaks keeps its last good version.
+    pub fn for_editor() -> Lab {
+        Lab::reading(Input::new(true))
+    }
+
+    fn reading(input: Input) -> Lab {
+        Lab {
+            input,
+            network: Network::new(Mesh::new(&[])),
+            from: None,
+            seed: Scenario::default().seed,
+            stray_upstreams: Vec::new(),
+            numbered: 0,
+            epoch: 0,
+        }
+    }
+
+    /// Takes the scenario's files and settings, and starts afresh. Its requests are not sent.
+    pub fn load(&mut self, scenario: &Scenario) {
+        if !self.amend(scenario) {
+            self.restart();
+        }
+    }
+
+    /// Like `load`, but the requests sent so far still stand unless the change bears on them.
+    /// Returns whether it does, and so has restarted the proxies.
+    pub(crate) fn amend(&mut self, scenario: &Scenario) -> bool {
+        let mesh_changed = self.input.update(scenario);
+        if mesh_changed {
+            self.network = Network::new(Mesh::new(&self.input.contents.resources));
+        }
+        let mut apps = Apps::default();
+        let upstreams = scenario.upstreams.iter();
+        let strays = upstreams.filter(|(key, how)| !apps.set(self.network.mesh(), key, how.0));
+        self.stray_upstreams = strays.map(|(key, _)| key.clone()).collect();
+        let changed = mesh_changed
+            || (&apps, &scenario.from, scenario.seed)
+                != (&self.network.apps, &self.from, self.seed);
+        if changed {
+            (self.network.apps, self.from, self.seed) =
+                (apps, scenario.from.clone(), scenario.seed);
+            self.restart();
+        }
+        changed
+    }
+
+    /// Forgets the requests sent so far: the proxies' state, the clock and the dice start over.
+    pub fn restart(&mut self) {
+        self.network.restart();
+        self.numbered = 0;
+        self.epoch += 1;
+    }
+
+    /// The YAML of what was made up to complete the input.
+    pub fn assumed(&self) -> &str {
+        &self.input.assumed
+    }
+
+    /// Whether a broken document stands in its last good version. See [`Lab::for_editor`].
+    pub fn is_stale(&self) -> bool {
+        !self.input.contents.stale.is_empty()
+    }
+
+    /// What the proxy of a pod gets, or else the proxy of the scenario's sender.
+    pub fn config(&self, pod: Option<&str>) -> Result<ProxyConfig, LabError> {
+        let pod = self.pod_with_sidecar(pod)?;
+        Ok(ProxyConfig(self.network.translation(&pod)))
+    }
+
+    /// The counters of a pod's proxy, or else the sender's, that are above zero, by Envoy's names.
+    pub fn stats(&self, pod: Option<&str>) -> Result<Vec<(String, u64)>, LabError> {
+        let sidecar = self.network.sidecar(&self.pod_with_sidecar(pod)?);
+        Ok(sidecar.map_err(LabError::rejected)?.proxy.stats())
+    }
+
+    /// Sends a request `count` times, and traces the first.
+    pub fn send(&mut self, request: &Request) -> Result<Outcome, LabError> {
+        self.start(request)?.finish(self)
+    }
+
+    /// The pod of this name, or else the scenario's sender.
+    pub(crate) fn pod(&self, name: Option<&str>) -> Result<Rc<Pod>, LabError> {
+        let home = translate::assume::client_namespace(&self.input.contents.resources);
+        senders::find(self.network.mesh(), name.or(self.from.as_deref()), home).cloned()
+    }
+
+    fn pod_with_sidecar(&self, name: Option<&str>) -> Result<Rc<Pod>, LabError> {
+        match self.pod(name)? {
+            pod if pod.has_sidecar() => Ok(pod),
+            pod => Err(LabError::NoSidecar(pod_name(&pod))),
+        }
+    }
+}
+
+impl Default for Lab {
+    fn default() -> Self {
+        Lab::new()
+    }
+}
+
+/// As scenarios and results name it.
+pub(crate) fn pod_name(pod: &Pod) -> String {
+    format!("{}/{}", pod.namespace, pod.name)
+}

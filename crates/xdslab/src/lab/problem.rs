@@ -1,0 +1,96 @@
+//! What is wrong with a scenario, and where.
+
+use std::fmt;
+
+use serde::Serialize;
+use source::{Diagnostic, Location};
+
+use super::Lab;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Level {
+    Info,
+    Warning,
+    Error,
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Lines and columns count from 1. A problem of the scenario itself has no file, and they are 0.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Problem {
+    /// Istio's `ISTnnnn` where one exists, else a name such as `syntax`.
+    pub code: &'static str,
+    pub level: Level,
+    pub message: String,
+    pub file: Option<String>,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    /// Just past the last character.
+    pub end_column: u32,
+    /// A cluster would refuse the resource, so it is left out.
+    pub refused: bool,
+}
+
+impl Lab {
+    /// In the order of the files and their lines.
+    pub fn problems(&self) -> Vec<Problem> {
+        let found = self.diagnostics().into_iter();
+        let problem = |(found, at): (Diagnostic, Option<Location>)| Problem {
+            code: found.code,
+            level: match found.level {
+                source::Level::Info => Level::Info,
+                source::Level::Warning => Level::Warning,
+                source::Level::Error => Level::Error,
+            },
+            message: found.message,
+            file: at.map(|at| self.input.file_name(at.file).to_owned()),
+            line: at.map_or(0, |at| at.start.line),
+            column: at.map_or(0, |at| at.start.column),
+            end_line: at.map_or(0, |at| at.end.line),
+            end_column: at.map_or(0, |at| at.end.column),
+            refused: found.refused,
+        };
+        found.map(problem).collect()
+    }
+
+    /// The problems, each with its place in the files if it has one.
+    pub(crate) fn diagnostics(&self) -> Vec<(Diagnostic, Option<Location>)> {
+        let of_files = self.input.contents.diagnostics.iter();
+        let placed = of_files
+            .chain(self.network.mesh().diagnostics())
+            .map(|found| (found.clone(), self.input.sources.locate(found.span)));
+        let unplaced = self.scenario_diagnostics().map(|found| (found, None));
+        let mut all: Vec<_> = unplaced.chain(placed).collect();
+        all.sort_by_key(|(_, at)| *at);
+        all
+    }
+
+    fn scenario_diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
+        let nowhere = source::Span::default();
+        let unread = self.input.files.iter().filter(|file| file.unread);
+        let unread = unread.map(move |file| {
+            let message = format!(
+                "`{}` is a path, which only the command can read: give its `name` and `text`",
+                file.name
+            );
+            Diagnostic::new(source::Level::Error, "unread-file", nowhere, message)
+        });
+        let strays = self.stray_upstreams.iter().map(move |key| {
+            let message = format!(
+                "`{key}` in `upstreams` names no app: a key is NS/POD, NS/WORKLOAD or IP:PORT"
+            );
+            Diagnostic::new(source::Level::Warning, "unknown-app", nowhere, message)
+        });
+        unread.chain(strays)
+    }
+}
