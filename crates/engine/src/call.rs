@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use smol_str::SmolStr;
 
-use crate::{Dice, Request, Response};
+use crate::{Dice, PeerCheck, Request, Response};
 
 /// One connection to a proxy, carrying one request.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,8 @@ pub struct Tls {
     pub alpn: Rc<[SmolStr]>,
     /// The URI in the client's certificate: `None` if it shows none, empty if that has no URI.
     pub identity: Option<SmolStr>,
+    /// Which server identities the client accepts. By default, all.
+    pub server_check: PeerCheck,
 }
 
 /// What a connection carries.

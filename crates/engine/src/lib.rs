@@ -4,10 +4,23 @@
 //! an [`Upstream`], and returns what the client got and why. Times are on the caller's clock.
 
 mod call;
+mod cidr;
+mod cluster;
+mod compile;
 mod dice;
+mod http;
+mod listener;
 mod log;
+mod matcher;
 mod message;
 mod proxy;
+pub mod regex;
+mod registry;
+mod route;
+mod run;
+mod split;
+mod stats;
+mod tls;
 pub mod trace;
 
 pub use call::{Address, Answer, Call, Connection, Dispatch, Payload, Reply, Tls, Upstream};
@@ -15,4 +28,5 @@ pub use dice::{Dice, Purpose};
 pub use log::{Flag, Flags, Handled, Log, Mirrored};
 pub use message::{Headers, Request, Response};
 pub use proxy::{Proxy, Rejection};
+pub use tls::PeerCheck;
 pub use trace::{Event, Step};

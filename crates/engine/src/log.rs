@@ -78,6 +78,7 @@ flags! {
     ConnectionTermination "UC" "the upstream closed the connection",
     UpstreamTimeout "UT" "the upstream took too long",
     RetryLimitExceeded "URX" "out of retries",
+    StreamIdle "SI" "the stream was idle for too long",
     DelayInjected "DI" "delay injected",
     FaultInjected "FI" "abort injected",
     DownstreamDisconnect "DC" "the client hung up",

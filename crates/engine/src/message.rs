@@ -46,6 +46,25 @@ impl Headers {
         self.0.retain(|(own, _)| own != name);
     }
 
+    pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.0.retain(|(name, _)| keep(name));
+    }
+
+    /// Removes a header and returns its values, joined.
+    pub(crate) fn take(&mut self, name: &str) -> Option<SmolStr> {
+        let value = self.get(name)?.into();
+        self.remove(name);
+        Some(value)
+    }
+
+    /// Adds `value` to the end of a header that is one comma-separated list.
+    pub(crate) fn extend_list(&mut self, name: &'static str, value: &str) {
+        match self.take(name) {
+            Some(list) => self.set(name, [list.as_str(), value].join(",")),
+            None => self.set(name, value),
+        }
+    }
+
     /// Replaces all values of a header whose `name` is in lower case.
     pub fn set(&mut self, name: &'static str, value: impl Into<SmolStr>) {
         self.remove(name);
@@ -103,6 +122,18 @@ impl Request {
         };
         Some(Cow::Borrowed(pseudo))
     }
+
+    /// As [`Request::header`], but only the first of repeated values.
+    pub(crate) fn first(&self, name: &str) -> Option<SmolStr> {
+        let own = self.headers.first(name).cloned();
+        own.or_else(|| self.header(name).map(SmolStr::from))
+    }
+
+    pub(crate) fn is_grpc(&self) -> bool {
+        let content_type = self.headers.first("content-type");
+        let rest = content_type.and_then(|text| text.strip_prefix("application/grpc"));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('+'))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,5 +151,18 @@ impl Response {
             headers: Headers::default(),
             body: None,
         }
+    }
+}
+
+/// A target's path, and its query with the `?`.
+pub(crate) fn split_query(target: &str) -> (&str, &str) {
+    target.split_at(target.find('?').unwrap_or(target.len()))
+}
+
+/// An authority's host, and whatever follows the last colon outside an IPv6 address.
+pub(crate) fn split_port(authority: &str) -> (&str, Option<&str>) {
+    match authority.rsplit_once(':') {
+        Some((host, port)) if !port.contains(']') => (host, Some(port)),
+        _ => (authority, None),
     }
 }

@@ -1,8 +1,18 @@
 //! One Envoy.
 
+use std::collections::BTreeMap;
+
+use smol_str::SmolStr;
 use xds::{Origin, Snapshot};
 
-use crate::{Address, Answer, Call, Handled, Log, Reply, Upstream};
+use crate::cluster::{Assignment, Cluster};
+use crate::compile::{Compiler, Config, Runtime};
+use crate::listener::Listeners;
+use crate::registry::Registry;
+use crate::route::Table;
+use crate::run::Run;
+use crate::stats::Stats;
+use crate::{Address, Call, Handled, Upstream};
 
 /// Why Envoy would refuse a piece of configuration.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,42 +21,94 @@ pub struct Rejection {
     pub origin: Origin,
 }
 
+/// All that one part of the configuration can name in another.
+#[derive(Default)]
+pub(crate) struct Resources {
+    pub runtime: Runtime,
+    pub tables: Registry<Table>,
+    pub clusters: Registry<Cluster>,
+    pub assignments: Registry<Assignment>,
+    /// The identity in each secret's certificate.
+    pub certificates: BTreeMap<SmolStr, SmolStr>,
+    pub stats: Stats,
+}
+
 /// A running proxy. It keeps counters and balancer state, and may be called from its own upstream.
-pub struct Proxy(());
+pub struct Proxy {
+    resources: Resources,
+    listeners: Listeners,
+}
 
 impl Proxy {
     /// Starts a proxy with `snapshot` as its first update.
-    pub fn new(_snapshot: &Snapshot) -> Result<Proxy, Vec<Rejection>> {
-        Ok(Proxy(()))
+    pub fn new(snapshot: &Snapshot) -> Result<Proxy, Vec<Rejection>> {
+        let resources = Resources {
+            runtime: Runtime::new(snapshot.bootstrap.as_ref()),
+            ..Resources::default()
+        };
+        let listeners = Listeners::default();
+        let proxy = Proxy {
+            resources,
+            listeners,
+        };
+        proxy.load(snapshot).map(|()| proxy)
+    }
+
+    /// Clusters come first, since route tables may insist that theirs exist.
+    fn load(&self, snapshot: &Snapshot) -> Result<(), Vec<Rejection>> {
+        let resources = &self.resources;
+        let mut cx = Compiler::new(resources);
+        for config in snapshot.clusters.iter().map(Config::root) {
+            let name = config.word("name");
+            let cluster = Cluster::compile(config, &mut cx);
+            if resources.clusters.slot(name).fill(cluster).is_some() {
+                cx.reject(config.origin, format!("two clusters are named \"{name}\""));
+            }
+        }
+        for config in snapshot.endpoints.iter().map(Config::root) {
+            let slot = resources.assignments.slot(config.word("cluster_name"));
+            slot.fill(Assignment::compile(config, &mut cx));
+        }
+        for config in snapshot.routes.iter().map(Config::root) {
+            let slot = resources.tables.slot(config.word("name"));
+            slot.fill(Table::compile(config, false, &mut cx));
+        }
+        for config in snapshot.listeners.iter().map(Config::root) {
+            self.listeners.add(config, &mut cx);
+        }
+        if cx.rejections.is_empty() {
+            Ok(())
+        } else {
+            Err(cx.rejections)
+        }
     }
 
     /// Says which identity (a URI) the certificate in the SDS secret named `secret` holds.
     #[must_use]
-    pub fn with_certificate(self, _secret: &str, _identity: &str) -> Proxy {
+    pub fn with_certificate(mut self, secret: &str, identity: &str) -> Proxy {
+        let certificates = &mut self.resources.certificates;
+        certificates.insert(secret.into(), identity.into());
         self
     }
 
-    pub fn handle(&self, call: Call<'_>, _upstream: &mut dyn Upstream) -> Handled {
-        Handled {
-            answer: Answer {
-                reply: Reply::Refused,
-                ended: call.now,
-            },
-            log: Log::default(),
-            uncertain: true,
-            trace: Vec::new(),
-        }
+    pub fn handle(&self, call: Call<'_>, upstream: &mut dyn Upstream) -> Handled {
+        let mut run = Run::new(call, &self.resources, upstream);
+        let reply = self.listeners.accept(&mut run);
+        run.finish(reply)
     }
 
     /// The share of a cluster's first attempts, from 0 to 1, that each of its endpoints should get.
-    pub fn endpoint_shares(&self, _cluster: &str) -> Vec<(Address, f64)> {
-        Vec::new()
+    pub fn endpoint_shares(&self, cluster: &str) -> Vec<(Address, f64)> {
+        let cluster = self.resources.clusters.get(cluster);
+        cluster.map(|cluster| cluster.shares()).unwrap_or_default()
     }
 
     /// The counters above zero, by Envoy's names, sorted.
     pub fn stats(&self) -> Vec<(String, u64)> {
-        Vec::new()
+        self.resources.stats.list()
     }
 
-    pub fn reset_stats(&self) {}
+    pub fn reset_stats(&self) {
+        self.resources.stats.reset();
+    }
 }

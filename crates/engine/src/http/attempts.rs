@@ -1,0 +1,276 @@
+//! Sends a request to a cluster's endpoints until it is answered, out of retries or out of time.
+
+use std::rc::Rc;
+
+use smol_str::{SmolStr, ToSmolStr};
+
+use super::router::no_endpoint;
+use super::timeouts::{Cutoff, Kind, Timeouts};
+use super::{LocalReply, Stream};
+use crate::cluster::{Choice, Cluster, Endpoint};
+use crate::message::split_port;
+use crate::route::RetryPolicy;
+use crate::run::{NEXT_HOP, Run};
+use crate::stats::Counter;
+use crate::trace::{AttemptResult, RetryDecision};
+use crate::{Dispatch, Event, Flag, Payload, Reply, Request, Response, Tls};
+
+const ATTEMPT_COUNT: &str = "x-envoy-attempt-count";
+
+enum Outcome {
+    Response(Response),
+    Failed(AttemptResult),
+    Cut(Cutoff),
+}
+
+impl Outcome {
+    fn new(reply: Reply, cutoff: Option<Cutoff>) -> Outcome {
+        match (reply, cutoff) {
+            (Reply::Response(response), _) => Outcome::Response(response),
+            (Reply::TimedOut, Some(cutoff)) => Outcome::Cut(cutoff),
+            (Reply::Refused, _) => Outcome::Failed(AttemptResult::Refused),
+            (Reply::HandshakeFailed, _) => Outcome::Failed(AttemptResult::HandshakeFailed),
+            _ => Outcome::Failed(AttemptResult::Reset),
+        }
+    }
+
+    fn result(&self) -> AttemptResult {
+        match self {
+            Outcome::Response(response) => AttemptResult::Status(response.status),
+            Outcome::Failed(result) => *result,
+            Outcome::Cut(cutoff) => match cutoff.kind {
+                Kind::PerTry => AttemptResult::PerTryTimeout,
+                Kind::Client => AttemptResult::Abandoned,
+                _ => AttemptResult::Timeout,
+            },
+        }
+    }
+}
+
+pub(super) struct Attempts<'a> {
+    pub cluster: &'a Cluster,
+    pub retry: &'a RetryPolicy,
+    pub timeouts: Timeouts,
+    pub quiet: bool,
+}
+
+impl Attempts<'_> {
+    /// Tells the upstream which attempt this is, and how long it has.
+    pub fn announce(&self, stream: &mut Stream<'_>, run: &Run<'_>) {
+        if stream
+            .routed()
+            .is_some_and(|routed| routed.host.counts_attempts_upstream)
+        {
+            stream
+                .request
+                .headers
+                .set(ATTEMPT_COUNT, run.log.attempts.to_smolstr());
+        }
+        if let Some(expected) = self.timeouts.expected(run.now).filter(|_| !self.quiet) {
+            let millis = expected.as_millis() as u64;
+            stream
+                .request
+                .headers
+                .set("x-envoy-expected-rq-timeout-ms", millis.to_smolstr());
+        }
+    }
+
+    /// Starts with `endpoint`. `None` if the client hangs up first.
+    pub fn run(
+        &self,
+        mut endpoint: Rc<Endpoint>,
+        stream: &mut Stream<'_>,
+        run: &mut Run<'_>,
+    ) -> Option<Response> {
+        let mut tried = Vec::new();
+        loop {
+            let outcome = self.attempt(&endpoint, stream, run);
+            let Some(RetryDecision::Retry { back_off, .. }) = self.decide(&outcome, run) else {
+                return self.conclude(outcome, &endpoint, stream, run);
+            };
+            if let Err(cutoff) = self.timeouts.wait(back_off, run) {
+                return self.conclude(Outcome::Cut(cutoff), &endpoint, stream, run);
+            }
+            run.log.attempts += 1;
+            tried.push(endpoint.address.clone());
+            let (number, repicks) = (run.log.attempts, self.retry.repicks);
+            let choice = Choice {
+                request: Some(&stream.request),
+                number,
+                avoid: &tried,
+                repicks,
+            };
+            match self.cluster.require(choice, run) {
+                Some(next) => endpoint = next,
+                None => return Some(no_endpoint(self.cluster).send(stream, run)),
+            }
+            self.announce(stream, run);
+        }
+    }
+
+    fn attempt(&self, endpoint: &Endpoint, stream: &Stream<'_>, run: &mut Run<'_>) -> Outcome {
+        let (cluster, number, start) = (self.cluster, run.log.attempts, run.now);
+        let (request, tls) = prepare(cluster, endpoint, stream, run);
+        let (payload, cutoff) = (Payload::Http(request), self.timeouts.for_attempt(run));
+        let reply = run.send(Dispatch {
+            cluster: &cluster.name,
+            endpoint: &endpoint.address,
+            tls: tls.as_ref(),
+            payload: &payload,
+            now: start,
+            deadline: cutoff.map(|cutoff| cutoff.at),
+            dice: run.call.dice.fork(NEXT_HOP, number.into()),
+            mirror: false,
+        });
+        let connected = !matches!(reply, Reply::Refused | Reply::HandshakeFailed);
+        cluster.stats.count(if connected {
+            Counter::Requests
+        } else {
+            Counter::ConnectFailures
+        });
+        run.log.sent = match payload {
+            Payload::Http(request) if connected => Some(request),
+            _ => None,
+        };
+        let (outcome, end) = (Outcome::new(reply, cutoff), run.now);
+        run.note(endpoint.origin, || Event::Attempt {
+            number,
+            cluster: cluster.name.clone(),
+            endpoint: endpoint.address.clone(),
+            tls: tls.is_some(),
+            start,
+            end,
+            result: outcome.result(),
+        });
+        if let Outcome::Cut(cutoff) = &outcome {
+            cutoff.note(run);
+        }
+        outcome
+    }
+
+    /// `None` if the request as a whole is out of time.
+    fn decide(&self, outcome: &Outcome, run: &mut Run<'_>) -> Option<RetryDecision> {
+        let (result, stats) = (outcome.result(), &self.cluster.stats);
+        if !matches!(
+            result,
+            AttemptResult::Status(..500) | AttemptResult::Abandoned
+        ) {
+            self.cluster.record_failure();
+        }
+        let headers = match outcome {
+            Outcome::Response(response) => Some(&response.headers),
+            Outcome::Failed(_) => None,
+            Outcome::Cut(cutoff) if cutoff.kind != Kind::PerTry => return None,
+            Outcome::Cut(_) => {
+                stats.count(Counter::PerTryTimeouts);
+                None
+            }
+        };
+        let decision = self
+            .retry
+            .decide(run.log.attempts, result, headers, run.call.dice);
+        let mut succeeded = false;
+        match decision {
+            RetryDecision::Retry { .. } => stats.count(Counter::Retries),
+            RetryDecision::Exhausted { .. } => {
+                stats.count(Counter::RetriesExhausted);
+                run.log.flags.raise(Flag::RetryLimitExceeded);
+            }
+            _ => succeeded = matches!(result, AttemptResult::Status(..400)),
+        }
+        if !succeeded {
+            run.pass(&self.retry.gaps);
+            run.note(self.retry.origin, || Event::Retry {
+                decision: decision.clone(),
+            });
+        } else if run.log.attempts > 1 {
+            stats.count(Counter::RetrySuccesses);
+        }
+        Some(decision)
+    }
+
+    fn conclude(
+        &self,
+        outcome: Outcome,
+        endpoint: &Endpoint,
+        stream: &Stream<'_>,
+        run: &mut Run<'_>,
+    ) -> Option<Response> {
+        let mut response = match outcome {
+            Outcome::Response(mut response) => {
+                run.log.details = Some(SmolStr::new_static("via_upstream"));
+                stream.change_response(&mut response, &run.log);
+                response
+            }
+            Outcome::Cut(cutoff) => {
+                if cutoff.kind == Kind::Route {
+                    self.cluster.stats.count(Counter::Timeouts);
+                }
+                cutoff.reply(stream, run)?
+            }
+            Outcome::Failed(result) => failure_reply(result, endpoint, run).send(stream, run),
+        };
+        if stream
+            .routed()
+            .is_some_and(|routed| routed.host.counts_attempts_downstream)
+        {
+            response
+                .headers
+                .set(ATTEMPT_COUNT, run.log.attempts.to_smolstr());
+        }
+        Some(response)
+    }
+}
+
+/// The body is the one that clients see from Envoy, and search for.
+fn failure_reply(result: AttemptResult, endpoint: &Endpoint, run: &mut Run<'_>) -> LocalReply {
+    let (flag, reason) = match result {
+        AttemptResult::Reset => (Flag::ConnectionTermination, "connection termination"),
+        _ => (Flag::ConnectionFailure, "remote connection failure"),
+    };
+    run.log.flags.raise(flag);
+    let retried = if run.log.attempts > 1 {
+        "retried and the latest "
+    } else {
+        ""
+    };
+    let body = [
+        "upstream connect error or disconnect/reset before headers. ",
+        retried,
+        "reset reason: ",
+        reason,
+    ];
+    LocalReply::new(
+        503,
+        "upstream_reset_before_response_started",
+        endpoint.origin,
+    )
+    .body(body.concat())
+}
+
+/// The request and the TLS with which `cluster` talks to `endpoint`.
+pub(super) fn prepare(
+    cluster: &Cluster,
+    endpoint: &Endpoint,
+    stream: &Stream<'_>,
+    run: &Run<'_>,
+) -> (Request, Option<Tls>) {
+    let transport = &cluster.transport;
+    let http2 = transport.http2.unwrap_or(stream.request.http2);
+    let request = Request {
+        http2,
+        ..stream.request.clone()
+    };
+    let tls = transport.tls_for(endpoint).map(|context| {
+        let mut hello = context.hello(run.resources);
+        let offers = stream.alpn.filter(|_| !transport.keeps_alpn);
+        if let Some(offer) = offers.and_then(|offers| offers[usize::from(http2)].clone()) {
+            hello.alpn = offer;
+        }
+        if transport.auto_sni {
+            hello.sni = Some(split_port(&request.authority).0.into());
+        }
+        hello
+    });
+    (request, tls)
+}

@@ -1,0 +1,232 @@
+//! The HTTP connection manager: it cleans a request, routes it, and runs it through the filters.
+
+mod attempts;
+mod filter;
+mod forwarded;
+mod local_reply;
+mod mirror;
+mod path;
+mod router;
+mod stream;
+mod timeouts;
+
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+use xds::Origin;
+
+use filter::Filters;
+pub(crate) use filter::Override;
+use forwarded::Forwarding;
+use local_reply::LocalReply;
+use path::PathRules;
+use stream::Stream;
+
+use crate::compile::{Compiler, Config, Limit};
+use crate::listener::Downstream;
+use crate::message::split_port;
+use crate::registry::Slot;
+use crate::route::{Routing, Table};
+use crate::run::Run;
+use crate::stats::{Counter, Scope};
+use crate::{Event, Flag, Payload, Reply, Request, Response};
+
+const KNOWN: &str = "stat_prefix codec_type rds route_config http_filters tracing server_name \
+    server_header_transformation normalize_path merge_slashes path_with_escaped_slashes_action \
+    strip_any_host_port strip_matching_host_port strip_trailing_host_dot use_remote_address \
+    xff_num_trusted_hops skip_xff_append internal_address_config forward_client_cert_details \
+    set_current_client_cert_details stream_idle_timeout common_http_protocol_options \
+    http_protocol_options http2_protocol_options access_log access_log_options upgrade_configs \
+    proxy_100_continue generate_request_id preserve_external_request_id request_id_extension \
+    request_timeout request_headers_timeout drain_timeout delayed_close_timeout";
+
+const DEFAULT_IDLE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(300);
+
+/// Tracing passes a route's operation name towards the server's proxy in this header.
+const OPERATION: &str = "x-envoy-decorator-operation";
+
+enum Routes {
+    Inline(Rc<Table>),
+    Discovered(Rc<Slot<Table>>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tracing {
+    Off,
+    Inbound,
+    Outbound,
+}
+
+pub(crate) struct Manager {
+    origin: Origin,
+    routes: Routes,
+    filters: Filters,
+    paths: PathRules,
+    forwarding: Forwarding,
+    strips_any_port: bool,
+    strips_own_port: bool,
+    strips_trailing_dot: bool,
+    server_name: SmolStr,
+    /// Whether to set `server` on a response that has one, and on one that has none.
+    sets_server: (bool, bool),
+    tracing: Tracing,
+    idle_timeout: Limit,
+    max_duration: Option<Limit>,
+    stats: Rc<Scope>,
+}
+
+impl Manager {
+    pub fn compile(config: Config<'_>, outbound: bool, cx: &mut Compiler<'_>) -> Manager {
+        cx.gaps_besides(config, KNOWN);
+        Manager {
+            origin: config.origin,
+            routes: match config.child("route_config") {
+                Some(table) => Routes::Inline(Rc::new(Table::compile(table, true, cx))),
+                None => Routes::Discovered(
+                    cx.resources
+                        .tables
+                        .slot(config.word("rds.route_config_name")),
+                ),
+            },
+            filters: Filters::compile(config, cx),
+            paths: PathRules::compile(config, cx),
+            forwarding: Forwarding::compile(config, cx),
+            strips_any_port: config.is_on("strip_any_host_port"),
+            strips_own_port: config.is_on("strip_matching_host_port"),
+            strips_trailing_dot: config.is_on("strip_trailing_host_dot"),
+            server_name: config.string("server_name").unwrap_or("envoy".into()),
+            sets_server: match config.word("server_header_transformation") {
+                "APPEND_IF_ABSENT" => (false, true),
+                "PASS_THROUGH" => (false, false),
+                _ => (true, true),
+            },
+            tracing: match (config.has("tracing"), outbound) {
+                (false, _) => Tracing::Off,
+                (true, false) => Tracing::Inbound,
+                (true, true) => Tracing::Outbound,
+            },
+            idle_timeout: Limit {
+                length: config
+                    .duration("stream_idle_timeout")
+                    .unwrap_or(DEFAULT_IDLE_TIMEOUT),
+                origin: config.origin_of("stream_idle_timeout"),
+            },
+            max_duration: config.limit("common_http_protocol_options.max_stream_duration"),
+            stats: cx.resources.stats.scope("http", config.word("stat_prefix")),
+        }
+    }
+
+    pub fn serve(&self, downstream: &Downstream<'_>, run: &mut Run<'_>) -> Reply {
+        self.stats.count(Counter::DownstreamRequests);
+        let response = match (downstream.tls, downstream.payload) {
+            (None, Payload::Http(request)) => self.respond(request.clone(), downstream, run),
+            _ => {
+                run.log.flags.raise(Flag::DownstreamProtocolError);
+                let reply =
+                    LocalReply::new(400, "http1.codec_error", self.origin).body("Bad Request");
+                Some(reply.unrouted(None, run))
+            }
+        };
+        let Some(mut response) = response else {
+            run.log.flags.raise(Flag::DownstreamDisconnect);
+            run.log.details = Some(SmolStr::new_static("downstream_remote_disconnect"));
+            return Reply::TimedOut;
+        };
+        let (overwrites, adds) = self.sets_server;
+        if overwrites || adds && !response.headers.contains("server") {
+            response.headers.set("server", self.server_name.clone());
+        }
+        run.log.status = response.status;
+        match downstream.tls {
+            // A client that began a handshake cannot read the answer.
+            Some(_) => Reply::HandshakeFailed,
+            None if matches!(downstream.payload, Payload::Opaque) => Reply::Closed,
+            None => Reply::Response(response),
+        }
+    }
+
+    /// `None` if the client hangs up first.
+    fn respond(
+        &self,
+        mut request: Request,
+        downstream: &Downstream<'_>,
+        run: &mut Run<'_>,
+    ) -> Option<Response> {
+        if let Err(reply) = self.paths.clean(&mut request, run) {
+            return Some(reply.unrouted(Some(&request), run));
+        }
+        self.clean_authority(&mut request, downstream.destination.port());
+        let table = self.table(run);
+        let internal_only = table
+            .as_ref()
+            .map_or(&[][..], |table| &table.internal_only_headers);
+        let client = self.forwarding.apply(
+            &mut request,
+            downstream,
+            run.call.connection.source,
+            internal_only,
+        );
+        let routing = match &table {
+            Some(table) => table.route(&request, run),
+            None => Routing::Nowhere(self.origin),
+        };
+        let mut stream = Stream::new(self, downstream, request, client, routing, run.now);
+        let announced = self.pass_operation(&mut stream);
+        let mut response = self.filters.run(&mut stream, run)?;
+        if let Some(operation) = announced {
+            response.headers.set(OPERATION, operation);
+        } else if self.tracing == Tracing::Outbound {
+            response.headers.remove(OPERATION);
+        }
+        Some(response)
+    }
+
+    fn table(&self, run: &mut Run<'_>) -> Option<Rc<Table>> {
+        match &self.routes {
+            Routes::Inline(table) => Some(table.clone()),
+            Routes::Discovered(slot) => slot.get().or_else(|| {
+                run.note(self.origin, || Event::NoRouteTable {
+                    name: slot.name.clone(),
+                });
+                None
+            }),
+        }
+    }
+
+    fn clean_authority(&self, request: &mut Request, own_port: u16) {
+        if !(self.strips_any_port || self.strips_own_port || self.strips_trailing_dot) {
+            return;
+        }
+        let (host, port) = split_port(&request.authority);
+        let host = host
+            .strip_suffix('.')
+            .filter(|_| self.strips_trailing_dot)
+            .unwrap_or(host);
+        let strips =
+            |number: u32| self.strips_any_port || self.strips_own_port && number == own_port.into();
+        request.authority = match port.filter(|port| !port.parse().is_ok_and(strips)) {
+            Some(port) => [host, port].join(":").into(),
+            None => host.into(),
+        };
+    }
+
+    /// An outbound proxy sends its operation name on. An inbound one takes the name that it is
+    /// sent; given none, it returns its own, which goes on the response.
+    fn pass_operation(&self, stream: &mut Stream<'_>) -> Option<SmolStr> {
+        let own = stream
+            .routed()
+            .and_then(|routed| routed.route.operation.clone());
+        let headers = &mut stream.request.headers;
+        match self.tracing {
+            Tracing::Off => None,
+            Tracing::Inbound => {
+                let sent = headers.take(OPERATION);
+                own.filter(|_| sent.is_none_or(|name| name.is_empty()))
+            }
+            Tracing::Outbound => {
+                headers.set(OPERATION, own?);
+                None
+            }
+        }
+    }
+}

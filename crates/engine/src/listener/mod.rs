@@ -1,0 +1,205 @@
+//! Listeners: which one takes a connection, and which of its filter chains.
+
+mod chain;
+mod chain_match;
+mod inspect;
+mod tcp;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+use xds::Origin;
+
+pub(crate) use chain::Downstream;
+use chain::FilterChain;
+use chain_match::{Facts, Fit};
+use inspect::Inspectors;
+
+use crate::cluster::address;
+use crate::compile::{Compiler, Config, Gap};
+use crate::run::Run;
+use crate::stats::{Counter, Scope};
+use crate::trace::DroppedChain;
+use crate::{Address, Event, Flag, Reply};
+
+const KNOWN: &str = "name address additional_addresses stat_prefix filter_chains \
+    default_filter_chain listener_filters listener_filters_timeout \
+    continue_on_listener_filters_timeout use_original_dst bind_to_port traffic_direction \
+    access_log metadata socket_options per_connection_buffer_limit_bytes drain_type transparent \
+    connection_balance_config enable_reuse_port tcp_backlog_size ignore_global_conn_limit \
+    bypass_overload_manager max_connections_to_accept_per_socket_event";
+
+#[derive(Default)]
+pub(crate) struct Listeners(RefCell<BTreeMap<SocketAddr, Rc<Listener>>>);
+
+impl Listeners {
+    pub fn add(&self, config: Config<'_>, cx: &mut Compiler<'_>) {
+        let listener = Rc::new(Listener::compile(config, cx));
+        for owner in std::iter::once(config).chain(config.children("additional_addresses")) {
+            let Some(written) = owner.child("address") else {
+                continue;
+            };
+            let problem = match address(written) {
+                Address::Ip(_) if written.word("socket_address.protocol") == "UDP" => None,
+                Address::Ip(at) => {
+                    let other = self.0.borrow_mut().insert(at, listener.clone());
+                    other.map(|other| {
+                        format!("listener \"{}\" already has the address {at}", other.name)
+                    })
+                }
+                Address::Name(host, _) => Some(format!("\"{host}\" is not an IP address")),
+                Address::Local(_) => None,
+            };
+            if let Some(problem) = problem {
+                cx.reject(written.origin, problem);
+            }
+        }
+    }
+
+    /// The listener on exactly this address, else the wildcard one on its port.
+    fn find(&self, ip: IpAddr, port: u16, bound_only: bool) -> Option<Rc<Listener>> {
+        let wildcard = match ip {
+            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+        };
+        let all = self.0.borrow();
+        let mut found = [ip, wildcard]
+            .into_iter()
+            .filter_map(|ip| all.get(&SocketAddr::new(ip, port)));
+        found
+            .find(|listener| listener.bound || !bound_only)
+            .cloned()
+    }
+
+    pub fn accept(&self, run: &mut Run<'_>) -> Reply {
+        let connection = run.call.connection;
+        let original = connection.destination;
+        let port = connection.captured_to.unwrap_or(original.port());
+        let Some(first) = self.find(original.ip(), port, true) else {
+            run.note(Origin::Parent, || Event::NoListener { port });
+            return Reply::Refused;
+        };
+        if first.hands_off
+            && let Some(owner) = self.find(original.ip(), original.port(), false)
+            && !Rc::ptr_eq(&owner, &first)
+        {
+            first.announce(true, run);
+            return owner.serve(original, run);
+        }
+        let restored = first.hands_off || first.inspectors.restores_destination;
+        first.serve(
+            if restored {
+                original
+            } else {
+                SocketAddr::new(original.ip(), port)
+            },
+            run,
+        )
+    }
+}
+
+struct Listener {
+    name: SmolStr,
+    origin: Origin,
+    bound: bool,
+    hands_off: bool,
+    inspectors: Inspectors,
+    chains: Vec<FilterChain>,
+    default_chain: Option<FilterChain>,
+    stats: Rc<Scope>,
+    gaps: Vec<Gap>,
+}
+
+impl Listener {
+    fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> Listener {
+        let mark = cx.mark();
+        cx.gaps_besides(config, KNOWN);
+        let outbound = config.word("traffic_direction") == "OUTBOUND";
+        let mut chains: Vec<FilterChain> = Vec::new();
+        for (index, written) in config.children("filter_chains").enumerate() {
+            let chain = FilterChain::compile(written, Some(index), outbound, cx);
+            let twin = chains
+                .iter()
+                .any(|earlier| earlier.matcher == chain.matcher);
+            if twin && !config.has("filter_chain_matcher") {
+                cx.reject(
+                    written.origin,
+                    "two filter chains of a listener match the same connections",
+                );
+            }
+            chains.push(chain);
+        }
+        let at = address(config.child("address").unwrap_or(config)).to_string();
+        let default_chain = config.child("default_filter_chain");
+        Listener {
+            name: config.word("name").into(),
+            origin: config.origin,
+            bound: config.flag("bind_to_port") != Some(false),
+            hands_off: config.is_on("use_original_dst"),
+            inspectors: Inspectors::compile(config, cx),
+            chains,
+            default_chain: default_chain
+                .map(|chain| FilterChain::compile(chain, None, outbound, cx)),
+            stats: cx.resources.stats.scope(
+                "listener",
+                config.string("stat_prefix").as_deref().unwrap_or(&at),
+            ),
+            gaps: cx.gaps_since(mark),
+        }
+    }
+
+    fn announce(&self, handed_off: bool, run: &mut Run<'_>) {
+        run.note(self.origin, || Event::Listener {
+            name: self.name.clone(),
+            handed_off,
+        });
+        run.pass(&self.gaps);
+    }
+
+    fn serve(&self, destination: SocketAddr, run: &mut Run<'_>) -> Reply {
+        self.announce(false, run);
+        let facts = self.inspectors.inspect(run.call, destination);
+        let fits = self
+            .chains
+            .iter()
+            .map(|chain| (chain.matcher.fit(&facts), chain));
+        let closest = fits.max_by_key(|(fit, _)| *fit);
+        let matched = closest
+            .filter(|(fit, _)| fit.is_whole())
+            .map(|(_, chain)| chain);
+        let chosen = matched.or(self.default_chain.as_ref());
+        run.note(chosen.map_or(self.origin, |chain| chain.origin), || {
+            Event::FilterChain {
+                listener: self.name.clone(),
+                chosen: chosen.map(|chain| chain.id.clone()),
+                dropped: closest
+                    .map(|(fit, _)| self.dropped(&facts, fit))
+                    .unwrap_or_default(),
+            }
+        });
+        let Some(chain) = chosen else {
+            self.stats.count(Counter::NoFilterChain);
+            run.log.flags.raise(Flag::NoRoute);
+            run.log.details = Some(SmolStr::new_static("filter_chain_not_found"));
+            return Reply::Closed;
+        };
+        self.stats.count(Counter::DownstreamConnections);
+        chain.serve(destination, run)
+    }
+
+    fn dropped(&self, facts: &Facts<'_>, closest: Fit) -> Vec<DroppedChain> {
+        let drop = |chain: &FilterChain| {
+            let (criterion, outranked) = chain.matcher.fit(facts).dropped_at(closest)?;
+            Some(DroppedChain {
+                chain: chain.id.clone(),
+                origin: chain.origin,
+                criterion,
+                outranked,
+            })
+        };
+        self.chains.iter().filter_map(drop).collect()
+    }
+}

@@ -1,0 +1,98 @@
+//! Works out where a redirect points.
+
+use smol_str::{SmolStr, format_smolstr};
+use xds::Origin;
+
+use super::rewrite::PathRewrite;
+use crate::Request;
+use crate::compile::{Compiler, Config};
+use crate::message::{split_port, split_query};
+
+pub(crate) struct Redirect {
+    pub origin: Origin,
+    pub status: u16,
+    scheme: Option<SmolStr>,
+    host: Option<SmolStr>,
+    port: Option<u32>,
+    path: Option<SmolStr>,
+    rewrite: Option<PathRewrite>,
+    strips_query: bool,
+}
+
+/// The URL that the client asked for, under `scheme` if one is given.
+pub(crate) fn own_url(request: &Request, scheme: Option<&str>) -> SmolStr {
+    let scheme = scheme.unwrap_or(&request.scheme);
+    format_smolstr!("{scheme}://{}{}", request.authority, request.path)
+}
+
+impl Redirect {
+    pub(super) fn compile(
+        route: Config<'_>,
+        config: Config<'_>,
+        cx: &mut Compiler<'_>,
+    ) -> Redirect {
+        let https = config.is_on("https_redirect").then(|| "https".into());
+        Redirect {
+            origin: config.origin,
+            status: match config.word("response_code") {
+                "FOUND" => 302,
+                "SEE_OTHER" => 303,
+                "TEMPORARY_REDIRECT" => 307,
+                "PERMANENT_REDIRECT" => 308,
+                _ => 301,
+            },
+            scheme: config.string("scheme_redirect").or(https),
+            host: config.string("host_redirect"),
+            port: config.number("port_redirect").filter(|port| *port != 0),
+            path: config.string("path_redirect"),
+            rewrite: PathRewrite::compile(route, config, cx),
+            strips_query: config.is_on("strip_query"),
+        }
+    }
+
+    pub fn location(&self, request: &Request) -> SmolStr {
+        let scheme = self.scheme.as_ref().unwrap_or(&request.scheme);
+        let host = self
+            .host
+            .as_deref()
+            .unwrap_or_else(|| self.kept_authority(request, scheme));
+        let port = self.port.map(|port| format!(":{port}")).unwrap_or_default();
+        let target = self.target(&request.path);
+        let slash = if target.starts_with('/') { "" } else { "/" };
+        format_smolstr!("{scheme}://{host}{port}{slash}{target}")
+    }
+
+    /// The request's port goes if there is a new one, or if it was the default of a scheme that changes.
+    fn kept_authority<'a>(&self, request: &'a Request, scheme: &str) -> &'a str {
+        let (host, port) = split_port(&request.authority);
+        let default = if request.scheme == "https" {
+            "443"
+        } else {
+            "80"
+        };
+        let outdated = scheme != request.scheme && port == Some(default);
+        if outdated || self.port.is_some() {
+            host
+        } else {
+            &request.authority
+        }
+    }
+
+    fn target(&self, old: &str) -> SmolStr {
+        let target = match &self.path {
+            // A query of the redirect's own survives `strip_query`.
+            Some(path) if path.contains('?') => return path.clone(),
+            Some(path) => format_smolstr!("{path}{}", split_query(old).1),
+            None => self
+                .rewrite
+                .as_ref()
+                .and_then(|rewrite| rewrite.apply(old))
+                .unwrap_or(old.into()),
+        };
+        if self.strips_query {
+            split_query(&target).0.into()
+        } else {
+            target
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Counters. Each part holds its own scope, so counting never looks up a name.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+macro_rules! counters {
+    ($($counter:ident $name:literal,)*) => {
+        #[derive(Clone, Copy)]
+        pub(crate) enum Counter {
+            $($counter,)*
+        }
+
+        const NAMES: &[&str] = &[$($name,)*];
+    };
+}
+
+counters! {
+    DownstreamConnections "downstream_cx_total",
+    DownstreamRequests "downstream_rq_total",
+    NoFilterChain "no_filter_chain_match",
+    NoRoute "no_route",
+    NoCluster "no_cluster",
+    Redirects "rq_redirect",
+    DirectResponses "rq_direct_response",
+    Aborts "fault.aborts_injected",
+    Delays "fault.delays_injected",
+    TcpNoRoute "downstream_cx_no_route",
+    Requests "upstream_rq_total",
+    Retries "upstream_rq_retry",
+    RetrySuccesses "upstream_rq_retry_success",
+    RetriesExhausted "upstream_rq_retry_limit_exceeded",
+    Timeouts "upstream_rq_timeout",
+    PerTryTimeouts "upstream_rq_per_try_timeout",
+    ConnectFailures "upstream_cx_connect_fail",
+    NoneHealthy "upstream_cx_none_healthy",
+    Panics "lb_healthy_panic",
+}
+
+/// The counters under one prefix.
+#[derive(Default)]
+pub(crate) struct Scope {
+    counts: [Cell<u64>; NAMES.len()],
+    statuses: RefCell<BTreeMap<u16, u64>>,
+}
+
+impl Scope {
+    pub fn count(&self, counter: Counter) {
+        self.counts[counter as usize].update(|count| count + 1);
+    }
+
+    /// Counts the status with which a request to a cluster ended.
+    pub fn count_status(&self, status: u16) {
+        *self.statuses.borrow_mut().entry(status).or_default() += 1;
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Stats(RefCell<BTreeMap<String, Rc<Scope>>>);
+
+impl Stats {
+    /// Parts with the same name share a scope, and it outlives updates.
+    pub fn scope(&self, kind: &str, name: &str) -> Rc<Scope> {
+        let prefix = [kind, &name.replace(':', "_")].join(".");
+        self.0.borrow_mut().entry(prefix).or_default().clone()
+    }
+
+    pub fn list(&self) -> Vec<(String, u64)> {
+        let mut all = BTreeMap::<String, u64>::new();
+        for (prefix, scope) in self.0.borrow().iter() {
+            let mut add = |name: &str, count| {
+                *all.entry(format!("{prefix}.{name}")).or_default() += count;
+            };
+            let counts = NAMES.iter().zip(scope.counts.iter().map(Cell::get));
+            for (name, count) in counts.filter(|(_, count)| *count > 0) {
+                add(name, count);
+            }
+            for (status, count) in scope.statuses.borrow().iter() {
+                add(&format!("upstream_rq_{status}"), *count);
+                add(&format!("upstream_rq_{}xx", status / 100), *count);
+            }
+        }
+        all.into_iter().collect()
+    }
+
+    pub fn reset(&self) {
+        for scope in self.0.borrow().values() {
+            scope.counts.iter().for_each(|count| count.set(0));
+            scope.statuses.take();
+        }
+    }
+}
