@@ -202,8 +202,9 @@ impl Manager {
             .strip_suffix('.')
             .filter(|_| self.strips_trailing_dot)
             .unwrap_or(host);
-        let strips =
-            |number: u32| self.strips_any_port || self.strips_own_port && number == own_port.into();
+        let strips = |number: u32| {
+            self.strips_any_port || self.strips_own_port && number == u32::from(own_port)
+        };
         request.authority = match port.filter(|port| !port.parse().is_ok_and(strips)) {
             Some(port) => [host, port].join(":").into(),
             None => host.into(),
