@@ -20,6 +20,8 @@ mod route;
 mod run;
 mod split;
 mod stats;
+#[cfg(test)]
+mod tests;
 mod tls;
 pub mod trace;
 

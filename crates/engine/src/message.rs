@@ -76,7 +76,8 @@ impl<N: Into<SmolStr>, V: Into<SmolStr>> FromIterator<(N, V)> for Headers {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(fields: I) -> Self {
         let mut headers = Headers::default();
         for (name, value) in fields {
-            headers.append(name, value);
+            // HTTP parsers drop the white space around a value.
+            headers.append(name, value.into().trim_matches([' ', '\t']));
         }
         headers
     }

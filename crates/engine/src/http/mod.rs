@@ -152,11 +152,16 @@ impl Manager {
         downstream: &Downstream<'_>,
         run: &mut Run<'_>,
     ) -> Option<Response> {
-        if let Err(reply) = self.paths.clean(&mut request, run) {
+        let table = self.table(run);
+        let cleaned = self
+            .check_authority(&request, run)
+            .and_then(|()| self.paths.clean(&mut request, run));
+        if let Err(reply) = cleaned {
+            // Envoy logs the virtual host even of a request that it refuses.
+            run.log.virtual_host = table.and_then(|table| table.host_name(&request));
             return Some(reply.unrouted(Some(&request), run));
         }
         self.clean_authority(&mut request, downstream.destination.port());
-        let table = self.table(run);
         let internal_only = table
             .as_ref()
             .map_or(&[][..], |table| &table.internal_only_headers);
@@ -191,6 +196,16 @@ impl Manager {
                 None
             }),
         }
+    }
+
+    fn check_authority(&self, request: &Request, run: &mut Run<'_>) -> Result<(), LocalReply> {
+        let allowed =
+            |byte: u8| byte.is_ascii_alphanumeric() || b"-._~%!$&'()*+,;=:@[]".contains(&byte);
+        if request.authority.bytes().all(allowed) {
+            return Ok(());
+        }
+        run.log.flags.raise(Flag::DownstreamProtocolError);
+        Err(LocalReply::new(400, "http.invalid_authority", self.origin).body("Bad Request"))
     }
 
     fn clean_authority(&self, request: &mut Request, own_port: u16) {

@@ -219,6 +219,8 @@ impl Forward {
         cx: &mut Compiler<'_>,
     ) -> Forward {
         cx.gaps_besides(config, FORWARD_FIELDS);
+        // Setting `max_stream_duration` turns the older timeouts off.
+        let timed = !config.has("max_stream_duration");
         let limit = |path| {
             Some(Limit {
                 length: config.duration(path)?,
@@ -244,11 +246,15 @@ impl Forward {
             path_rewrite: PathRewrite::compile(route, config, cx),
             host_rewrite: HostRewrite::compile(config, cx),
             appends_forwarded_host: config.is_on("append_x_forwarded_host"),
-            timeout: limit("timeout").unwrap_or(Limit {
-                length: DEFAULT_TIMEOUT,
-                origin: config.origin,
-            }),
-            max_grpc_timeout: config.duration("max_grpc_timeout"),
+            timeout: Limit {
+                length: if timed {
+                    config.duration("timeout").unwrap_or(DEFAULT_TIMEOUT)
+                } else {
+                    Duration::ZERO
+                },
+                origin: config.origin_of("timeout"),
+            },
+            max_grpc_timeout: config.duration("max_grpc_timeout").filter(|_| timed),
             idle_timeout: limit("idle_timeout"),
             max_duration: limit("max_stream_duration.max_stream_duration"),
             retry: match nearest("retry_policy").and_then(|level| level.child("retry_policy")) {

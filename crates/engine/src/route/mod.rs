@@ -185,17 +185,26 @@ impl Table {
         })
     }
 
+    fn compared_authority<'a>(&self, request: &'a Request) -> &'a str {
+        let whole = request.authority.as_str();
+        if self.ignores_port {
+            split_port(whole).0
+        } else {
+            whole
+        }
+    }
+
+    pub fn host_name(&self, request: &Request) -> Option<SmolStr> {
+        let entry = self.domains.find(self.compared_authority(request))?;
+        Some(self.hosts.get(entry.host)?.name.clone())
+    }
+
     fn find_host(
         &self,
         request: &Request,
         run: &mut Run<'_>,
     ) -> Option<(usize, &VirtualHost, Origin)> {
-        let whole = request.authority.as_str();
-        let authority = if self.ignores_port {
-            split_port(whole).0
-        } else {
-            whole
-        };
+        let authority = self.compared_authority(request);
         let found = self.domains.find(authority);
         let found = found.and_then(|entry| Some((entry, self.hosts.get(entry.host)?)));
         run.note(found.map_or(self.origin, |(entry, _)| entry.origin), || {
