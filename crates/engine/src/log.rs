@@ -29,6 +29,8 @@ pub struct Log {
     pub route: Option<SmolStr>,
     /// `None` also for a cluster that does not exist.
     pub cluster: Option<SmolStr>,
+    /// The name that was asked for, where no cluster has it.
+    pub missing_cluster: Option<SmolStr>,
     /// The last endpoint tried.
     pub endpoint: Option<Address>,
     pub attempts: u32,

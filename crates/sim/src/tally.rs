@@ -16,6 +16,8 @@ pub struct Tally {
     /// Requests without a flag are not counted.
     pub flags: BTreeMap<Flags, u64>,
     pub clusters: BTreeMap<SmolStr, u64>,
+    /// Like `clusters`, with those that were asked for but do not exist.
+    pub destinations: BTreeMap<SmolStr, u64>,
     /// For each cluster, the last endpoint that a request tried.
     pub endpoints: BTreeMap<SmolStr, BTreeMap<Address, u64>>,
     /// By the address at which the request arrived.
@@ -37,6 +39,9 @@ impl Tally {
         };
         if !log.flags.is_empty() {
             count(&mut self.flags, &log.flags);
+        }
+        if let Some(wanted) = log.cluster.as_ref().or(log.missing_cluster.as_ref()) {
+            count(&mut self.destinations, wanted);
         }
         if let Some(cluster) = &log.cluster {
             count(&mut self.clusters, cluster);

@@ -18,7 +18,12 @@
 //! ```
 
 mod config;
+#[doc(hidden)]
+pub mod explain;
 mod lab;
+#[cfg(feature = "page")]
+#[doc(hidden)]
+pub mod page;
 mod result;
 mod scenario;
 

@@ -4,15 +4,15 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::files;
 use crate::tools::{self, WASM_TARGET, run};
 
 pub(crate) const DIST: &str = "dist";
-/// The scripts that are bundled, by folder and ending.
-const ENTRIES: [(&str, &str); 2] = [("web/js", ".entry.ts"), ("web/js/entries", ".ts")];
+/// The scripts that are bundled.
+const ENTRIES: &str = "web/js/entries";
 /// wasm-bindgen's output, which the scripts import.
 const BINDINGS: &str = "web/pkg";
 const WASM: &str = "xdslab_bg.wasm";
@@ -89,16 +89,10 @@ fn shrink(wasm: &Path) {
 
 /// Each entry becomes `NAME.js`. Entries load each other by those names, at run time.
 fn bundle(mut esbuild: Command, profile: Profile) -> Result<()> {
-    for (folder, suffix) in ENTRIES
-        .iter()
-        .filter(|(folder, _)| Path::new(folder).is_dir())
-    {
-        for name in files::stems(folder, suffix)? {
-            esbuild.arg(format!("{name}={folder}/{name}{suffix}"));
-            esbuild.arg(format!("--external:./{name}.js"));
-        }
+    for name in files::stems(ENTRIES, ".ts")? {
+        esbuild.arg(format!("{name}={ENTRIES}/{name}.ts"));
+        esbuild.arg(format!("--external:./{name}.js"));
     }
-    ensure!(esbuild.get_args().len() > 0, "web/js has no entry script");
     esbuild.args([
         "--bundle",
         "--format=esm",

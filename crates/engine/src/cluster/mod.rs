@@ -217,5 +217,6 @@ impl Members {
 /// Records that no cluster has the `name` that the configuration at `origin` gave.
 pub(crate) fn report_missing(name: &SmolStr, origin: Origin, run: &mut Run<'_>) {
     run.log.flags.raise(Flag::NoCluster);
+    run.log.missing_cluster = Some(name.clone());
     run.note(origin, || Event::ClusterMissing { name: name.clone() });
 }

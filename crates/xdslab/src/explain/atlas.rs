@@ -1,0 +1,274 @@
+//! Finds things in one proxy's configuration, and their places in the text.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+
+use engine::trace::RouteId;
+use engine::{Address, Proxy};
+use sim::Behaviour;
+use source::{Location, Span};
+use translate::{Fate, Mesh, Outcome, Part, Pod, Translation};
+use xds::{Node, Origin, Snapshot};
+
+use super::{Layer, Lines, Link, NodeId};
+use crate::Lab;
+use crate::lab::pod_name;
+
+pub(crate) struct Atlas<'a> {
+    lab: &'a Lab,
+    pub mesh: &'a Mesh,
+    pub pod: &'a Pod,
+    pub snapshot: &'a Snapshot,
+    translation: &'a Translation,
+    /// None if Envoy would refuse the configuration.
+    proxy: Option<&'a Proxy>,
+    /// Each with its place in its layer.
+    resources: BTreeMap<(Layer, &'a str), (usize, &'a Node)>,
+    /// By route configuration and virtual host.
+    rule_fates: BTreeMap<(&'a str, &'a str), Vec<&'a Fate>>,
+}
+
+impl<'a> Atlas<'a> {
+    pub fn new(
+        lab: &'a Lab,
+        pod: &'a Pod,
+        translation: &'a Translation,
+        proxy: Option<&'a Proxy>,
+    ) -> Self {
+        let snapshot = &translation.snapshot;
+        let mut resources = BTreeMap::new();
+        for layer in Layer::ALL {
+            for (place, node) in snapshot.layer(layer.into()).iter().enumerate() {
+                resources.insert(
+                    (layer, xds::Layer::from(layer).name_of(node)),
+                    (place, node),
+                );
+            }
+        }
+        let mut rule_fates: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for fate in &translation.fates {
+            if let (Part::Rule { .. }, Some(place)) = (&fate.part, &fate.place) {
+                rule_fates
+                    .entry((&*place.route_config, &*place.virtual_host))
+                    .or_default()
+                    .push(fate);
+            }
+        }
+        Atlas {
+            lab,
+            mesh: lab.network.mesh(),
+            pod,
+            snapshot,
+            translation,
+            proxy,
+            resources,
+            rule_fates,
+        }
+    }
+
+    pub fn of_sidecar(lab: &'a Lab, sidecar: &'a sim::Sidecar) -> Self {
+        Atlas::new(
+            lab,
+            &sidecar.pod,
+            &sidecar.translation,
+            Some(&sidecar.proxy),
+        )
+    }
+
+    pub fn lines(&self, origin: Origin) -> Option<Lines> {
+        self.lab.lines(origin.span()?)
+    }
+
+    pub fn is_assumed(&self, origin: Origin) -> bool {
+        origin.span().is_some_and(|span| self.lab.is_assumed(span))
+    }
+
+    pub fn link(&self, node: NodeId, origin: Origin) -> Link {
+        Link {
+            node: Some(node),
+            lines: self.lines(origin),
+        }
+    }
+
+    pub fn line_link(&self, origin: Origin) -> Link {
+        Link {
+            node: None,
+            lines: self.lines(origin),
+        }
+    }
+
+    pub fn resource(&self, id: &NodeId) -> Option<&'a Node> {
+        self.find(id.layer, &id.resource).map(|(_, node)| node)
+    }
+
+    /// With its place among the clusters.
+    pub fn cluster(&self, name: &str) -> Option<(usize, &'a Node)> {
+        self.find(Layer::Cluster, name)
+    }
+
+    fn find(&self, layer: Layer, name: &str) -> Option<(usize, &'a Node)> {
+        let resources: &BTreeMap<(Layer, &str), _> = &self.resources;
+        resources.get(&(layer, name)).copied()
+    }
+
+    pub fn table_names(&self) -> impl Iterator<Item = &'a str> {
+        self.snapshot
+            .routes
+            .iter()
+            .map(|table| xds::Layer::Route.name_of(table))
+    }
+
+    /// The route configuration that a connection manager uses.
+    pub fn table_of(&self, manager: &'a Node) -> Option<&'a str> {
+        manager
+            .text("rds.route_config_name")
+            .map(|name| name.as_str())
+    }
+
+    pub fn hosts(&self, table: &str) -> &'a [Node] {
+        self.find(Layer::Route, table)
+            .map_or(&[], |(_, table)| table.each("virtual_hosts"))
+    }
+
+    pub fn host_id(&self, table: &str, index: usize) -> NodeId {
+        let name = self.hosts(table).get(index).map_or("", name_of);
+        NodeId::new(Layer::Route, table).part(name)
+    }
+
+    pub fn route_id(&self, route: &RouteId) -> NodeId {
+        self.host_id(&route.table, route.virtual_host)
+            .part(route.route)
+    }
+
+    pub fn endpoint_id(&self, cluster: &str, address: &Address) -> NodeId {
+        NodeId::new(Layer::Endpoint, cluster).part(address)
+    }
+
+    /// Each with why it is there, and its share of the cluster's requests.
+    pub fn endpoints(&self, cluster: &str) -> Vec<(Address, Origin, f64)> {
+        let inline = || self.cluster(cluster)?.1.get("load_assignment");
+        let assignment = self
+            .find(Layer::Endpoint, cluster)
+            .map(|(_, node)| node)
+            .or_else(inline);
+        let shares = self.proxy.map(|proxy| proxy.endpoint_shares(cluster));
+        let shares: BTreeMap<Address, f64> = shares.into_iter().flatten().collect();
+        let localities = assignment.map_or(&[][..], |it| it.each("endpoints"));
+        let endpoint = |node: &Node| {
+            let address = address_of(node)?;
+            let share = shares.get(&address).copied().unwrap_or(0.0);
+            Some((address, node.origin, share))
+        };
+        localities
+            .iter()
+            .flat_map(|it| it.each("lb_endpoints"))
+            .filter_map(endpoint)
+            .collect()
+    }
+
+    pub fn pod_at(&self, address: &Address) -> Option<&'a Pod> {
+        self.mesh.pod_at(socket(address)?.ip()).map(|pod| &**pod)
+    }
+
+    /// The key in `upstreams` for the app at `address`, and how it answers now.
+    pub fn app(&self, address: &Address) -> (String, Behaviour) {
+        let key = self
+            .pod_at(address)
+            .map_or_else(|| address.to_string(), pod_name);
+        let behaviour = socket(address).map(|address| self.lab.network.apps.behaviour(address));
+        (key, behaviour.unwrap_or_default())
+    }
+
+    pub fn app_misbehaves(&self, address: &Address) -> bool {
+        self.app(address).1 != Behaviour::Ok
+    }
+
+    fn rule_fates(&self, table: &str, host: &str) -> Vec<&'a Fate> {
+        let fates: &BTreeMap<(&str, &str), _> = &self.rule_fates;
+        fates.get(&(table, host)).cloned().unwrap_or_default()
+    }
+
+    pub fn dropped_from(&self, table: &str, host: &str) -> Vec<&'a Fate> {
+        let mut fates = self.rule_fates(table, host);
+        fates.retain(|fate| matches!(fate.outcome, Outcome::LeftOut(_)));
+        fates
+    }
+
+    pub fn is_written_host(&self, table: &str, host: &Node) -> bool {
+        !self.rule_fates(table, name_of(host)).is_empty()
+    }
+
+    pub fn is_plumbing_host(&self, host: &Node) -> bool {
+        self.translation.plumbing.has_virtual_host(name_of(host))
+    }
+
+    pub fn is_plumbing_chain(&self, listener: &str, tcp_proxy: &Node) -> bool {
+        let plumbing = &self.translation.plumbing;
+        plumbing.has_listener(listener)
+            || tcp_proxy
+                .text("cluster")
+                .is_some_and(|it| plumbing.has_cluster(it))
+    }
+}
+
+impl Lab {
+    pub(crate) fn lines(&self, span: Span) -> Option<Lines> {
+        self.input.sources.locate(span).map(Lines::from)
+    }
+
+    pub(crate) fn is_assumed(&self, span: Span) -> bool {
+        self.lines(span)
+            .is_some_and(|lines| lines.file == self.input.files.len())
+    }
+}
+
+impl From<Location> for Lines {
+    fn from(Location { file, start, end }: Location) -> Self {
+        // A block scalar ends at the start of the next line.
+        let last = if end.column == 1 {
+            end.line.saturating_sub(1)
+        } else {
+            end.line
+        };
+        Lines {
+            file,
+            first: start.line,
+            last: last.max(start.line),
+        }
+    }
+}
+
+fn name_of(node: &Node) -> &str {
+    node.text("name").map_or("", |name| name)
+}
+
+fn socket(address: &Address) -> Option<SocketAddr> {
+    match address {
+        Address::Ip(address) => Some(*address),
+        _ => None,
+    }
+}
+
+pub(crate) fn address_of(lb_endpoint: &Node) -> Option<Address> {
+    let address = lb_endpoint.at("endpoint.address")?;
+    if let Some(path) = address.text("pipe.path") {
+        return Some(Address::Local(path.clone()));
+    }
+    let host = address.text("socket_address.address")?;
+    let port = u16::try_from(address.int("socket_address.port_value").unwrap_or(0)).ok()?;
+    Some(match host.parse() {
+        Ok(ip) => Address::Ip(SocketAddr::new(ip, port)),
+        Err(_) => Address::Name(host.clone(), port),
+    })
+}
+
+/// Each with its index, which the default chain lacks.
+pub(crate) fn filter_chains(listener: &Node) -> impl Iterator<Item = (Option<usize>, &Node)> {
+    let numbered = listener.each("filter_chains").iter().enumerate();
+    let default = listener
+        .get("default_filter_chain")
+        .map(|chain| (None, chain));
+    numbered
+        .map(|(index, chain)| (Some(index), chain))
+        .chain(default)
+}

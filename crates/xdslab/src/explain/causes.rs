@@ -1,0 +1,158 @@
+//! The likely cause of a failure, and the command that would show it in a cluster.
+
+use engine::trace::{AttemptResult, Verdict};
+use engine::{Event, Step};
+use translate::{BLACK_HOLE_CLUSTER, ClusterName};
+
+use super::words::{duration, listed, shell_word};
+use super::{Atlas, Diagnosis, Layer, NodeId};
+
+pub(crate) fn no_cluster(name: &str, atlas: &Atlas) -> String {
+    let Some(wanted) = ClusterName::parse(name) else {
+        return format!("The proxy has no cluster named {name}.");
+    };
+    let names = atlas
+        .snapshot
+        .clusters
+        .iter()
+        .map(|it| xds::Layer::Cluster.name_of(it));
+    let known: Vec<_> = names
+        .filter_map(ClusterName::parse)
+        .filter(|it| it.host == wanted.host)
+        .collect();
+    let ClusterName { host, port, subset } = &wanted;
+    let on_port: Vec<_> = known
+        .iter()
+        .filter(|it| it.port == *port)
+        .map(|it| &it.subset)
+        .collect();
+    let subsets: Vec<_> = on_port.iter().filter(|subset| !subset.is_empty()).collect();
+    let ports: Vec<_> = known
+        .iter()
+        .filter(|it| it.subset.is_empty())
+        .map(|it| it.port.to_string())
+        .collect();
+    if known.is_empty() {
+        format!("This proxy knows no Service {host}.")
+    } else if on_port.is_empty() {
+        format!("{host} has no port {port}, only {}.", listed(&ports))
+    } else if subsets.is_empty() {
+        format!("No DestinationRule that this proxy uses gives {host} a subset \"{subset}\".")
+    } else {
+        format!(
+            "The DestinationRule for {host} has no subset \"{subset}\", only {}.",
+            listed(&subsets)
+        )
+    }
+}
+
+pub(crate) fn no_endpoint(cluster: &str) -> String {
+    match ClusterName::parse(cluster) {
+        Some(ClusterName { host, subset, .. }) if !subset.is_empty() => {
+            format!("No ready pod of {host} has the labels of subset \"{subset}\".")
+        }
+        Some(ClusterName { host, .. }) => format!("{host} selects no ready pod."),
+        None if cluster == BLACK_HOLE_CLUSTER => {
+            "The mesh blocks what it has no Service for.".to_owned()
+        }
+        None => format!("The cluster {cluster} has no endpoint that can take a request."),
+    }
+}
+
+/// The last step that went wrong, explained.
+pub(super) fn diagnose(steps: &[Step], atlas: &Atlas) -> Option<Diagnosis> {
+    let routed = steps.iter().any(|it| {
+        matches!(
+            it.event,
+            Event::Route {
+                verdict: Verdict::Matched,
+                ..
+            }
+        )
+    });
+    steps.iter().rev().find_map(|step| {
+        let (cause, node, view) = blame(step, routed, atlas)?;
+        let mut link = atlas.line_link(step.origin);
+        link.node = node;
+        let command = view.and_then(|view| atlas.istioctl(view));
+        Some(Diagnosis {
+            cause,
+            link,
+            command,
+        })
+    })
+}
+
+/// A `proxy-config` table, and the flag and value that narrow it.
+pub(crate) type View = (&'static str, String);
+
+fn blame(
+    step: &Step,
+    routed: bool,
+    atlas: &Atlas,
+) -> Option<(String, Option<NodeId>, Option<View>)> {
+    let view =
+        |table, flag: &str, value: &str| Some((table, format!("--{flag} {}", shell_word(value))));
+    Some(match &step.event {
+        Event::ClusterMissing { name } => {
+            let host = name.rsplit('|').next().unwrap_or_default();
+            let node = NodeId::new(Layer::Cluster, name);
+            (
+                no_cluster(name, atlas),
+                Some(node),
+                view("cluster", "fqdn", host),
+            )
+        }
+        Event::ClusterEmpty { name } => (
+            no_endpoint(name),
+            Some(NodeId::no_endpoint(name)),
+            view("endpoint", "cluster", name),
+        ),
+        Event::VirtualHost {
+            table,
+            authority,
+            matched,
+        } if !routed => {
+            let cause = match matched {
+                Some(_) => {
+                    "The host is known, but none of its routes matches. A last rule without \
+                            `match` would take the rest."
+                        .to_owned()
+                }
+                None => format!(
+                    "No virtual host has the domain \"{authority}\", so no route was tried."
+                ),
+            };
+            let node = matched
+                .as_ref()
+                .map(|found| atlas.host_id(table, found.index));
+            (cause, node, view("route", "name", table))
+        }
+        Event::Timeout { limit, .. } => (
+            format!("No answer came within the timeout of {}.", duration(*limit)),
+            None,
+            None,
+        ),
+        Event::Attempt {
+            cluster,
+            endpoint,
+            result,
+            ..
+        } => {
+            let app = atlas.endpoint_title(endpoint);
+            let cause = match result {
+                AttemptResult::Status(status @ 500..) if atlas.app_misbehaves(endpoint) => {
+                    format!("The routing worked: the app in {app} is set to answer {status}.")
+                }
+                AttemptResult::Refused => {
+                    format!("Nothing accepts connections at {app} ({endpoint}).")
+                }
+                AttemptResult::Reset => format!("{app} closed the connection before it answered."),
+                _ => return None,
+            };
+            let node = atlas.endpoint_id(cluster, endpoint);
+            (cause, Some(node), view("endpoint", "cluster", cluster))
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,24 @@
+//! Puts outcomes into words, for the page and the command alike. It decides nothing: every reason
+//! comes from the stage that acted on it. Not a stable interface.
+
+mod actions;
+mod atlas;
+mod attempts;
+pub(crate) mod causes;
+mod conditions;
+mod connection;
+mod link;
+mod routing;
+mod stages;
+mod story;
+mod titles;
+mod verdict;
+pub(crate) mod words;
+
+pub(crate) use actions::flag_words;
+pub(crate) use atlas::{Atlas, address_of, filter_chains};
+pub use link::{Layer, Lines, Link, NodeId};
+pub(crate) use routing::route_title;
+pub use story::{Diagnosis, Hop, Mark, Row, Stage, Story};
+pub(crate) use verdict::status;
+pub use words::{percentage, thousands};

@@ -1,0 +1,86 @@
+//! Sorts a proxy's steps into the stages of a trace.
+
+use engine::{Event, Step};
+
+use super::{Atlas, Hop, Layer, NodeId, Stage, actions, attempts, connection, routing};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Topic {
+    Connection,
+    Host,
+    Routes,
+    Attempts,
+    /// Each such step is a stage by itself.
+    Action,
+}
+
+fn topic(step: &Step) -> Topic {
+    match step.event {
+        Event::NoListener { .. }
+        | Event::Listener { .. }
+        | Event::FilterChain { .. }
+        | Event::Handshake { .. } => Topic::Connection,
+        Event::VirtualHost { .. } | Event::NoRouteTable { .. } => Topic::Host,
+        Event::Route { .. } => Topic::Routes,
+        Event::Attempt { .. } | Event::Retry { .. } | Event::Timeout { .. } => Topic::Attempts,
+        _ => Topic::Action,
+    }
+}
+
+pub(super) fn hop(steps: &[Step], atlas: &Atlas) -> Hop {
+    let same_stage = |a: &Step, b: &Step| topic(a) == topic(b) && topic(a) != Topic::Action;
+    Hop {
+        proxy: atlas.proxy_title(),
+        stages: steps
+            .chunk_by(same_stage)
+            .filter_map(|steps| stage(steps, atlas))
+            .collect(),
+        path: steps.iter().flat_map(|step| passed(step, atlas)).collect(),
+    }
+}
+
+fn stage(steps: &[Step], atlas: &Atlas) -> Option<Stage> {
+    let first = steps.first()?;
+    match topic(first) {
+        Topic::Connection => connection::stage(steps, atlas),
+        Topic::Host => routing::host(first, atlas),
+        Topic::Routes => Some(routing::routes(steps, atlas)),
+        Topic::Attempts => attempts::stage(steps, atlas),
+        Topic::Action => actions::stage(first, atlas),
+    }
+}
+
+/// The nodes of the chain that this step went through.
+fn passed(step: &Step, atlas: &Atlas) -> Vec<NodeId> {
+    let cluster_node = |name: &str| NodeId::new(Layer::Cluster, name);
+    match &step.event {
+        Event::Listener {
+            name,
+            handed_off: false,
+        } => vec![NodeId::new(Layer::Listener, name)],
+        Event::FilterChain {
+            listener,
+            chosen: Some(chain),
+            ..
+        } => vec![NodeId::chain(listener, chain.index)],
+        Event::VirtualHost {
+            table,
+            matched: Some(domain),
+            ..
+        } => vec![atlas.host_id(table, domain.index)],
+        Event::Route { id, verdict, .. } if *verdict == engine::trace::Verdict::Matched => {
+            vec![atlas.route_id(id)]
+        }
+        Event::Cluster { name, .. } | Event::ClusterMissing { name } => vec![cluster_node(name)],
+        Event::ClusterEmpty { name } => vec![cluster_node(name), NodeId::no_endpoint(name)],
+        Event::Attempt {
+            cluster, endpoint, ..
+        }
+        | Event::Mirror {
+            cluster,
+            endpoint: Some(endpoint),
+            ..
+        } => vec![cluster_node(cluster), atlas.endpoint_id(cluster, endpoint)],
+        _ => Vec::new(),
+    }
+}

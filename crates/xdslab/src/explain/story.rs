@@ -1,0 +1,108 @@
+//! What happened to a request, in words.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Link, NodeId};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Story {
+    /// The HTTP status, or a word for its absence.
+    pub status: String,
+    pub failed: bool,
+    /// One sentence, to be read after the status.
+    pub verdict: String,
+    /// What the verdict rests on that was assumed or is not modelled.
+    pub caveats: Vec<String>,
+    pub diagnosis: Option<Diagnosis>,
+    pub hops: Vec<Hop>,
+    /// Whether another seed could give another outcome.
+    pub by_chance: bool,
+    /// Whether it came to a virtual host with rules that the user wrote.
+    pub reached_a_rule: bool,
+}
+
+/// The likely cause of a failure.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diagnosis {
+    pub cause: String,
+    pub link: Link,
+    /// Shows the broken link in a real cluster.
+    pub command: Option<String>,
+}
+
+/// The request's way through one proxy.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Hop {
+    pub proxy: String,
+    pub stages: Vec<Stage>,
+    /// The nodes that the request passed.
+    pub path: Vec<NodeId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stage {
+    pub head: Row,
+    pub rows: Vec<Row>,
+    /// Whether the rows decided the result, and so are shown unasked.
+    pub open: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub mark: Mark,
+    pub label: String,
+    pub text: String,
+    pub link: Link,
+    /// Where it starts and ends on the stage's time axis, from 0 to 1.
+    pub during: Option<(f64, f64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mark {
+    Taken,
+    /// Tried, and did not match.
+    Missed,
+    NotTried,
+    Failed,
+    Uncertain,
+    Plain,
+}
+
+impl Mark {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Mark::Taken => "✓",
+            Mark::Missed => "✗",
+            Mark::NotTried => "–",
+            Mark::Failed => "!",
+            Mark::Uncertain => "?",
+            Mark::Plain => "·",
+        }
+    }
+}
+
+impl Row {
+    pub(crate) fn new(mark: Mark, label: impl Into<String>, text: impl Into<String>) -> Self {
+        Row {
+            mark,
+            label: label.into(),
+            text: text.into(),
+            link: Link::default(),
+            during: None,
+        }
+    }
+
+    pub(crate) fn linked(self, link: Link) -> Self {
+        Row { link, ..self }
+    }
+}
+
+impl From<Row> for Stage {
+    fn from(head: Row) -> Self {
+        Stage {
+            head,
+            rows: Vec::new(),
+            open: false,
+        }
+    }
+}

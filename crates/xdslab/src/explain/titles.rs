@@ -1,0 +1,78 @@
+//! The learner's names for things, which stand above Envoy's.
+
+use engine::Address;
+use translate::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
+use xds::Node;
+
+use super::causes::View;
+use super::words::shell_word;
+use super::{Atlas, Layer, NodeId};
+
+impl Atlas<'_> {
+    pub fn proxy_title(&self) -> String {
+        self.pod.name.to_string()
+    }
+
+    pub fn listener_title(&self, name: &str) -> String {
+        let listener = self.resource(&NodeId::new(Layer::Listener, name));
+        let port = listener.and_then(|it| it.int("address.socket_address.port_value"));
+        port.map_or_else(|| name.to_owned(), |port| format!(":{port}"))
+    }
+
+    pub fn host_title(&self, host: &Node) -> String {
+        let name = host.text("name").map_or("", |name| name);
+        match name.rsplit_once(':') {
+            _ if name == "allow_any" => "any other host".to_owned(),
+            Some((host, port)) => format!("{}:{port}", self.short_host(host)),
+            None => name.to_owned(),
+        }
+    }
+
+    /// As in `reviews · v2`.
+    pub fn cluster_title(&self, name: &str) -> String {
+        self.cluster_words(name, false)
+    }
+
+    /// As in `reviews:9080 · v2`.
+    pub fn cluster_title_with_port(&self, name: &str) -> String {
+        self.cluster_words(name, true)
+    }
+
+    fn cluster_words(&self, name: &str, with_port: bool) -> String {
+        let Some(ClusterName { host, port, subset }) = ClusterName::parse(name) else {
+            return match name {
+                PASSTHROUGH_CLUSTER if !with_port => "passthrough",
+                BLACK_HOLE_CLUSTER if !with_port => "black hole",
+                other => other,
+            }
+            .to_owned();
+        };
+        let port = if with_port {
+            format!(":{port}")
+        } else {
+            String::new()
+        };
+        let dot = if subset.is_empty() { "" } else { " · " };
+        format!("{}{port}{dot}{subset}", self.short_host(&host))
+    }
+
+    pub fn endpoint_title(&self, address: &Address) -> String {
+        self.pod_at(address)
+            .map_or_else(|| address.to_string(), |pod| pod.name.to_string())
+    }
+
+    /// As an app beside this proxy would write it.
+    fn short_host<'h>(&self, host: &'h str) -> &'h str {
+        let without = |text: &'h str, end: &str| text.strip_suffix(end)?.strip_suffix('.');
+        let in_cluster =
+            without(host, &self.mesh.settings().cluster_domain).and_then(|it| without(it, "svc"));
+        in_cluster.map_or(host, |name| {
+            without(name, &self.pod.namespace).unwrap_or(name)
+        })
+    }
+
+    pub(super) fn istioctl(&self, (table, filter): View) -> Option<String> {
+        let pod = shell_word(&format!("{}.{}", self.pod.name, self.pod.namespace));
+        Some(format!("istioctl proxy-config {table} {pod} {filter}"))
+    }
+}

@@ -1,0 +1,101 @@
+//! The chain's second column: a virtual host, its routes in order, and the rules that it lacks.
+
+use translate::{Fate, Outcome, Part};
+use xds::{Node, Origin};
+
+use super::listeners::Entrance;
+use super::{Drawing, route_summary};
+use crate::explain::words::listed;
+use crate::explain::{NodeId, route_title};
+use crate::page::{Card, Group, Standing};
+
+/// Of a longer table, only the first routes and the one that the request took are drawn.
+const MOST_ROUTES: usize = 60;
+
+impl Drawing<'_> {
+    pub(super) fn virtual_host(&mut self, entrance: &Entrance, path: &[NodeId]) -> Group {
+        let (id, host) = (&entrance.id, entrance.node);
+        let name = host.text("name").map_or("", |name| name);
+        let mut head = self.card(
+            id.clone(),
+            host.origin,
+            self.atlas.host_title(host),
+            name.to_owned(),
+        );
+        let domains: Vec<_> = host
+            .each("domains")
+            .iter()
+            .filter_map(Node::as_text)
+            .collect();
+        head.notes.insert(
+            0,
+            format!("A virtual host, for the hosts {}.", listed(&domains)),
+        );
+
+        let routes = host.each("routes");
+        let mut ghosts = self.ghosts(id, name).into_iter().peekable();
+        let mut members = Vec::new();
+        for (index, route) in routes.iter().enumerate() {
+            while let Some((_, ghost)) = ghosts.next_if(|(position, _)| *position <= index) {
+                members.push(ghost);
+            }
+            let id = id.part(index);
+            if index < MOST_ROUTES || path.contains(&id) {
+                members.push(self.route(id, index, route, host.origin));
+            }
+        }
+        members.extend(ghosts.map(|(_, ghost)| ghost));
+        if routes.len() > MOST_ROUTES {
+            head.detail = format!(
+                "first {MOST_ROUTES} of {} routes; all are in Config",
+                routes.len()
+            );
+        }
+        Group { head, members }
+    }
+
+    fn route(&mut self, id: NodeId, index: usize, route: &Node, enclosing: Origin) -> Card {
+        if let Some(action) = route.get("route") {
+            self.connect_clusters(&id, action);
+        }
+        let title = route_title(index, route.text("name").map(|name| name.as_str()));
+        self.card(
+            id,
+            route.origin.or(enclosing),
+            title,
+            route_summary::summary(route),
+        )
+    }
+
+    /// The rules that istiod left out of this host, each with the number of routes before it.
+    fn ghosts(&self, host: &NodeId, name: &str) -> Vec<(usize, Card)> {
+        let ghost = |(number, fate): (usize, &Fate)| {
+            let (Part::Rule { index, name }, Outcome::LeftOut(reason)) =
+                (&fate.part, &fate.outcome)
+            else {
+                return None;
+            };
+            let title = name
+                .as_ref()
+                .map_or_else(|| format!("rule {}", index + 1), |name| name.to_string());
+            let id = host.part(format!("dropped {number}"));
+            let mut card = self.card(
+                id,
+                fate.span.into(),
+                title,
+                format!("not sent to Envoy: {reason}"),
+            );
+            card.standing = Standing::Dropped;
+            Some((fate.place.as_ref()?.position, card))
+        };
+        let fates = self.atlas.dropped_from(&host.resource, name);
+        let mut ghosts: Vec<_> = fates
+            .iter()
+            .copied()
+            .enumerate()
+            .filter_map(ghost)
+            .collect();
+        ghosts.sort_by_key(|(position, _)| *position);
+        ghosts
+    }
+}

@@ -1,0 +1,134 @@
+//! The Config view: a proxy's resources, and one of them line by line.
+
+use xds::{Node, Origin, Step};
+
+use super::{Config, ConfigSelection, JsonLine, Resource};
+use crate::explain::{Atlas, Layer, Link, NodeId};
+
+/// For each layer. The search finds the rest.
+const MOST_RESOURCES: usize = 60;
+
+/// Opens on the selected node, else on the route that the shown request took.
+pub(super) fn draw(atlas: &Atlas, selection: &ConfigSelection, path: &[NodeId]) -> Config {
+    let mut config = Config::default();
+    let search = selection.search.trim().to_lowercase();
+    for layer in Layer::ALL {
+        let mut found: Vec<Resource> = (atlas.snapshot.layer(layer.into()).iter())
+            .map(|node| resource(layer, node, atlas))
+            .filter(|it| {
+                it.link
+                    .node
+                    .iter()
+                    .any(|id| matches(&search, &it.title, id))
+            })
+            .collect();
+        let touched = |it: &Resource| {
+            it.link
+                .node
+                .iter()
+                .any(|id| path.iter().chain(&selection.node).any(|on| id.holds(on)))
+        };
+        if found.len() > MOST_RESOURCES {
+            found.sort_by_key(|it| !touched(it));
+            config.unlisted += found.drain(MOST_RESOURCES..).len();
+        }
+        config.resources.extend(found);
+    }
+    let routes = path.iter().rev().filter(|id| id.layer == Layer::Route);
+    let listed = config
+        .resources
+        .iter()
+        .filter_map(|it| it.link.node.as_ref());
+    let mut wishes = selection
+        .node
+        .iter()
+        .chain(routes)
+        .chain(path)
+        .chain(listed);
+    if let Some((id, node)) = wishes.find_map(|id| Some((id.clone(), atlas.resource(id)?))) {
+        config.json = json(&id, node, atlas);
+        config.shown = Some(id);
+    }
+    config
+}
+
+fn matches(search: &str, title: &str, id: &NodeId) -> bool {
+    [title, &id.resource]
+        .iter()
+        .any(|name| name.to_lowercase().contains(search))
+}
+
+fn resource(layer: Layer, node: &Node, atlas: &Atlas) -> Resource {
+    let name = xds::Layer::from(layer).name_of(node);
+    let title = match layer {
+        Layer::Listener | Layer::Route => name.to_owned(),
+        Layer::Cluster | Layer::Endpoint => atlas.cluster_title_with_port(name),
+    };
+    let link = atlas.link(NodeId::new(layer, name), node.origin);
+    Resource { title, link }
+}
+
+fn json(chosen: &NodeId, resource: &Node, atlas: &Atlas) -> Vec<JsonLine> {
+    let whole = chosen.whole();
+    let lines = xds::json_lines(resource, chosen.layer.into());
+    let by_default = |line: &xds::JsonLine| matches!(line.origin, Origin::Default(_));
+    let convert = |(index, line): (usize, &xds::JsonLine)| {
+        let node = node_at(&line.path, &whole, resource, atlas);
+        let block = lines.get(index..=line.end).unwrap_or_default();
+        let is_host = chosen.layer == Layer::Route && line.depth == 2 && node != whole;
+        let other_host = is_host && !node.holds(chosen);
+        let boilerplate = line.depth > 0 && block.iter().all(by_default);
+        JsonLine {
+            depth: line.depth,
+            text: line.text.clone(),
+            end: line.end,
+            default: match line.origin {
+                Origin::Default(default) => Some(default.to_owned()),
+                _ => None,
+            },
+            summary: is_host.then(|| node.parts.concat()),
+            link: Link {
+                node: Some(node),
+                lines: atlas.lines(line.origin),
+            },
+            folded: other_host || (boilerplate && !is_host),
+        }
+    };
+    lines.iter().enumerate().map(convert).collect()
+}
+
+/// The node of the chain that the JSON at `path` belongs to.
+fn node_at(path: &[Step], whole: &NodeId, resource: &Node, atlas: &Atlas) -> NodeId {
+    let name = &whole.resource;
+    match path {
+        [Step::Field(field), Step::Index(host), rest @ ..] if field == "virtual_hosts" => {
+            let host = atlas.host_id(name, *host);
+            match rest {
+                [Step::Field(field), Step::Index(route), ..] if field == "routes" => {
+                    host.part(route)
+                }
+                _ => host,
+            }
+        }
+        [Step::Field(field), Step::Index(chain), ..] if field == "filter_chains" => {
+            NodeId::chain(name, Some(*chain))
+        }
+        [Step::Field(field), ..] if field == "default_filter_chain" => NodeId::chain(name, None),
+        [
+            _,
+            Step::Index(locality),
+            Step::Field(field),
+            Step::Index(index),
+            ..,
+        ] if field == "lb_endpoints" => {
+            let locality = resource.each("endpoints").get(*locality);
+            let endpoint = locality.and_then(|it| it.each("lb_endpoints").get(*index));
+            let address = endpoint.and_then(crate::explain::address_of);
+            address.map_or_else(
+                || whole.clone(),
+                |address| atlas.endpoint_id(name, &address),
+            )
+        }
+        _ => whole.clone(),
+    }
+}

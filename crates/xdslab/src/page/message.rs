@@ -1,0 +1,90 @@
+//! The messages between the page and its lab, which may run in a worker.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Chain, Config, Input, Run};
+use crate::Scenario;
+use crate::explain::NodeId;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Query {
+    /// The page states all that it wants to show; the lab redoes only what differs.
+    Show {
+        revision: u32,
+        scenario: Box<Scenario>,
+        /// The scenario's files are left out, being those of the last query.
+        same_files: bool,
+        selection: Selection,
+    },
+    /// Runs the next slice of the requests. The page cancels a run by not asking.
+    Continue,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    /// Whose story is told; by default the last request's.
+    pub request: Option<usize>,
+    /// Which proxy on that request's way is shown.
+    pub hop: usize,
+    /// Draws plumbing and untouched services too.
+    pub unfold: bool,
+    /// Set while the Config view is open.
+    pub config: Option<ConfigSelection>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ConfigSelection {
+    pub node: Option<NodeId>,
+    pub search: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub revision: u32,
+    /// None where the last answer's still stand.
+    pub views: Option<Views>,
+    pub run: Rc<Run>,
+    /// For each request that finished in this slice, the JSON that `xdslab test` prints.
+    pub results: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Views {
+    pub input: Rc<Input>,
+    pub chain: Rc<Chain>,
+    pub config: Rc<Config>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the page and its lab do not understand each other ({0}); reload the page")]
+pub struct Garbled(String);
+
+impl Garbled {
+    fn because(cause: impl ToString) -> Self {
+        Garbled(cause.to_string())
+    }
+}
+
+// A query holds a scenario, whose format needs a self-describing encoding.
+impl Query {
+    pub fn encode(&self) -> Result<String, Garbled> {
+        serde_json::to_string(self).map_err(Garbled::because)
+    }
+
+    pub fn decode(text: &str) -> Result<Self, Garbled> {
+        serde_json::from_str(text).map_err(Garbled::because)
+    }
+}
+
+// Answers are large and frequent, and postcard reads them with a fraction of JSON's code.
+impl Answer {
+    pub fn encode(&self) -> Result<Vec<u8>, Garbled> {
+        postcard::to_allocvec(self).map_err(Garbled::because)
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Self, Garbled> {
+        postcard::from_bytes(bytes).map_err(Garbled::because)
+    }
+}

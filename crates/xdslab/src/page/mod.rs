@@ -1,0 +1,15 @@
+//! What the web page asks of a lab, and the view-models that it gets. Not a stable interface.
+
+mod bars;
+mod chain;
+mod chance;
+mod config;
+mod input;
+mod message;
+mod replay;
+mod session;
+mod view;
+
+pub use message::{Answer, ConfigSelection, Garbled, Query, Selection, Views};
+pub use session::Session;
+pub use view::*;

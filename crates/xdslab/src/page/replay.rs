@@ -1,0 +1,61 @@
+//! Sends a scenario's requests in slices, and keeps their outcomes.
+
+use crate::{Burst, Lab, LabError, Outcome, Request};
+
+#[derive(Default)]
+pub(super) struct Replay {
+    requests: Vec<Request>,
+    pub finished: Vec<Result<Outcome, LabError>>,
+    running: Option<Burst>,
+}
+
+impl Replay {
+    /// Keeps what has run if `requests` only adds to it and the lab has not `restarted`.
+    pub fn follow(&mut self, requests: &[Request], restarted: bool, lab: &mut Lab) {
+        let begun = self.finished.len() + usize::from(self.running.is_some());
+        if restarted || requests.get(..begun) != self.requests.get(..begun) {
+            if !restarted {
+                lab.restart();
+            }
+            self.finished.clear();
+            self.running = None;
+        }
+        self.requests = requests.to_vec();
+    }
+
+    /// Sends about `budget` requests.
+    pub fn advance(&mut self, lab: &mut Lab, mut budget: u64) {
+        while let Some(request) = self
+            .requests
+            .get(self.finished.len())
+            .filter(|_| budget > 0)
+        {
+            let started = self.running.take().map_or_else(|| lab.start(request), Ok);
+            let ran = started.and_then(|mut burst| {
+                let slice = budget.min(request.count - burst.outcome().tally.sent);
+                budget -= slice.max(1);
+                burst.run(lab, slice as usize)?;
+                Ok(burst)
+            });
+            match ran {
+                Ok(burst) if !burst.is_done() => self.running = Some(burst),
+                ran => self.finished.push(ran.and_then(|burst| burst.finish(lab))),
+            }
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.finished.len() < self.requests.len()
+    }
+
+    /// That of the request at `index` or else the last, as far as it has run.
+    pub fn outcome(&self, index: Option<usize>) -> Option<Result<&Outcome, &LabError>> {
+        let index = index.or(self.requests.len().checked_sub(1))?;
+        let running = self
+            .running
+            .as_ref()
+            .filter(|_| index == self.finished.len());
+        let finished = self.finished.get(index).map(Result::as_ref);
+        finished.or(running.map(|burst| Ok(burst.outcome())))
+    }
+}

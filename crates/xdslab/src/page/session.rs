@@ -1,0 +1,168 @@
+//! Answers one page's queries.
+
+use std::rc::Rc;
+
+use super::replay::Replay;
+use super::{Answer, Chain, Query, Run, Selection, Views, bars, chain, config, input};
+use crate::explain::{self, Atlas, NodeId, Story};
+use crate::{Lab, LabError, Outcome, Scenario};
+
+/// How many requests are sent before the first redraw, and in each slice after it.
+const FIRST_SLICE: u64 = 100;
+const SLICE: u64 = 4000;
+
+pub struct Session {
+    lab: Lab,
+    scenario: Scenario,
+    selection: Selection,
+    revision: u32,
+    replay: Replay,
+    /// The nodes that the last views were sure to include.
+    drawn_path: Vec<NodeId>,
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        Session {
+            lab: Lab::for_editor(),
+            scenario: Scenario::default(),
+            selection: Selection::default(),
+            revision: 0,
+            replay: Replay::default(),
+            drawn_path: Vec::new(),
+        }
+    }
+}
+
+impl Session {
+    pub fn answer(&mut self, query: Query) -> Answer {
+        let redraw = match query {
+            Query::Show {
+                revision,
+                mut scenario,
+                same_files,
+                selection,
+            } => {
+                if same_files {
+                    scenario.files = std::mem::take(&mut self.scenario.files);
+                }
+                (self.revision, self.scenario, self.selection) = (revision, *scenario, selection);
+                let restarted = self.lab.amend(&self.scenario);
+                self.replay
+                    .follow(&self.scenario.requests, restarted, &mut self.lab);
+                true
+            }
+            Query::Continue => false,
+        };
+        let reported = self.replay.finished.len();
+        self.replay
+            .advance(&mut self.lab, if redraw { FIRST_SLICE } else { SLICE });
+        let run = self.run();
+        let path = run.story.is_some().then(|| run.path(self.selection.hop));
+        let moved = path.as_ref().is_some_and(|path| *path != self.drawn_path);
+        if let Some(path) = path.or((!run.busy).then(Vec::new)) {
+            self.drawn_path = path;
+        }
+        Answer {
+            revision: self.revision,
+            views: (redraw || moved).then(|| self.views()),
+            run: Rc::new(run),
+            results: self.replay.finished[reported..]
+                .iter()
+                .map(result_json)
+                .collect(),
+        }
+    }
+
+    fn shown(&self) -> Option<Result<&Outcome, &LabError>> {
+        self.replay.outcome(self.selection.request)
+    }
+
+    fn run(&self) -> Run {
+        let story = |shown: Result<&Outcome, &LabError>| {
+            Rc::new(shown.map_or_else(Story::of_error, |outcome| Story::of(outcome, &self.lab)))
+        };
+        let burst = self
+            .shown()
+            .and_then(Result::ok)
+            .filter(|outcome| outcome.count > 1);
+        Run {
+            finished: self.replay.finished.iter().map(brief).collect(),
+            story: self.shown().map(story),
+            burst: burst.map(|outcome| bars::draw(outcome, &self.lab)),
+            busy: self.replay.is_busy(),
+        }
+    }
+
+    /// Of the chosen proxy on the shown request's way, or else of the sender's.
+    fn views(&self) -> Views {
+        let (lab, outcome) = (&self.lab, self.shown().and_then(Result::ok));
+        let hop = outcome.and_then(|outcome| outcome.journey.hops.get(self.selection.hop));
+        let pod = match hop.map_or_else(|| lab.pod(None), |hop| Ok(hop.sidecar.pod.clone())) {
+            Ok(pod) if pod.has_sidecar() => pod,
+            Ok(pod) => {
+                return self.without_proxy(format!(
+                    "{} has no sidecar, so no rule applies to what it sends.",
+                    pod.name
+                ));
+            }
+            Err(error) => return self.without_proxy(format!("No proxy to show: {error}")),
+        };
+        let (translation, sidecar) = (lab.network.translation(&pod), lab.network.sidecar(&pod));
+        let atlas = Atlas::new(
+            lab,
+            &pod,
+            &translation,
+            sidecar.as_ref().ok().map(|it| &it.proxy),
+        );
+        let rejections = sidecar
+            .as_ref()
+            .err()
+            .map_or(&[][..], |rejected| &rejected.reasons);
+        let config = self.selection.config.as_ref();
+        Views {
+            input: Rc::new(input::with_proxy(
+                lab,
+                &atlas,
+                &translation.fates,
+                rejections,
+            )),
+            chain: Rc::new(chain::draw(&atlas, &self.drawn_path, self.selection.unfold)),
+            config: Rc::new(
+                config
+                    .map(|it| config::draw(&atlas, it, &self.drawn_path))
+                    .unwrap_or_default(),
+            ),
+        }
+    }
+
+    fn without_proxy(&self, why: String) -> Views {
+        Views {
+            input: Rc::new(input::draw(&self.lab)),
+            chain: Rc::new(Chain {
+                absence: Some(why),
+                ..Chain::default()
+            }),
+            config: Rc::default(),
+        }
+    }
+}
+
+fn brief(finished: &Result<Outcome, LabError>) -> (String, bool) {
+    match finished {
+        Ok(outcome) if outcome.count > 1 => {
+            let failed = bars::has_failures(outcome);
+            (if failed { "!" } else { "✓" }.to_owned(), failed)
+        }
+        Ok(outcome) => explain::status(&outcome.journey.answer.reply),
+        Err(_) => ("!".to_owned(), true),
+    }
+}
+
+fn result_json(finished: &Result<Outcome, LabError>) -> String {
+    match finished {
+        Ok(outcome) => outcome.to_json(),
+        Err(error) => serde_json::json!({"error": error.to_string()}),
+    }
+    .to_string()
+}

@@ -1,0 +1,224 @@
+//! What the page draws. All of it is ready to show: the page adds only layout.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+pub use source::Level;
+
+use crate::explain::{Lines, Link, NodeId, Story};
+
+/// What the lab made of the files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Input {
+    pub problems: Vec<Problem>,
+    /// The YAML of what was made up to complete the input.
+    pub assumed: String,
+    /// Whether a broken document stands in its last good version.
+    pub stale: bool,
+    /// Rules that this proxy never gets, and text that is not configuration.
+    pub unused: Vec<Unused>,
+    /// The pods that can send, as `NS/POD`.
+    pub senders: Vec<String>,
+    pub sender: String,
+    /// A URL that the input routes.
+    pub suggested_url: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    pub code: String,
+    pub level: Level,
+    pub message: String,
+    pub refused: bool,
+    pub lines: Option<Lines>,
+    /// In characters from 1: where it starts on its first line, and ends on its last.
+    pub columns: (u32, u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unused {
+    pub lines: Lines,
+    /// None for prose around the YAML, which needs no explaining.
+    pub reason: Option<String>,
+}
+
+/// One proxy's configuration as a graph of four columns.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Chain {
+    pub listeners: Vec<Card>,
+    pub hosts: Vec<Group>,
+    pub clusters: Vec<Group>,
+    pub edges: Vec<Edge>,
+    /// How many listeners and virtual hosts are left out.
+    pub folded: usize,
+    /// Why there is nothing to draw.
+    pub absence: Option<String>,
+}
+
+impl Chain {
+    pub fn cards(&self) -> impl Iterator<Item = &Card> {
+        let groups = self.hosts.iter().chain(&self.clusters);
+        let grouped = groups.flat_map(|group| std::iter::once(&group.head).chain(&group.members));
+        self.listeners.iter().chain(grouped)
+    }
+}
+
+/// A virtual host with its routes in order, or a cluster with its endpoints.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    pub head: Card,
+    pub members: Vec<Card>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    pub id: NodeId,
+    pub lines: Option<Lines>,
+    /// In the learner's words.
+    pub title: String,
+    /// In Envoy's words, or a route's conditions.
+    pub detail: String,
+    /// Sentences for whoever picks the card.
+    pub notes: Vec<String>,
+    pub standing: Standing,
+    pub assumed: bool,
+    /// A word on how its app misbehaves.
+    pub badge: Option<String>,
+    pub app: Option<App>,
+}
+
+impl Card {
+    pub fn link(&self) -> Link {
+        Link {
+            node: Some(self.id.clone()),
+            lines: self.lines,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    Live,
+    /// Written, but never sent to Envoy.
+    Dropped,
+    /// Needed, but not there.
+    Missing,
+}
+
+/// The app behind an endpoint.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct App {
+    /// Its key in a scenario's `upstreams`.
+    pub key: String,
+    /// How it answers, as a scenario spells it.
+    pub behaviour: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edge {
+    pub from: NodeId,
+    pub to: NodeId,
+    pub lines: Option<Lines>,
+    /// The part of `from`'s traffic that takes this edge, from 0 to 1.
+    pub share: f64,
+    pub label: Option<String>,
+    pub kind: EdgeKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum EdgeKind {
+    Traffic,
+    Mirror,
+    Broken,
+}
+
+/// The proxy's resources, and one of them as JSON.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Config {
+    pub resources: Vec<Resource>,
+    /// How many more match the search than are listed.
+    pub unlisted: usize,
+    /// The node that the JSON opens on.
+    pub shown: Option<NodeId>,
+    pub json: Vec<JsonLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Resource {
+    pub title: String,
+    pub link: Link,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JsonLine {
+    pub depth: usize,
+    pub text: String,
+    /// The index of the line that closes this one's block; its own if it opens none.
+    pub end: usize,
+    pub link: Link,
+    /// The Istio default that put it there.
+    pub default: Option<String>,
+    /// What it holds, for when it is folded.
+    pub summary: Option<String>,
+    pub folded: bool,
+}
+
+/// The scenario's requests, as far as they have run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// For each request that has finished, its status in brief and whether it failed.
+    pub finished: Vec<(String, bool)>,
+    /// The request that the page asked about, once its turn has come.
+    pub story: Option<Rc<Story>>,
+    pub burst: Option<Burst>,
+    /// Whether requests remain to be sent.
+    pub busy: bool,
+}
+
+impl Run {
+    /// The nodes that the shown request passed in the proxy at `hop`.
+    pub fn path(&self, hop: usize) -> Vec<NodeId> {
+        let traced = self.story.iter().filter_map(|story| story.hops.get(hop));
+        let tallied = self
+            .burst
+            .iter()
+            .filter(|_| hop == 0)
+            .flat_map(|burst| &burst.path);
+        traced
+            .flat_map(|hop| &hop.path)
+            .chain(tallied)
+            .cloned()
+            .collect()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Burst {
+    pub sent: u64,
+    pub count: u64,
+    pub summary: String,
+    pub failed: bool,
+    pub clusters: Vec<Bar>,
+    pub pods: Vec<Bar>,
+    /// The nodes that any of its requests passed.
+    pub path: Vec<NodeId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bar {
+    pub label: String,
+    pub link: Link,
+    pub observed: u64,
+    /// Of how many.
+    pub total: u64,
+    pub expected: Option<Expected>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Expected {
+    /// The configured share, from 0 to 1.
+    pub share: f64,
+    /// The counts between which 99 of 100 such bursts fall.
+    pub low: u64,
+    pub high: u64,
+}

@@ -1,0 +1,114 @@
+/** What the app draws on the editor's lines: problems, unused rules and the lit range. */
+
+import type { Diagnostic } from "@codemirror/lint";
+import {
+  type Line,
+  type Range,
+  StateEffect,
+  type StateEffectType,
+  StateField,
+  type Text,
+} from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
+
+interface Lines {
+  first: number;
+  last: number;
+}
+
+interface Problem {
+  level: "info" | "warning" | "error";
+  message: string;
+  lines: Lines;
+  columns: [number, number];
+}
+
+export interface Marks {
+  problems: Problem[];
+  unused: { lines: Lines; reason: string | null }[];
+}
+
+/** Marks may be a keystroke older than the text, so a line past the end is the last one. */
+export function lineAt(doc: Text, number: number): Line {
+  return doc.line(Math.max(1, Math.min(number, doc.lines)));
+}
+
+/** Columns count characters, and CodeMirror counts UTF-16 units. */
+function offset(line: Line, column: number): number {
+  return line.from + [...line.text].slice(0, Math.max(0, column - 1)).join("").length;
+}
+
+/** Underlines the first line only: a whole rule of squiggles cannot be read. */
+export function toDiagnostic(doc: Text, { lines, columns, level, message }: Problem): Diagnostic {
+  const line = lineAt(doc, lines.first);
+  const from = offset(line, columns[0]);
+  const to = lines.last > lines.first ? line.to : Math.max(from, offset(line, columns[1]));
+  return { from, to, severity: level, message };
+}
+
+/** A remark below a line, which needs no pointer to be read. */
+class Remark extends WidgetType {
+  readonly #kind: string;
+  readonly #text: string;
+
+  constructor(kind: string, text: string) {
+    super();
+    this.#kind = kind;
+    this.#text = text;
+  }
+
+  override eq(other: Remark): boolean {
+    return this.#kind === other.#kind && this.#text === other.#text;
+  }
+
+  override toDOM(): HTMLElement {
+    const remark = document.createElement("div");
+    remark.className = "remark";
+    remark.dataset.level = this.#kind;
+    remark.textContent = this.#text;
+    return remark;
+  }
+}
+
+function remark(doc: Text, line: number, kind: string, text: string): Range<Decoration> {
+  const widget = new Remark(kind, text);
+  return Decoration.widget({ widget, block: true, side: 1 }).range(lineAt(doc, line).to);
+}
+
+function eachLine(doc: Text, { first, last }: Lines, name: string): Range<Decoration>[] {
+  const decoration = Decoration.line({ class: name });
+  const length = first > 0 ? Math.min(last, doc.lines) - first + 1 : 0;
+  return Array.from({ length }, (_, index) => decoration.range(doc.line(first + index).from));
+}
+
+interface Layer<T> {
+  set: StateEffectType<T>;
+  field: StateField<DecorationSet>;
+}
+
+/** Decorations that follow edits until the app replaces them. */
+function layer<T>(draw: (doc: Text, value: T) => Range<Decoration>[]): Layer<T> {
+  const set = StateEffect.define<T>();
+  const field = StateField.define<DecorationSet>({
+    create: () => Decoration.none,
+    update(drawn, { effects, changes, newDoc }) {
+      const effect = effects.find((each): each is StateEffect<T> => each.is(set));
+      return effect ? Decoration.set(draw(newDoc, effect.value), true) : drawn.map(changes);
+    },
+    provide: (self) => EditorView.decorations.from(self),
+  });
+  return { set, field };
+}
+
+export const lit = layer<Lines>((doc, lines) => eachLine(doc, lines, "line-lit"));
+
+export const marked = layer<Marks>((doc, { problems, unused }) => {
+  const explained = new Set(problems.map(({ lines }) => lines.first));
+  return [
+    ...problems.map(({ lines, level, message }) => remark(doc, lines.first, level, message)),
+    ...unused.flatMap(({ lines, reason }) => [
+      ...eachLine(doc, lines, "line-unused"),
+      ...(reason && !explained.has(lines.first) ? [remark(doc, lines.first, "info", reason)] : []),
+    ]),
+  ];
+});

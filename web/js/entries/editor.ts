@@ -1,0 +1,137 @@
+/** The YAML editor. It speaks in lines, so that the app needs no UTF-16 offsets. */
+
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import { setDiagnostics } from "@codemirror/lint";
+import { Annotation, EditorState } from "@codemirror/state";
+import { drawSelection, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { lineAt, lit, type Marks, marked, toDiagnostic } from "../editor-marks.js";
+
+export interface EditorEvents {
+  onChange(text: string): void;
+  /** The line under the pointer, or 0 for none. */
+  onPoint(line: number): void;
+  /** The line that the cursor was put on. */
+  onPick(line: number): void;
+}
+
+/** Marks a change that the app made, and so need not be told of. */
+const fromApp = Annotation.define<true>();
+
+const colours = HighlightStyle.define([
+  { tag: tags.propertyName, class: "syntax-key" },
+  { tag: tags.string, class: "syntax-text" },
+  { tag: tags.comment, class: "syntax-comment" },
+  { tag: [tags.meta, tags.punctuation, tags.labelName], class: "syntax-mark" },
+]);
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #events: EditorEvents;
+  /** Each file keeps its undo history and cursor while another is shown. */
+  readonly #hidden = new Map<string, EditorState>();
+  #name?: string;
+  #text = "";
+  #pointed = 0;
+
+  constructor(parent: HTMLElement, events: EditorEvents) {
+    this.#events = events;
+    this.#view = new EditorView({ parent, root: parent.getRootNode() as ShadowRoot });
+    const { dom } = this.#view;
+    dom.addEventListener("mousemove", (event) => this.#point(this.#lineUnder(event)));
+    dom.addEventListener("mouseleave", () => this.#point(0));
+  }
+
+  show(name: string, text: string, readOnly: boolean): void {
+    const view = this.#view;
+    if (name !== this.#name) {
+      if (this.#name !== undefined) this.#hidden.set(this.#name, view.state);
+      const kept = this.#hidden.get(name);
+      view.setState(kept?.readOnly === readOnly ? kept : this.#newState(name, text, readOnly));
+      view.scrollDOM.scrollTop = 0;
+      this.#name = name;
+    } else if (text === this.#text) {
+      return;
+    }
+    this.#text = text;
+    const insert = view.state.toText(text);
+    if (!insert.eq(view.state.doc)) {
+      const changes = { from: 0, to: view.state.doc.length, insert };
+      view.dispatch({ changes, annotations: fromApp.of(true) });
+    }
+  }
+
+  mark(json: string): void {
+    const marks = JSON.parse(json) as Marks;
+    const { state } = this.#view;
+    const diagnostics = marks.problems.map((problem) => toDiagnostic(state.doc, problem));
+    this.#view.dispatch(setDiagnostics(state, diagnostics), { effects: marked.set.of(marks) });
+  }
+
+  /** Lights these lines; none if `first` is 0. */
+  light(first: number, last: number): void {
+    this.#view.dispatch({ effects: lit.set.of({ first, last }) });
+  }
+
+  /** Scrolls the editor to these lines, and never the page around it. */
+  reveal(first: number, last: number): void {
+    const view = this.#view;
+    view.requestMeasure({
+      read: () => ({
+        top: view.lineBlockAt(lineAt(view.state.doc, first).from).top,
+        bottom: view.lineBlockAt(lineAt(view.state.doc, last).from).bottom,
+      }),
+      write: ({ top, bottom }) => {
+        const { scrollTop, clientHeight } = view.scrollDOM;
+        if (top < scrollTop || bottom > scrollTop + clientHeight) {
+          view.scrollDOM.scrollTop = top - Math.max(8, (clientHeight - (bottom - top)) / 2);
+        }
+      },
+    });
+  }
+
+  destroy(): void {
+    this.#view.destroy();
+  }
+
+  #newState(name: string, text: string, readOnly: boolean): EditorState {
+    const extensions = [
+      lineNumbers(),
+      history(),
+      drawSelection(),
+      indentOnInput(),
+      yaml(),
+      syntaxHighlighting(colours),
+      placeholder("Paste a VirtualService and its DestinationRule here."),
+      // Escape and then Tab leaves the editor.
+      keymap.of([...defaultKeymap, ...historyKeymap, ...(readOnly ? [] : [indentWithTab])]),
+      marked.field,
+      lit.field,
+      EditorState.readOnly.of(readOnly),
+      EditorView.contentAttributes.of({ "aria-label": `${name}, YAML`, tabindex: "0" }),
+      EditorView.updateListener.of(({ docChanged, selectionSet, state, transactions }) => {
+        if (transactions.some((transaction) => transaction.annotation(fromApp))) return;
+        if (docChanged) {
+          this.#text = state.doc.toString();
+          this.#point(0);
+          this.#events.onChange(this.#text);
+        } else if (selectionSet) {
+          this.#events.onPick(state.doc.lineAt(state.selection.main.head).number);
+        }
+      }),
+    ];
+    return EditorState.create({ doc: text, extensions });
+  }
+
+  #lineUnder(event: MouseEvent): number {
+    const height = event.clientY - this.#view.documentTop;
+    const block = this.#view.lineBlockAtHeight(height);
+    return height > block.bottom ? 0 : this.#view.state.doc.lineAt(block.from).number;
+  }
+
+  #point(line: number): void {
+    if (line !== this.#pointed) this.#events.onPoint((this.#pointed = line));
+  }
+}

@@ -1,0 +1,53 @@
+/** Where a lab runs: in a worker, or on the main thread where a host page forbids workers. */
+
+import { LabSession } from "../pkg/xdslab.js";
+
+/** Takes one query at a time. */
+export interface LabPort {
+  ask(query: string): Promise<Uint8Array>;
+  close(): void;
+}
+
+export function localPort(): LabPort {
+  const session = new LabSession();
+  return {
+    async ask(query: string): Promise<Uint8Array> {
+      await nextTask();
+      return session.answer(query);
+    },
+    // Queued behind any query that is still waiting for its turn.
+    close: (): void => void nextTask().then(() => session.free()),
+  };
+}
+
+/** Lets input and painting through between slices, without the delay of nested timers. */
+function nextTask(): Promise<unknown> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = resolve;
+    port2.postMessage(null);
+  }).finally(() => port1.close());
+}
+
+export function workerPort(module: WebAssembly.Module): LabPort {
+  let worker: Worker | undefined;
+  const close = (): void => {
+    worker?.terminate();
+    worker = undefined;
+  };
+  const ask = (query: string): Promise<Uint8Array> =>
+    new Promise((resolve, reject) => {
+      if (!worker) {
+        worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+        worker.postMessage(module);
+      }
+      worker.onmessage = (event: MessageEvent<Uint8Array>): void => resolve(event.data);
+      // A lab that has crashed is beyond repair, so the next query gets a new one.
+      worker.onerror = (event: ErrorEvent): void => {
+        close();
+        reject(new Error(event.message || "its worker did not load"));
+      };
+      worker.postMessage(query);
+    });
+  return { ask, close };
+}

@@ -1,0 +1,13 @@
+/** One constructed sheet for every element: a strict CSP forbids `<style>`. */
+
+import base from "../styles/base.css";
+import chain from "../styles/chain.css";
+import config from "../styles/config.css";
+import editor from "../styles/editor.css";
+import layout from "../styles/layout.css";
+import request from "../styles/request.css";
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync([base, layout, editor, chain, config, request].join(""));
+
+export default sheet;

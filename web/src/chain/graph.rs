@@ -1,0 +1,122 @@
+//! The chain as SVG.
+
+use xdslab::explain::{Layer, Link};
+use xdslab::page::{Card, Edge, EdgeKind};
+use yew::prelude::*;
+
+use super::layout::{Area, COLUMNS, Curve, Layout, shorten};
+use super::{ChainProps, card_classes};
+use crate::linking::Linking;
+
+const PADDING: f64 = 8.0;
+/// Roughly how wide a letter is, in a title and in a detail.
+const TITLE_LETTER: f64 = 6.7;
+const DETAIL_LETTER: f64 = 5.7;
+
+pub fn draw(props: &ChainProps, width: f64, linking: &Linking) -> Html {
+    let layout = Layout::new(&props.chain, width);
+    let heading = |(layer, (left, _)): (Layer, (f64, f64))| {
+        let (kind, service) = layer.names();
+        html! {
+            <text class="column" x={px(left * width + 2.0)} y="14">{kind}<tspan dx="5">{service}</tspan></text>
+        }
+    };
+    let taken = |edge: &Edge| props.path.contains(&edge.from) && props.path.contains(&edge.to);
+    let mut edges: Vec<(&Edge, Curve)> = (props.chain.edges.iter())
+        .filter_map(|edge| Some((edge, layout.curve(edge)?)))
+        .collect();
+    edges.sort_by_key(|(edge, _)| taken(edge));
+    html! {
+        <svg class="graph" width={px(width)} height={px(layout.height())} role="group"
+            aria-label="The chain from listener to endpoint">
+            {for Layer::ALL.into_iter().zip(COLUMNS).map(heading)}
+            {for layout.frames.iter().map(|area| html! {
+                <rect class="frame" x={px(area.x)} y={px(area.y)} width={px(area.width)} height={px(area.height)} rx="8" />
+            })}
+            <g>{for edges.iter().map(|(edge, curve)| line(edge, curve, taken(edge), linking))}</g>
+            <g>
+                if let Some(burst) = props.burst {
+                    <g key={burst}>
+                        {for edges.iter().filter(|(edge, _)| taken(edge)).map(|(edge, curve)| dots(edge, curve))}
+                    </g>
+                }
+            </g>
+            <g>{for edges.iter().filter_map(|(edge, curve)| label(edge, curve))}</g>
+            <g>{for layout.cards.iter().map(|(card, area)| node(card, *area, props, linking))}</g>
+        </svg>
+    }
+}
+
+fn px(length: f64) -> String {
+    (length.round() as i32).to_string()
+}
+
+fn line(edge: &Edge, curve: &Curve, taken: bool, linking: &Linking) -> Html {
+    let (kind, thickness) = match edge.kind {
+        EdgeKind::Traffic => ("traffic", 1.0 + 5.0 * edge.share),
+        EdgeKind::Mirror => ("mirror", 1.5),
+        EdgeKind::Broken => ("broken", 1.0 + 2.0 * edge.share),
+    };
+    let link = Link {
+        node: Some(edge.to.clone()),
+        lines: edge.lines,
+    };
+    let lit = linking.focus.lights_lines(edge.lines);
+    html! {
+        <path class={classes!("edge", kind, taken.then_some("taken"), lit.then_some("lit"))}
+            d={curve.path()} stroke-width={format!("{thickness:.2}")}
+            onmouseenter={linking.point(&link)} onmouseleave={linking.leave()} onclick={linking.pick(&link)} />
+    }
+}
+
+/// The larger an edge's share, the closer its dots follow one another.
+fn dots(edge: &Edge, curve: &Curve) -> Html {
+    let gap = px(14.0 / edge.share.max(0.1));
+    html!(<path class="dots" d={curve.path()} stroke-dasharray={format!("0 {gap}")} />)
+}
+
+fn label(edge: &Edge, curve: &Curve) -> Option<Html> {
+    let (text, (x, y)) = (edge.label.as_ref()?, curve.middle());
+    Some(html!(<text class="edge-label" x={px(x)} y={px(y + 4.0)}>{text}</text>))
+}
+
+fn node(card: &Card, area: Area, props: &ChainProps, linking: &Linking) -> Html {
+    let link = card.link();
+    let is_host = props.chain.hosts.iter().any(|host| host.head.id == card.id);
+    let lit = linking.focus.lights_node(&card.id);
+    let class = classes!(
+        card_classes(card, &props.path),
+        is_host.then_some("host"),
+        lit.then_some("lit")
+    );
+    let pick = linking.pick(&link);
+    let onkeydown = move |event: KeyboardEvent| {
+        if matches!(event.key().as_str(), "Enter" | " ") {
+            event.prevent_default();
+            pick.emit(());
+        }
+    };
+    let badge_width = card
+        .badge
+        .as_ref()
+        .map_or(0.0, |badge| badge.len() as f64 * TITLE_LETTER);
+    let room = area.width - 2.0 * PADDING + 4.0 - badge_width;
+    let fitted = |text: &str, letter: f64| shorten(text, (room / letter) as usize);
+    let assumed = if card.assumed { " (assumed)" } else { "" };
+    html! {
+        <g {class} transform={format!("translate({} {})", px(area.x), px(area.y))} tabindex="0" role="button"
+            onmouseenter={linking.point(&link)} onmouseleave={linking.leave()}
+            onfocus={linking.point(&link)} onblur={linking.leave()}
+            onclick={linking.pick(&link)} {onkeydown}>
+            <title>{format!("{}{assumed}\n{}", card.title, card.detail)}</title>
+            <rect width={px(area.width)} height={px(area.height)} rx="6" />
+            <text class="title" x={px(PADDING)} y="16.5">{fitted(&card.title, TITLE_LETTER)}</text>
+            if let Some(badge) = &card.badge {
+                <text class="badge" x={px(area.width - 5.0)} y="16">{badge}</text>
+            }
+            if area.height > 30.0 {
+                <text class="detail" x={px(PADDING)} y="32">{fitted(&card.detail, DETAIL_LETTER)}</text>
+            }
+        </g>
+    }
+}

@@ -1,0 +1,71 @@
+//! The pinned card in full, with what can be done to it.
+
+use std::rc::Rc;
+
+use xdslab::Scenario;
+use xdslab::explain::Link;
+use xdslab::page::{App, Card, Standing};
+use yew::prelude::*;
+
+use crate::controls::{Choice, button, icon_button};
+use crate::linking::{Linking, use_linking};
+use crate::problems::place;
+use crate::state::{Action, Tab};
+
+const BEHAVIOURS: [(&str, &str); 7] = [
+    ("ok", "answers 200"),
+    ("status:500", "fails with 500"),
+    ("status:503", "fails with 503"),
+    ("delay:500ms", "is slow: 0.5 s"),
+    ("delay:5s", "is slow: 5 s"),
+    ("reset", "resets the connection"),
+    ("refuse", "refuses connections"),
+];
+
+#[derive(Properties, PartialEq)]
+pub struct InspectorProps {
+    pub card: Card,
+    pub scenario: Rc<Scenario>,
+}
+
+#[function_component]
+pub fn Inspector(InspectorProps { card, scenario }: &InspectorProps) -> Html {
+    let linking = use_linking();
+    let source = card.lines.map(|lines| {
+        let line = Link {
+            node: None,
+            lines: Some(lines),
+        };
+        button("plain", &place(scenario, lines), linking.pick(&line))
+    });
+    html! {
+        <aside class="inspector" aria-label="Pinned node">
+            <div class="about">
+                <p><strong>{&card.title}</strong><code>{&card.detail}</code></p>
+                {for card.notes.iter().map(|note| html!(<p class="muted">{note}</p>))}
+            </div>
+            <div class="actions">
+                {card.app.as_ref().map(|app| app_choice(app, &linking))}
+                {source}
+                if card.standing == Standing::Live {
+                    {button("plain", "Show JSON", linking.on(Action::OpenTab(Tab::Config)))}
+                }
+                {icon_button("×", "Unpin", linking.on(Action::Unpin))}
+            </div>
+        </aside>
+    }
+}
+
+fn app_choice(app: &App, linking: &Linking) -> Html {
+    let (key, act) = (app.key.clone(), linking.act.clone());
+    let on_choose = move |chosen: String| {
+        if let Ok(behaviour) = chosen.parse() {
+            act.emit(Action::SetApp(key.clone(), behaviour));
+        }
+    };
+    let options = BEHAVIOURS.map(|(value, text)| (value.to_owned(), format!("App {text}")));
+    html! {
+        <Choice class="behaviour" label="How this app answers" options={options.to_vec()}
+            value={app.behaviour.clone()} {on_choose} />
+    }
+}

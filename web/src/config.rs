@@ -1,0 +1,173 @@
+//! The generated xDS, one resource at a time, as Envoy's JSON.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use web_sys::HtmlElement;
+use xdslab::explain::Layer;
+use xdslab::page::{Chain, Config, JsonLine, Resource, Standing};
+use yew::prelude::*;
+
+use crate::controls::TextField;
+use crate::linking::{Linking, use_linking};
+use crate::state::{Action, State};
+
+#[derive(Properties, PartialEq)]
+pub struct ConfigProps {
+    pub config: Rc<Config>,
+    pub chain: Rc<Chain>,
+    pub state: Rc<State>,
+}
+
+#[function_component]
+pub fn ConfigView(props: &ConfigProps) -> Html {
+    let linking = use_linking();
+    let config = &props.config;
+    let section = |layer: Layer| {
+        let of_layer = |resource: &&Resource| resource.link.node.iter().any(|id| id.layer == layer);
+        let (kind, service) = layer.names();
+        let entries = config.resources.iter().filter(of_layer);
+        html! {<>
+            <h2>{kind}<small>{service}</small></h2>
+            {for entries.map(|resource| outline_entry(resource, props, &linking))}
+        </>}
+    };
+    let shown = config
+        .shown
+        .as_ref()
+        .map(|id| format!("{:?} {}", id.layer, id.resource));
+    html! {
+        <div class="config">
+            <nav class="outline scrolls" aria-label="Resources">
+                <TextField class="search" label="Find a resource" placeholder="Find a resource"
+                    value={props.state.search.clone()} on_input={linking.act.reform(Action::Search)} />
+                {for Layer::ALL.map(section)}
+                if config.unlisted > 0 {
+                    <p class="muted">{format!("and {} more: search to find them", config.unlisted)}</p>
+                }
+            </nav>
+            <Json key={shown.unwrap_or_default()} config={config.clone()} />
+        </div>
+    }
+}
+
+/// A resource, and under the open one its nodes of the chain.
+fn outline_entry(resource: &Resource, props: &ConfigProps, linking: &Linking) -> Html {
+    let Some(id) = &resource.link.node else {
+        return Html::default();
+    };
+    let open = props.config.shown.iter().any(|shown| id.holds(shown));
+    let lit = (linking.focus.nodes.iter()).any(|node| node == id || (!open && id.holds(node)));
+    let parts = props.chain.cards().filter(|card| {
+        open && card.standing == Standing::Live && card.id != *id && id.holds(&card.id)
+    });
+    let class = classes!("entry", open.then_some("open"));
+    html! {<>
+        {linking.button(class, &resource.link, lit, html!(&resource.title))}
+        {for parts.map(|card| {
+            let class = classes!("entry", if card.id.parts.len() > 1 { "subpart" } else { "part" });
+            linking.button(class, &card.link(), linking.focus.lights_node(&card.id), html!(&card.title))
+        })}
+    </>}
+}
+
+#[derive(Properties, PartialEq)]
+struct JsonProps {
+    config: Rc<Config>,
+}
+
+#[function_component]
+fn Json(props: &JsonProps) -> Html {
+    let linking = use_linking();
+    let toggled = use_state(BTreeSet::<usize>::new);
+    let scroller = use_node_ref();
+    let target = (props.config.shown.as_ref()).and_then(|opened| {
+        props
+            .config
+            .json
+            .iter()
+            .position(|line| line.link.node.as_ref() == Some(opened))
+    });
+    let node = scroller.clone();
+    use_effect_with(props.config.shown.clone(), move |_| {
+        reveal_target(&node);
+    });
+
+    let lines = &props.config.json;
+    let mut rows = Vec::new();
+    let mut index = 0;
+    while let Some(line) = lines.get(index) {
+        let block = lines.get(index..=line.end).unwrap_or_default();
+        let folded = block.len() > 1 && line.folded != toggled.contains(&index);
+        let toggled = toggled.clone();
+        let toggle = Callback::from(move |event: MouseEvent| {
+            event.stop_propagation();
+            toggled.set(&*toggled ^ &BTreeSet::from([index]));
+        });
+        rows.push(json_row(
+            block,
+            folded,
+            target == Some(index),
+            toggle,
+            &linking,
+        ));
+        index += if folded { block.len() } else { 1 };
+    }
+    html! {
+        <div class="json scrolls" ref={scroller} tabindex="0" role="group" aria-label="Envoy JSON"
+            onmouseleave={linking.leave()}>
+            {for rows}
+        </div>
+    }
+}
+
+fn reveal_target(scroller: &NodeRef) -> Option<()> {
+    let scroller = scroller.cast::<web_sys::Element>()?;
+    let target = scroller.query_selector(".target").ok()??;
+    let top = wasm_bindgen::JsCast::unchecked_into::<HtmlElement>(target).offset_top();
+    // A click in the JSON itself opens a node that is on screen already.
+    if !scroller.matches(":hover").ok()? {
+        scroller.set_scroll_top(top - 8);
+    }
+    Some(())
+}
+
+/// The first line of `block`, which stands for all of it when folded.
+fn json_row(
+    block: &[JsonLine],
+    folded: bool,
+    target: bool,
+    toggle: Callback<MouseEvent>,
+    linking: &Linking,
+) -> Html {
+    let (Some(line), Some(last)) = (block.first(), block.last()) else {
+        return Html::default();
+    };
+    let covered = if folded { block } else { &block[..1] };
+    let lit = covered
+        .iter()
+        .any(|line| linking.focus.lights_json(&line.link));
+    let (link, indent) = (&line.link, "  ".repeat(line.depth));
+    let class = classes!(
+        "json-line",
+        lit.then_some("lit"),
+        target.then_some("target"),
+        line.default.is_some().then_some("by-default"),
+    );
+    let (key, value) = match line.text.find("\": ") {
+        Some(end) => line.text.split_at(end + 1),
+        None => ("", line.text.as_str()),
+    };
+    html! {
+        <div {class} title={line.default.clone()} onmouseenter={linking.point(link)} onclick={linking.pick(link)}>
+            if block.len() > 1 {
+                <button type="button" class="fold" onclick={toggle} aria-expanded={(!folded).to_string()}
+                    aria-label={if key.is_empty() { "Block".to_owned() } else { key.to_owned() }} />
+            }
+            {indent}<span class="syntax-key">{key}</span>{value}
+            if folded {
+                <span class="ellipsis">{line.summary.as_deref().or(line.default.as_deref()).unwrap_or("…")}</span>{&last.text}
+            }
+        </div>
+    }
+}

@@ -1,0 +1,206 @@
+//! Keeps CodeMirror in step with the state.
+
+use std::rc::Rc;
+
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use xdslab::ASSUMED_FILE;
+use xdslab::explain::{Lines, Link};
+use xdslab::page::{Input, Problem, Unused};
+use yew::prelude::*;
+
+use super::EditorPaneProps;
+use crate::focus::Focus;
+use crate::host::{self, Editor};
+use crate::linking::Linking;
+use crate::state::{Action, Pin};
+
+pub enum Message {
+    Opened(Result<JsValue, JsValue>),
+    Linked(Linking),
+    Changed(String),
+    Pointed(u32),
+    Picked(u32),
+}
+
+pub struct CodeEditor {
+    parent: NodeRef,
+    editor: Option<Result<Editor, String>>,
+    linking: Linking,
+    _subscription: Option<ContextHandle<Linking>>,
+    /// What the editor shows, so that only changes cross into JavaScript.
+    shown: Shown,
+}
+
+#[derive(Default)]
+struct Shown {
+    text: Option<(usize, String)>,
+    marks: Option<(usize, Rc<Input>)>,
+    lit: Option<Lines>,
+    pin: Option<Pin>,
+}
+
+#[derive(Serialize)]
+struct Marks<'a> {
+    problems: Vec<&'a Problem>,
+    unused: Vec<&'a Unused>,
+}
+
+impl Component for CodeEditor {
+    type Message = Message;
+    type Properties = EditorPaneProps;
+
+    fn create(context: &Context<Self>) -> Self {
+        let link = context.link();
+        let (linking, subscription) = link.context(link.callback(Message::Linked)).unzip();
+        CodeEditor {
+            parent: NodeRef::default(),
+            editor: None,
+            linking: linking.unwrap_or_default(),
+            _subscription: subscription,
+            shown: Shown::default(),
+        }
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let props = context.props();
+        let on_line = |line: u32| Link {
+            node: None,
+            lines: Some(Lines {
+                file: props.state.file,
+                first: line,
+                last: line,
+            }),
+        };
+        match message {
+            Message::Opened(opened) => {
+                let opened = opened.map(JsCast::unchecked_into);
+                self.editor = Some(opened.map_err(|error| host::describe(&error)));
+                return true;
+            }
+            Message::Linked(linking) => {
+                self.linking = linking;
+                return true;
+            }
+            Message::Changed(text) => self.linking.act.emit(Action::Edit(text)),
+            Message::Pointed(line) => self
+                .linking
+                .on_point
+                .emit((line > 0).then(|| on_line(line))),
+            Message::Picked(line) => {
+                let link = Focus::on(&on_line(line), &props.views).link();
+                self.linking.act.emit(match link.node {
+                    Some(_) => Action::PickInEditor(link),
+                    None => Action::Unpin,
+                });
+            }
+        }
+        false
+    }
+
+    fn view(&self, _: &Context<Self>) -> Html {
+        html! {<>
+            if let Some(Err(cause)) = &self.editor {
+                <p class="banner" role="alert">{format!("The editor did not load: {cause}")}</p>
+            }
+            <div class="editor" ref={&self.parent} />
+        </>}
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, first: bool) {
+        if first {
+            self.open(context);
+        }
+        if let Some(Ok(editor)) = &self.editor {
+            self.shown
+                .update(editor, context.props(), &self.linking.focus);
+        }
+    }
+
+    fn destroy(&mut self, _: &Context<Self>) {
+        if let Some(Ok(editor)) = &self.editor {
+            editor.destroy();
+        }
+    }
+}
+
+impl CodeEditor {
+    fn open(&self, context: &Context<Self>) {
+        let Some(parent) = self.parent.cast::<web_sys::Element>() else {
+            return;
+        };
+        let link = context.link();
+        let on_line = |message: fn(u32) -> Message| {
+            let link = link.clone();
+            // CodeMirror calls in the midst of its own update, when it cannot take another.
+            let defer = move |line| link.send_future(async move { message(line) });
+            Closure::<dyn Fn(u32)>::new(defer).into_js_value()
+        };
+        let (on_point, on_pick) = (on_line(Message::Pointed), on_line(Message::Picked));
+        let scope = link.clone();
+        let defer = move |text| scope.send_future(async { Message::Changed(text) });
+        let on_change = Closure::<dyn Fn(String)>::new(defer).into_js_value();
+        let host = context.props().host.clone();
+        link.send_future(async move {
+            Message::Opened(
+                host.open_editor(&parent, &on_change, &on_point, &on_pick)
+                    .await,
+            )
+        });
+    }
+}
+
+impl Shown {
+    fn update(&mut self, editor: &Editor, props: &EditorPaneProps, focus: &Focus) {
+        let (state, input) = (&props.state, &props.views.input);
+        let file = state.scenario.files.get(state.file);
+        let text = file.map_or(&input.assumed, |file| &file.text);
+        if self
+            .text
+            .as_ref()
+            .is_none_or(|(index, old)| (*index, old) != (state.file, text))
+        {
+            self.text = Some((state.file, text.clone()));
+            editor.show(
+                file.map_or(ASSUMED_FILE, |file| &file.name),
+                text,
+                file.is_none(),
+            );
+            self.lit = None;
+            editor.light(0, 0);
+        }
+        let here = |lines: &Lines| lines.file == state.file;
+        if replace(&mut self.marks, Some((state.file, input.clone()))) {
+            let marks = Marks {
+                problems: input
+                    .problems
+                    .iter()
+                    .filter(|it| it.lines.iter().any(here))
+                    .collect(),
+                unused: input
+                    .unused
+                    .iter()
+                    .filter(|unused| here(&unused.lines))
+                    .collect(),
+            };
+            editor.mark(&serde_json::to_string(&marks).unwrap_or_default());
+        }
+        if replace(&mut self.lit, focus.lines.filter(here)) {
+            let (first, last) = self.lit.map_or((0, 0), |lines| (lines.first, lines.last));
+            editor.light(first, last);
+        }
+        if replace(&mut self.pin, state.pin.clone())
+            && let Some(pin) = self.pin.as_ref().filter(|pin| !pin.from_editor)
+            && let Some(lines) = pin.link.lines.filter(here)
+        {
+            editor.reveal(lines.first, lines.last);
+        }
+    }
+}
+
+/// Stores `new`, and says whether it differs.
+fn replace<T: PartialEq>(old: &mut T, new: T) -> bool {
+    let differs = *old != new;
+    *old = new;
+    differs
+}

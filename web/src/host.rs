@@ -1,0 +1,54 @@
+//! What the app asks of JavaScript: see `js/entries/runtime.ts` and `js/entries/editor.ts`.
+
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    #[derive(Clone, PartialEq)]
+    pub type Host;
+
+    #[wasm_bindgen(method, catch)]
+    pub async fn ask(this: &Host, query: &str) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(method, catch, js_name = openEditor)]
+    pub async fn open_editor(
+        this: &Host,
+        parent: &web_sys::Element,
+        on_change: &JsValue,
+        on_point: &JsValue,
+        on_pick: &JsValue,
+    ) -> Result<JsValue, JsValue>;
+
+    /// Dispatches an event on the element. `detail` is JSON.
+    #[wasm_bindgen(method)]
+    pub fn emit(this: &Host, name: &str, detail: Option<&str>);
+
+    #[wasm_bindgen(method, js_name = toggleTheme)]
+    pub fn toggle_theme(this: &Host);
+
+    #[derive(Clone, PartialEq)]
+    pub type Editor;
+
+    #[wasm_bindgen(method)]
+    pub fn show(this: &Editor, name: &str, text: &str, read_only: bool);
+
+    #[wasm_bindgen(method)]
+    pub fn mark(this: &Editor, json: &str);
+
+    #[wasm_bindgen(method)]
+    pub fn light(this: &Editor, first: u32, last: u32);
+
+    #[wasm_bindgen(method)]
+    pub fn reveal(this: &Editor, first: u32, last: u32);
+
+    #[wasm_bindgen(method)]
+    pub fn destroy(this: &Editor);
+}
+
+/// The message of whatever JavaScript threw.
+pub fn describe(thrown: &JsValue) -> String {
+    match thrown.dyn_ref::<js_sys::Error>() {
+        Some(error) => error.message().into(),
+        None => thrown.as_string().unwrap_or_default(),
+    }
+}

@@ -1,0 +1,93 @@
+//! Keeps the lab up to date, one query at a time, so that fast typing skips stale work.
+
+use std::rc::Rc;
+
+use xdslab::Scenario;
+use xdslab::page::{Answer, Query, Selection};
+
+use crate::host::{self, Host};
+
+#[derive(Default)]
+pub struct LabClient {
+    /// What the lab was last told.
+    told: Option<(Rc<Scenario>, Selection)>,
+    revision: u32,
+    waiting: bool,
+    /// The lab has requests left to send.
+    busy: bool,
+    /// The lab has lost what it was told.
+    crashed: bool,
+}
+
+impl LabClient {
+    /// The query to send now, if any.
+    pub fn next_query(&mut self, scenario: &Rc<Scenario>, selection: Selection) -> Option<Query> {
+        if self.waiting {
+            return None;
+        }
+        let told = self.told.as_ref();
+        if told.is_some_and(|(old, chosen)| Rc::ptr_eq(old, scenario) && *chosen == selection) {
+            self.waiting = self.busy;
+            return self.busy.then_some(Query::Continue);
+        }
+        let same_files = !self.crashed && told.is_some_and(|(old, _)| old.files == scenario.files);
+        let mut sent = Box::new(Scenario::clone(scenario));
+        if same_files {
+            sent.files.clear();
+        }
+        self.told = Some((scenario.clone(), selection.clone()));
+        self.revision += 1;
+        self.waiting = true;
+        Some(Query::Show {
+            revision: self.revision,
+            scenario: sent,
+            same_files,
+            selection,
+        })
+    }
+
+    pub fn heard(&mut self, answer: &Result<Answer, String>) {
+        self.waiting = false;
+        self.crashed = answer.is_err();
+        self.busy = answer.as_ref().is_ok_and(|answer| answer.run.busy);
+    }
+
+    /// Whether `answer` is about this scenario, and not one that has been edited since.
+    pub fn is_current(&self, answer: &Answer, scenario: &Rc<Scenario>) -> bool {
+        let told = self.told.as_ref();
+        answer.revision == self.revision && told.is_some_and(|(old, _)| Rc::ptr_eq(old, scenario))
+    }
+}
+
+pub async fn ask(host: Host, query: Query) -> Result<Answer, String> {
+    let query = query.encode().map_err(|error| error.to_string())?;
+    let bytes = host
+        .ask(&query)
+        .await
+        .map_err(|error| host::describe(&error))?;
+    Answer::decode(&js_sys::Uint8Array::new(&bytes).to_vec()).map_err(|error| error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sends_files(client: &mut LabClient) -> Option<bool> {
+        let scenario = Rc::new(Scenario::of_text("a.yaml", "kind: Service"));
+        match client.next_query(&scenario, Selection::default())? {
+            Query::Show { same_files, .. } => Some(!same_files),
+            Query::Continue => None,
+        }
+    }
+
+    #[test]
+    fn files_are_sent_once_and_again_after_a_crash() {
+        let mut client = LabClient::default();
+        assert_eq!(sends_files(&mut client), Some(true));
+        assert_eq!(sends_files(&mut client), None, "one query at a time");
+        client.heard(&Ok(Answer::default()));
+        assert_eq!(sends_files(&mut client), Some(false));
+        client.heard(&Err("unreachable".into()));
+        assert_eq!(sends_files(&mut client), Some(true));
+    }
+}

@@ -1,0 +1,101 @@
+//! The request being written.
+
+use std::rc::Rc;
+
+use xdslab::Request;
+use xdslab::explain::thousands;
+use xdslab::page::Input;
+use yew::prelude::*;
+
+use crate::controls::{Choice, TextField, button, icon_button};
+use crate::linking::use_linking;
+use crate::state::Action;
+
+const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+const COUNTS: [u64; 7] = [1, 10, 40, 100, 1_000, 10_000, 100_000];
+
+#[derive(Properties, PartialEq)]
+pub struct RequestFormProps {
+    pub draft: Rc<Request>,
+    pub input: Rc<Input>,
+}
+
+/// Turns a change to the draft into a handler.
+struct Editing {
+    draft: Rc<Request>,
+    act: Callback<Action>,
+}
+
+impl Editing {
+    fn on<E: 'static>(&self, change: impl Fn(&mut Request, E) + 'static) -> Callback<E> {
+        let draft = self.draft.clone();
+        self.act.reform(move |event| {
+            let mut changed = Request::clone(&draft);
+            change(&mut changed, event);
+            Action::Draft(changed)
+        })
+    }
+}
+
+#[function_component]
+pub fn RequestForm(RequestFormProps { draft, input }: &RequestFormProps) -> Html {
+    let act = use_linking().act;
+    let edit = Editing {
+        draft: draft.clone(),
+        act: act.clone(),
+    };
+    let onsubmit = act.reform(|event: SubmitEvent| {
+        event.prevent_default();
+        Action::Send
+    });
+    let sender = |pod: &String| {
+        (
+            pod.clone(),
+            format!("from {}", pod.trim_start_matches("default/")),
+        )
+    };
+    let senders: Vec<_> = input.senders.iter().map(sender).collect();
+    let methods = METHODS
+        .map(|method| (method.to_owned(), method.to_owned()))
+        .to_vec();
+    let counts = COUNTS
+        .map(|count| (count.to_string(), format!("×{}", thousands(count))))
+        .to_vec();
+    html! {
+        <form class="request" {onsubmit}>
+            <div class="request-line">
+                if !senders.is_empty() {
+                    <Choice class="sender" label="The pod that sends" options={senders}
+                        value={draft.from.clone().unwrap_or_else(|| input.sender.clone())}
+                        on_choose={act.reform(Action::ChooseSender)} />
+                }
+                <Choice class="method" label="Method" options={methods} value={draft.method.clone()}
+                    on_choose={edit.on(|draft, method| draft.method = method)} />
+                <TextField class="url" label="URL" placeholder="http://reviews:9080/" value={draft.url.clone()}
+                    on_input={edit.on(|draft, url| draft.url = url)} />
+                {button("plain add-header", "+ header", edit.on(|draft, _| draft.headers.push(Default::default())))}
+                <span class="send">
+                    <button type="submit" class="primary">{"Send"}</button>
+                    <Choice class="times" label="How many times" options={counts} value={draft.count.to_string()}
+                        on_choose={edit.on(|draft, count: String| draft.count = count.parse().unwrap_or(1))} />
+                </span>
+            </div>
+            {for (0..draft.headers.len()).map(|index| header_row(index, &edit))}
+        </form>
+    }
+}
+
+fn header_row(index: usize, edit: &Editing) -> Html {
+    let (name, value) = edit.draft.headers[index].clone();
+    let number = index + 1;
+    let remove = edit.on(move |draft, _| drop(draft.headers.remove(index)));
+    html! {
+        <div class="header-row">
+            <TextField class="header-name" label={format!("Name of header {number}")} placeholder="name"
+                value={name} on_input={edit.on(move |draft, name| draft.headers[index].0 = name)} />
+            <TextField class="header-value" label={format!("Value of header {number}")} placeholder="value"
+                {value} on_input={edit.on(move |draft, value| draft.headers[index].1 = value)} />
+            {icon_button("×", &format!("Remove header {number}"), remove)}
+        </div>
+    }
+}
