@@ -142,3 +142,27 @@ impl Default for Lab {
 pub(crate) fn pod_name(pod: &Pod) -> String {
     format!("{}/{}", pod.namespace, pod.name)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_change_of_text_translates_again() {
+        let mut scenario =
+            Scenario::of_text("mesh.yaml", include_str!("../../tests/lab/reviews.yaml"));
+        let mut lab = Lab::new();
+        lab.load(&scenario);
+        let first = lab.config(None).unwrap().0;
+        let is_kept = |lab: &Lab| Rc::ptr_eq(&first, &lab.config(None).unwrap().0);
+        scenario.requests.push(Request::get("http://reviews/"));
+        assert!(!lab.amend(&scenario) && is_kept(&lab));
+        scenario.seed = 2;
+        scenario
+            .upstreams
+            .insert("default/reviews-v1".into(), "reset".parse().unwrap());
+        assert!(lab.amend(&scenario) && is_kept(&lab));
+        scenario.files[0].text = scenario.files[0].text.replace("75", "70");
+        assert!(lab.amend(&scenario) && !is_kept(&lab));
+    }
+}
