@@ -1,0 +1,59 @@
+//! `xdslab analyze`.
+
+use clap::ValueEnum;
+use serde_json::json;
+use xdslab::{Lab, Level};
+
+use crate::input::Manifests;
+use crate::{Failure, Format, Printer, report};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    manifests: Manifests,
+    /// The lowest level that makes the exit status 1
+    #[arg(
+        long,
+        value_name = "LEVEL",
+        default_value = "error",
+        ignore_case = true
+    )]
+    failure_threshold: Threshold,
+    /// How to print the findings
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Threshold {
+    Info,
+    Warning,
+    Error,
+}
+
+pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
+    let scenario = args.manifests.scenario();
+    // Whoever reads the JSON gets a list even for a file that is not text.
+    if let (Err(Failure::NotText(file, cause)), Format::Json) = (&scenario, args.output) {
+        out.json(&json!([{
+            "code": "encoding", "level": Level::Error, "message": cause.message,
+            "file": file, "line": cause.line, "column": 1,
+        }]));
+    }
+    let mut lab = Lab::new();
+    lab.load(&scenario?);
+    let problems = lab.problems();
+    match args.output {
+        Format::Json => out.json(&json!(problems)),
+        Format::Text if problems.is_empty() => out.line("No problems found."),
+        Format::Text => problems
+            .iter()
+            .for_each(|it| out.line(&report::problem(it))),
+    }
+    let threshold = match args.failure_threshold {
+        Threshold::Info => Level::Info,
+        Threshold::Warning => Level::Warning,
+        Threshold::Error => Level::Error,
+    };
+    Ok(problems.iter().all(|problem| problem.level < threshold))
+}

@@ -1,0 +1,27 @@
+//! Why the command could not do its job.
+
+use std::io;
+
+use xdslab::{LabError, ScenarioError, UnreadableText};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("cannot read {0}: {1}")]
+    Unreadable(String, io::Error),
+    #[error("{0}: {1}")]
+    NotText(String, UnreadableText),
+    #[error("the folder {0} has no .yaml, .yml or .json file")]
+    EmptyFolder(String),
+    #[error("{0}: {1}")]
+    Scenario(String, ScenarioError),
+    #[error("{scenario}: request {number}: {cause}")]
+    Request {
+        scenario: String,
+        number: usize,
+        cause: LabError,
+    },
+    #[error(transparent)]
+    Lab(#[from] LabError),
+    #[error("cannot write the output: {0}")]
+    Output(io::Error),
+}

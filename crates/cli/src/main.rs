@@ -1,0 +1,60 @@
+//! The `xdslab` command: arguments, files and printing. Holds no mesh logic.
+
+mod analyze;
+mod failure;
+mod input;
+mod printer;
+mod proxy_config;
+mod report;
+mod request;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+
+use failure::Failure;
+use printer::Printer;
+
+/// Shows the Envoy configuration that Istio YAML becomes, and sends requests through it.
+#[derive(Parser)]
+#[command(name = "xdslab", version)]
+#[command(
+    after_help = "Exit status: 0 fine, 1 a failed check or an error in the YAML, 2 unusable input or usage."
+)]
+enum Command {
+    /// Send a request, and say where it went and why
+    Request(request::Args),
+    /// Send the requests of scenarios, and check what they expect
+    Test(test::Args),
+    /// Print the xDS that a pod's proxy gets
+    #[command(visible_alias = "pc")]
+    ProxyConfig(proxy_config::Args),
+    /// List what is wrong with the YAML
+    Analyze(analyze::Args),
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let mut out = Printer::default();
+    let passed = match command {
+        Command::Request(args) => request::run(args, &mut out),
+        Command::Test(args) => test::run(&args, &mut out),
+        Command::ProxyConfig(args) => proxy_config::run(&args, &mut out),
+        Command::Analyze(args) => analyze::run(&args, &mut out),
+    };
+    match out.finish().map_err(Failure::Output).and(passed) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(failure) => {
+            printer::note(&format!("xdslab: {failure}"));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Output that is safe for a terminal, and that survives a closed pipe.
+
+use std::io::{self, ErrorKind, Write};
+
+/// Keeps the first error for the end, so that `| head` does not change the exit status.
+#[derive(Default)]
+pub struct Printer {
+    error: Option<io::Error>,
+}
+
+impl Printer {
+    /// One line, which may hold any text from the input.
+    pub fn line(&mut self, text: &str) {
+        self.document(&escaped(text));
+    }
+
+    /// JSON or YAML, which escape what they hold by themselves.
+    pub fn document(&mut self, text: &str) {
+        if self.error.is_none() {
+            let text = text.strip_suffix('\n').unwrap_or(text);
+            self.error = writeln!(io::stdout().lock(), "{text}").err();
+        }
+    }
+
+    pub fn json(&mut self, value: &serde_json::Value) {
+        self.document(&format!("{value:#}"));
+    }
+
+    /// Aligns the cells of each column.
+    pub fn table(&mut self, rows: &[Vec<String>]) {
+        let rows = rows.iter().map(|row| row.iter().map(|cell| escaped(cell)));
+        let rows: Vec<Vec<_>> = rows.map(Iterator::collect).collect();
+        let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+        let width = |column: usize| {
+            let cells = rows.iter().filter_map(|row| row.get(column));
+            cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+        };
+        let widths: Vec<_> = (0..columns).map(width).collect();
+        for row in &rows {
+            let pad = |(cell, width): (&String, &usize)| {
+                cell.clone() + &" ".repeat(width - cell.chars().count() + 3)
+            };
+            let line: String = row.iter().zip(&widths).map(pad).collect();
+            self.document(line.trim_end());
+        }
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        match self.error {
+            Some(error) if error.kind() != ErrorKind::BrokenPipe => Err(error),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// One line on standard error.
+pub fn note(text: &str) {
+    // If this fails, there is nowhere left to say so.
+    let _ = writeln!(io::stderr(), "{}", escaped(text));
+}
+
+/// Spells out the characters that would move the cursor, recolour the screen or reorder the text.
+fn escaped(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            true => safe.extend(c.escape_default()),
+            false => safe.push(c),
+        }
+    }
+    safe
+}

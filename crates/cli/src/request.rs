@@ -1,0 +1,59 @@
+//! `xdslab request`.
+
+use xdslab::Request;
+
+use crate::input::Manifests;
+use crate::{Failure, Format, Printer, printer, report};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// http://, https:// or tcp://; the path is sent as it is
+    url: String,
+    /// The HTTP method
+    #[arg(short = 'X', long = "request", default_value = "GET")]
+    method: String,
+    /// A header, as 'name: value' (may be repeated)
+    #[arg(short = 'H', long = "header", value_name = "HEADER", value_parser = header)]
+    headers: Vec<(String, String)>,
+    /// The pod that sends it [default: client]
+    #[arg(long, value_name = "NS/POD")]
+    from: Option<String>,
+    /// How many times to send it
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    count: u64,
+    /// Decides every random choice
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    manifests: Manifests,
+    /// How to print the result
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+}
+
+fn header(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once(':').ok_or("write it as 'name: value'")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+pub fn run(args: Args, out: &mut Printer) -> Result<bool, Failure> {
+    let mut request = Request::get(args.url);
+    (request.method, request.headers, request.count) = (args.method, args.headers, args.count);
+    let mut scenario = args.manifests.scenario()?;
+    (scenario.from, scenario.seed) = (args.from, args.seed);
+    scenario.requests.push(request.clone());
+    let (mut lab, sound) = report::load(&scenario);
+    let outcome = lab.send(&request)?;
+    match args.output {
+        Format::Json => out.json(&outcome.to_json()),
+        Format::Text => {
+            report::facts(&outcome, out);
+            if !lab.assumed().is_empty() {
+                printer::note(
+                    "Services or pods that the input lacks were assumed; --no-assume turns that off.",
+                );
+            }
+        }
+    }
+    Ok(sound)
+}

@@ -1,0 +1,205 @@
+//! The command, run as a user runs it.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+const REVIEWS: &str = include_str!("../../xdslab/tests/lab/reviews.yaml");
+
+fn spawn(args: &str) -> Child {
+    Command::new(env!("CARGO_BIN_EXE_xdslab"))
+        .current_dir(env!("CARGO_TARGET_TMPDIR"))
+        .args(args.split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
+}
+
+/// Feeds `input` to the command, which must exit with `status` and say each of `phrases`.
+#[track_caller]
+fn finish(mut child: Child, input: &[u8], status: i32, phrases: &[&str]) -> String {
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{said}");
+    for phrase in phrases {
+        assert!(said.contains(phrase), "no {phrase:?} in:\n{said}");
+    }
+    said
+}
+
+#[track_caller]
+fn check(args: &str, input: &str, status: i32, phrases: &[&str]) -> String {
+    finish(spawn(args), input.as_bytes(), status, phrases)
+}
+
+fn write(path: &str, text: &str) {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(path);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+#[test]
+fn request_says_where_it_went() {
+    let jason = "request http://reviews:9080/api -H end-user:jason -f -";
+    check(
+        jason,
+        REVIEWS,
+        0,
+        &["200", "jason", "reviews-v2-", "assumed"],
+    );
+    check(
+        &format!("{jason} -o json"),
+        REVIEWS,
+        0,
+        &[r#""route": "jason""#],
+    );
+    check(
+        &format!("{jason} --count 10 -o json"),
+        REVIEWS,
+        0,
+        &[r#""200": 10"#],
+    );
+    check(
+        &format!("{jason} --no-assume"),
+        REVIEWS,
+        2,
+        &["the input has no pods"],
+    );
+    check(
+        "request reviews -f -",
+        REVIEWS,
+        2,
+        &["must start with http://"],
+    );
+}
+
+#[test]
+fn test_reads_folders_from_the_scenarios_own_and_checks_expect() {
+    write("repo/mesh/deep/reviews.yaml", REVIEWS);
+    write("repo/mesh/notes.txt", "a: [");
+    for (name, path) in [("good", "/api"), ("bad", "/api/other")] {
+        let request = format!(
+            "{{url: 'http://reviews{path}', expect: {{route: api, upstream: {{path: /api}}}}}}"
+        );
+        let scenario = format!("version: 1\nfiles: [../mesh]\nrequests: [{request}]");
+        write(&format!("repo/checks/{name}.yaml"), &scenario);
+    }
+    check(
+        "test repo/checks/good.yaml",
+        "",
+        0,
+        &["PASS repo/checks/good.yaml"],
+    );
+    let both = "test repo/checks/good.yaml repo/checks/bad.yaml";
+    let why = r#"upstream.path: expected "/api", got "/api/other""#;
+    check(both, "", 1, &["FAIL repo/checks/bad.yaml", why]);
+    check(
+        &format!("{both} -o json"),
+        "",
+        1,
+        &[r#""field": "upstream.path""#],
+    );
+}
+
+#[test]
+fn proxy_config_prints_tables_json_and_yaml() {
+    check(
+        "proxy-config route -f -",
+        REVIEWS,
+        0,
+        &["VHOST NAME", "/api*", "reviews.default"],
+    );
+    check(
+        "pc ep reviews-v1-0.default -f -",
+        REVIEWS,
+        0,
+        &["outbound|80|v2|"],
+    );
+    check(
+        "pc cluster -f - -o yaml",
+        REVIEWS,
+        0,
+        &["name: PassthroughCluster"],
+    );
+    check(
+        "pc all -f - -o json",
+        REVIEWS,
+        0,
+        &["dynamic_route_configs"],
+    );
+    check(
+        "pc all nobody -f -",
+        REVIEWS,
+        2,
+        &["there is no pod `nobody`"],
+    );
+}
+
+#[test]
+fn analyze_fails_from_its_threshold_up() {
+    check("analyze -f -", REVIEWS, 0, &["No problems found."]);
+    let misspelt = REVIEWS.replace("timeout:", "timeuot:");
+    check(
+        "analyze -f -",
+        &misspelt,
+        1,
+        &["stdin:27:7: error", "`timeout`"],
+    );
+    check("analyze -f - -o json", "a: [", 1, &[r#""file": "stdin""#]);
+    let twice = format!("{REVIEWS}---\n{REVIEWS}");
+    check("analyze -f -", &twice, 0, &["warning"]);
+    check(
+        "analyze -f - --failure-threshold Warning",
+        &twice,
+        1,
+        &["warning"],
+    );
+}
+
+#[test]
+fn unusable_input_is_status_2() {
+    check(
+        "analyze -f absent.yaml",
+        "",
+        2,
+        &["cannot read absent.yaml"],
+    );
+    check("analyze", "", 2, &["--filename"]);
+    check(
+        "test -",
+        "version: 1\nfile: []",
+        2,
+        &["line 2", "did you mean `files`?"],
+    );
+    let bad_url = "{version: 1, files: [], requests: [{url: a}]}";
+    check(
+        "test -",
+        bad_url,
+        2,
+        &["request 1: `a` is not a usable URL"],
+    );
+    finish(
+        spawn("analyze -f - -o json"),
+        b"a:\n\xff",
+        2,
+        &[r#""line": 2"#],
+    );
+}
+
+#[test]
+fn control_characters_never_reach_the_terminal() {
+    let hostile = REVIEWS.replace("name: api", r#"name: "\e[2J""#);
+    let said = check("request http://reviews/api -f -", &hostile, 0, &["[2J"]);
+    assert!(!said.contains('\x1b'));
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let mut child = spawn("proxy-config all -f - -o json");
+    drop(child.stdout.take());
+    assert_eq!(finish(child, REVIEWS.as_bytes(), 0, &[]), "");
+}
