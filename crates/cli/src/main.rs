@@ -7,6 +7,7 @@ mod printer;
 mod proxy_config;
 mod report;
 mod request;
+mod story;
 mod test;
 
 use std::process::ExitCode;

@@ -1,6 +1,6 @@
 //! Problems and outcomes as text.
 
-use serde_json::Value;
+use xdslab::explain::{percentage, thousands};
 use xdslab::{Lab, Level, Outcome, Problem, Scenario};
 
 use crate::printer::{Printer, note};
@@ -31,35 +31,25 @@ pub fn problem(problem: &Problem) -> String {
     format!("{place}{level} [{code}]{fate}: {message}")
 }
 
-/// A result's fields, a row for each that is set.
-pub fn facts(outcome: &Outcome, out: &mut Printer) {
-    let mut rows = Vec::new();
-    if let Value::Object(fields) = outcome.to_json() {
-        for (name, value) in fields.iter().filter(|(name, _)| *name != "hops") {
-            let labels = std::iter::once(name.clone()).chain(std::iter::repeat(String::new()));
-            rows.extend(
-                labels
-                    .zip(lines(value))
-                    .map(|(label, line)| vec![label, line]),
-            );
+/// A burst's counts, each with its share of the requests.
+pub fn tallies(outcome: &Outcome, out: &mut Printer) {
+    let (result, mut rows) = (outcome.to_json(), Vec::new());
+    for (name, tally) in result.as_object().into_iter().flatten() {
+        let mut label = name.clone();
+        for (key, count) in tally.as_object().into_iter().flatten() {
+            let count = count.as_u64().unwrap_or(0);
+            let share = percentage(count as f64 / outcome.sent() as f64);
+            rows.push(vec![
+                std::mem::take(&mut label),
+                thousands(count),
+                share,
+                key.clone(),
+            ]);
         }
     }
     out.table(&rows);
-}
-
-fn lines(value: &Value) -> Vec<String> {
-    match value {
-        Value::Null => Vec::new(),
-        Value::String(text) => vec![text.clone()],
-        Value::Array(items) => items.iter().map(|item| lines(item).join(", ")).collect(),
-        Value::Object(fields) => {
-            let entry = |(name, value): (&String, &Value)| match value {
-                Value::Object(_) => lines(value),
-                _ => vec![format!("{name}: {}", lines(value).concat())],
-            };
-            fields.iter().flat_map(entry).collect()
-        }
-        _ => vec![value.to_string()],
+    if result["uncertain"] == true {
+        out.line("Something on the way is not modelled, so a real mesh may do otherwise.");
     }
 }
 

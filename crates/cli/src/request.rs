@@ -1,9 +1,10 @@
 //! `xdslab request`.
 
 use xdslab::Request;
+use xdslab::explain::Story;
 
 use crate::input::Manifests;
-use crate::{Failure, Format, Printer, printer, report};
+use crate::{Failure, Format, Printer, report, story};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,14 +47,8 @@ pub fn run(args: Args, out: &mut Printer) -> Result<bool, Failure> {
     let outcome = lab.send(&request)?;
     match args.output {
         Format::Json => out.json(&outcome.to_json()),
-        Format::Text => {
-            report::facts(&outcome, out);
-            if !lab.assumed().is_empty() {
-                printer::note(
-                    "Services or pods that the input lacks were assumed; --no-assume turns that off.",
-                );
-            }
-        }
+        Format::Text if request.count > 1 => report::tallies(&outcome, out),
+        Format::Text => story::print(&Story::of(&outcome, &lab), &scenario.files, out),
     }
     Ok(sound)
 }

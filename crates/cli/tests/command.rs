@@ -44,12 +44,14 @@ fn write(path: &str, text: &str) {
 
 #[test]
 fn request_says_where_it_went() {
+    let burst = "request http://reviews/api --count 1000 -f -";
+    check(burst, REVIEWS, 0, &["statuses    1,000   100%"]);
     let jason = "request http://reviews:9080/api -H end-user:jason -f -";
     check(
         jason,
         REVIEWS,
         0,
-        &["200", "jason", "reviews-v2-", "assumed"],
+        &["200", "jason", "reviews-v2-", "assumed", "(stdin:17)"],
     );
     check(
         &format!("{jason} -o json"),
