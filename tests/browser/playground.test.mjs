@@ -68,7 +68,7 @@ onPage("a burst tallies as the native command does, for each seed", async (page)
 
   assert.deepEqual(tallies(await send(page, burst)), tallies(native(1)));
   assert.deepEqual(await shown(), spelt(native(1)));
-  assert.deepEqual(await texts(page, ".by-cluster .expected"), ["set 75%: 7,388–7,611", "set 25%: 2,389–2,612"]);
+  assert.deepEqual(await texts(page, ".by-cluster .expected"), ["expected 75%: 7,388–7,611", "expected 25%: 2,389–2,612"]);
   assert.equal(await page.locator(".by-pod .bar").count(), 4);
 
   await causing(page, "xdslab-result", () => page.getByRole("textbox", { name: "Seed" }).fill("7"));

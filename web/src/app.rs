@@ -71,6 +71,7 @@ impl Component for App {
                 self.pointed = None;
                 Rc::make_mut(&mut self.state).apply(action);
             }
+            Message::Point(link) if link == self.pointed => return false,
             Message::Point(link) => self.pointed = link,
             Message::Answered(answer) => self.hear(answer, &context.props().host),
         }

@@ -126,7 +126,9 @@ fn reveal_target(scroller: &NodeRef) -> Option<()> {
     let target = scroller.query_selector(".target").ok()??;
     let top = wasm_bindgen::JsCast::unchecked_into::<HtmlElement>(target).offset_top();
     // A click in the JSON itself opens a node that is on screen already.
-    if !scroller.matches(":hover").ok()? {
+    let (above, height) = (scroller.scroll_top(), scroller.client_height());
+    let clicked = scroller.matches(":focus-within").ok()?;
+    if !clicked && !(above..above + height / 2).contains(&top) {
         scroller.set_scroll_top(top - 8);
     }
     Some(())
@@ -159,7 +161,7 @@ fn json_row(
         None => ("", line.text.as_str()),
     };
     html! {
-        <div {class} title={line.default.clone()} onmouseenter={linking.point(link)} onclick={linking.pick(link)}>
+        <div {class} title={line.default.clone()} onmousemove={linking.point(link)} onclick={linking.pick(link)}>
             if block.len() > 1 {
                 <button type="button" class="fold" onclick={toggle} aria-expanded={(!folded).to_string()}
                     aria-label={if key.is_empty() { "Block".to_owned() } else { key.to_owned() }} />

@@ -21,7 +21,6 @@ mod config;
 #[doc(hidden)]
 pub mod explain;
 mod lab;
-#[cfg(feature = "page")]
 #[doc(hidden)]
 pub mod page;
 mod result;

@@ -10,8 +10,8 @@ use crate::linking::Linking;
 
 const PADDING: f64 = 8.0;
 /// Roughly how wide a letter is, in a title and in a detail.
-const TITLE_LETTER: f64 = 6.7;
-const DETAIL_LETTER: f64 = 5.7;
+const TITLE_LETTER: f64 = 6.9;
+const DETAIL_LETTER: f64 = 5.9;
 
 pub fn draw(props: &ChainProps, width: f64, linking: &Linking) -> Html {
     let layout = Layout::new(&props.chain, width);

@@ -61,7 +61,7 @@ fn bar(bar: &Bar, linking: &Linking) -> Html {
         <span class="tally"><b>{thousands(bar.observed)}</b>{" "}{percentage(share(bar.observed))}</span>
         <span class="expected">
             {bar.expected.map(|it| {
-                format!("set {}: {}–{}", percentage(it.share), thousands(it.low), thousands(it.high))
+                format!("expected {}: {}–{}", percentage(it.share), thousands(it.low), thousands(it.high))
             })}
         </span>
     </>};

@@ -50,7 +50,7 @@ fn outcome(story: &Rc<Story>, props: &RequestPaneProps, linking: &Linking) -> Ht
     let (failed, status, sentence) = match &run.burst {
         Some(burst) => (
             burst.failed,
-            format!("×{}", thousands(burst.count)),
+            format!("{} requests:", thousands(burst.sent)),
             &burst.summary,
         ),
         None => (story.failed, story.status.clone(), &story.verdict),

@@ -66,7 +66,7 @@ pub(super) fn routes(steps: &[Step], atlas: &Atlas) -> Stage {
     let winner = rows.iter().position(|row| row.mark == Mark::Taken);
     let head = match winner.and_then(|index| rows.get(index)) {
         Some(row) => {
-            let text = format!("{} is the first that matches, of {}", row.label, rows.len());
+            let text = format!("first match: {}", row.label);
             Row::new(Mark::Taken, "Route", text).linked(row.link.clone())
         }
         None => Row::new(Mark::Failed, "Route", "no route matches"),

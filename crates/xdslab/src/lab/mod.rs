@@ -17,6 +17,7 @@ pub use burst::Burst;
 pub use error::LabError;
 use input::Input;
 pub use input::{UnreadableText, decode};
+pub(crate) use problem::UNKNOWN_APP;
 pub use problem::{Level, Problem};
 
 /// A running mesh. Requests go through it one at a time, and its proxies keep their state.

@@ -7,6 +7,9 @@ use source::{Diagnostic, Location};
 
 use super::Lab;
 
+/// The code of a key in `upstreams` that names nothing.
+pub(crate) const UNKNOWN_APP: &str = "unknown-app";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -89,7 +92,7 @@ impl Lab {
             let message = format!(
                 "`{key}` in `upstreams` names no app: a key is NS/POD, NS/WORKLOAD or IP:PORT"
             );
-            Diagnostic::new(source::Level::Warning, "unknown-app", nowhere, message)
+            Diagnostic::new(source::Level::Warning, UNKNOWN_APP, nowhere, message)
         });
         unread.chain(strays)
     }

@@ -65,13 +65,20 @@ pub(super) fn has_failures(outcome: &Outcome) -> bool {
 }
 
 fn summary(Outcome { tally, .. }: &Outcome) -> String {
+    let some = |count: u64| {
+        if count == tally.sent {
+            "all".to_owned()
+        } else {
+            thousands(count)
+        }
+    };
     let statuses = tally.statuses.iter().map(|(status, count)| match status {
-        0 => format!("{} got no HTTP answer", thousands(*count)),
-        status => format!("{} got {status}", thousands(*count)),
+        0 => format!("{} got no HTTP answer", some(*count)),
+        status => format!("{} got {status}", some(*count)),
     });
     let flags = tally.flags.iter().map(|(flags, count)| {
         let words: Vec<_> = flags.iter().map(flag_words).collect();
-        format!(" ({} with {})", thousands(*count), words.join(" and "))
+        format!(" ({} with {})", some(*count), words.join(" and "))
     });
     statuses.collect::<Vec<_>>().join(", ") + &flags.collect::<String>()
 }

@@ -20,7 +20,12 @@ pub(super) fn draw(lab: &Lab) -> Input {
         reason: None,
     });
     Input {
-        problems: lab.diagnostics().into_iter().map(problem).collect(),
+        problems: lab
+            .diagnostics()
+            .into_iter()
+            .filter(matters)
+            .map(problem)
+            .collect(),
         assumed: lab.assumed().to_owned(),
         stale: lab.is_stale(),
         unused: prose.collect(),
@@ -28,6 +33,11 @@ pub(super) fn draw(lab: &Lab) -> Input {
         sender: lab.sender().unwrap_or_default(),
         suggested_url: None,
     }
+}
+
+/// On the page, a setting for an app simply outlives the pod when other YAML is pasted.
+fn matters((found, _): &(Diagnostic, Option<Location>)) -> bool {
+    found.code != crate::lab::UNKNOWN_APP
 }
 
 /// Adds what only holds for the shown proxy.
