@@ -94,6 +94,7 @@ impl State {
             config: (self.tab == Tab::Config).then(|| ConfigSelection {
                 node: self.opened.clone(),
                 search: self.search.clone(),
+                stats: None,
             }),
         }
     }

@@ -29,7 +29,10 @@ mod scenario;
 pub use config::{ProxyConfig, Section, Table};
 pub use lab::{Burst, Lab, LabError, Level, Problem, UnreadableText, decode};
 pub use result::{Mismatch, Outcome};
-pub use scenario::{Behaviour, File, Request, Scenario, ScenarioError};
+pub use scenario::{
+    Behaviour, Choice, File, Panel, Point, Prediction, Request, Scenario, ScenarioError, Solution,
+    Step, Tab, View,
+};
 
 /// The name of the file that holds what was assumed. It comes after the scenario's own files.
 pub const ASSUMED_FILE: &str = "assumed";

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Chain, Config, Input, Run};
+use super::{Chain, Check, Config, Input, Run};
 use crate::Scenario;
 use crate::explain::NodeId;
 
@@ -38,6 +38,8 @@ pub struct Selection {
 pub struct ConfigSelection {
     pub node: Option<NodeId>,
     pub search: String,
+    /// Asks for the counters. They start from zero whenever this number changes.
+    pub stats: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +57,8 @@ pub struct Views {
     pub input: Rc<Input>,
     pub chain: Rc<Chain>,
     pub config: Rc<Config>,
+    /// For the open step of a lesson.
+    pub checks: Rc<Vec<Check>>,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -3,11 +3,13 @@
 mod bars;
 mod chain;
 mod chance;
+mod checks;
 mod config;
 mod input;
 mod message;
 mod replay;
 mod session;
+mod stats;
 mod view;
 
 pub use message::{Answer, ConfigSelection, Garbled, Query, Selection, Views};

@@ -11,9 +11,11 @@ pub(super) struct Replay {
 
 impl Replay {
     /// Keeps what has run if `requests` only adds to it and the lab has not `restarted`.
-    pub fn follow(&mut self, requests: &[Request], restarted: bool, lab: &mut Lab) {
+    /// Returns whether it starts over.
+    pub fn follow(&mut self, requests: &[Request], restarted: bool, lab: &mut Lab) -> bool {
         let begun = self.finished.len() + usize::from(self.running.is_some());
-        if restarted || requests.get(..begun) != self.requests.get(..begun) {
+        let afresh = restarted || requests.get(..begun) != self.requests.get(..begun);
+        if afresh {
             if !restarted {
                 lab.restart();
             }
@@ -21,6 +23,7 @@ impl Replay {
             self.running = None;
         }
         self.requests = requests.to_vec();
+        afresh
     }
 
     /// Sends about `budget` requests.

@@ -1,9 +1,13 @@
 //! Answers one page's queries.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::checks::Examiner;
 use super::replay::Replay;
-use super::{Answer, Chain, Query, Run, Selection, Views, bars, chain, config, input};
+use super::{
+    Answer, Chain, Check, Query, Run, Selection, Views, bars, chain, config, input, stats,
+};
 use crate::explain::{self, Atlas, NodeId, Story};
 use crate::{Lab, LabError, Outcome, Scenario};
 
@@ -19,6 +23,12 @@ pub struct Session {
     replay: Replay,
     /// The nodes that the last views were sure to include.
     drawn_path: Vec<NodeId>,
+    examiner: Examiner,
+    checks: Rc<Vec<Check>>,
+    /// The number of the last reset of the counters.
+    resets: u32,
+    /// By proxy, the counters' values then.
+    zeroes: BTreeMap<String, BTreeMap<String, u64>>,
 }
 
 impl Default for Session {
@@ -30,6 +40,10 @@ impl Default for Session {
             revision: 0,
             replay: Replay::default(),
             drawn_path: Vec::new(),
+            examiner: Examiner::default(),
+            checks: Rc::default(),
+            resets: 0,
+            zeroes: BTreeMap::new(),
         }
     }
 }
@@ -48,8 +62,15 @@ impl Session {
                 }
                 (self.revision, self.scenario, self.selection) = (revision, *scenario, selection);
                 let restarted = self.lab.amend(&self.scenario);
-                self.replay
-                    .follow(&self.scenario.requests, restarted, &mut self.lab);
+                if self
+                    .replay
+                    .follow(&self.scenario.requests, restarted, &mut self.lab)
+                {
+                    self.zeroes.clear();
+                }
+                if !self.scenario.steps.is_empty() {
+                    self.checks = Rc::new(self.examiner.examine(&self.scenario));
+                }
                 true
             }
             Query::Continue => false,
@@ -63,9 +84,14 @@ impl Session {
         if let Some(path) = path.or((!run.busy).then(Vec::new)) {
             self.drawn_path = path;
         }
+        let counting = self
+            .selection
+            .config
+            .as_ref()
+            .is_some_and(|config| config.stats.is_some());
         Answer {
             revision: self.revision,
-            views: (redraw || moved).then(|| self.views()),
+            views: (redraw || moved || counting).then(|| self.views()),
             run: Rc::new(run),
             results: self.replay.finished[reported..]
                 .iter()
@@ -95,7 +121,7 @@ impl Session {
     }
 
     /// Of the chosen proxy on the shown request's way, or else of the sender's.
-    fn views(&self) -> Views {
+    fn views(&mut self) -> Views {
         let (lab, outcome) = (&self.lab, self.shown().and_then(Result::ok));
         let hop = outcome.and_then(|outcome| outcome.journey.hops.get(self.selection.hop));
         let pod = match hop.map_or_else(|| lab.pod(None), |hop| Ok(hop.sidecar.pod.clone())) {
@@ -119,7 +145,17 @@ impl Session {
             .as_ref()
             .err()
             .map_or(&[][..], |rejected| &rejected.reasons);
-        let config = self.selection.config.as_ref();
+        let chosen = self.selection.config.as_ref();
+        let mut config = chosen
+            .map(|it| config::draw(&atlas, it, &self.drawn_path))
+            .unwrap_or_default();
+        if let (Some(resets), Ok(sidecar)) = (chosen.and_then(|it| it.stats), &sidecar) {
+            let since = self.zeroes.entry(crate::lab::pod_name(&pod)).or_default();
+            if std::mem::replace(&mut self.resets, resets) != resets {
+                *since = sidecar.proxy.stats().into_iter().collect();
+            }
+            config.stats = stats::draw(sidecar.proxy.stats(), since, &atlas);
+        }
         Views {
             input: Rc::new(input::with_proxy(
                 lab,
@@ -128,11 +164,8 @@ impl Session {
                 rejections,
             )),
             chain: Rc::new(chain::draw(&atlas, &self.drawn_path, self.selection.unfold)),
-            config: Rc::new(
-                config
-                    .map(|it| config::draw(&atlas, it, &self.drawn_path))
-                    .unwrap_or_default(),
-            ),
+            config: Rc::new(config),
+            checks: self.checks.clone(),
         }
     }
 
@@ -144,6 +177,7 @@ impl Session {
                 ..Chain::default()
             }),
             config: Rc::default(),
+            checks: self.checks.clone(),
         }
     }
 }

@@ -141,6 +141,24 @@ pub struct Config {
     /// The node that the JSON opens on.
     pub shown: Option<NodeId>,
     pub json: Vec<JsonLine>,
+    pub stats: Vec<Counters>,
+}
+
+/// The counters of one cluster or listener that are above zero.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Counters {
+    pub title: String,
+    /// What their names start with in Envoy's `/stats`.
+    pub prefix: String,
+    pub link: Link,
+    pub values: Vec<(String, u64)>,
+}
+
+/// Whether one of a lesson step's requests meets its `expect`, and what it got.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub passed: bool,
+    pub outcome: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,9 +6,11 @@ mod file;
 mod read;
 mod request;
 mod scalar;
+mod step;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod view;
 
 use std::collections::BTreeMap;
 
@@ -18,6 +20,8 @@ pub use behaviour::Behaviour;
 pub use file::File;
 pub use read::ScenarioError;
 pub use request::Request;
+pub use step::{Choice, Point, Prediction, Solution, Step};
+pub use view::{Panel, Tab, View};
 
 /// Some files, and the requests to send through what they configure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +55,14 @@ pub struct Scenario {
     /// The files of the "before" side of a diff.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub baseline: Vec<File>,
+    /// The parts of the page to show; all of them if none is named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub panels: Vec<Panel>,
+    #[serde(default, skip_serializing_if = "view::is_default")]
+    pub view: View,
+    /// With steps, the scenario is a lesson.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
 }
 
 impl Scenario {
@@ -66,6 +78,9 @@ impl Scenario {
             upstreams: BTreeMap::new(),
             requests: Vec::new(),
             baseline: Vec::new(),
+            panels: Vec::new(),
+            view: View::default(),
+            steps: Vec::new(),
         }
     }
 

@@ -1,0 +1,53 @@
+//! Judges a lesson's step by sending its requests.
+
+use super::Check;
+use crate::explain::Story;
+use crate::{Lab, Request, Scenario};
+
+/// A lesson's checks run at every keystroke, so larger bursts are refused.
+const MOST_REQUESTS: u64 = 10_000;
+
+/// Has a lab of its own: a check must not move the page's counters, nor pass on stale text.
+#[derive(Default)]
+pub(crate) struct Examiner(Lab);
+
+impl Examiner {
+    /// One for each of the open step's checks.
+    pub fn examine(&mut self, scenario: &Scenario) -> Vec<Check> {
+        let step = scenario
+            .view
+            .step
+            .and_then(|index| scenario.steps.get(index));
+        let mut bench = scenario.clone();
+        bench.requests = step.map(|step| step.checks()).unwrap_or_default();
+        bench
+            .requests
+            .iter()
+            .map(|request| self.check(&bench, request))
+            .collect()
+    }
+
+    fn check(&mut self, bench: &Scenario, request: &Request) -> Check {
+        let fail = |outcome: String| Check {
+            passed: false,
+            outcome,
+        };
+        if request.count > MOST_REQUESTS {
+            return fail(format!("a check sends at most {MOST_REQUESTS} requests"));
+        }
+        self.0.load(bench);
+        let outcome = match self.0.send(request) {
+            Ok(outcome) => outcome,
+            Err(error) => return fail(error.to_string()),
+        };
+        let mismatches = outcome.mismatches(request);
+        let story = Story::of(&outcome, &self.0);
+        Check {
+            passed: mismatches.is_empty(),
+            outcome: match mismatches.first() {
+                Some(mismatch) if request.count > 1 => mismatch.to_string(),
+                _ => format!("{} {}", story.status, story.verdict),
+            },
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! What the page shows of a scenario. None of it changes an outcome.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Panel {
+    Editor,
+    Chain,
+    Config,
+    Problems,
+    Request,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Tab {
+    #[default]
+    Chain,
+    Config,
+    /// The counters, which are a part of Config.
+    Stats,
+    Problems,
+}
+
+/// What is open. Indexes count from 0, and one that is out of range is ignored.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "a view, such as {tab: config}"
+)]
+#[non_exhaustive]
+pub struct View {
+    #[serde(skip_serializing_if = "is_default")]
+    pub tab: Tab,
+    /// One past the last is the assumed file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub file: usize,
+    /// Whose outcome is shown; by default the last request's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub request: Option<usize>,
+    /// Which proxy on that request's way is shown.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hop: usize,
+    /// Whether plumbing and untouched services are drawn too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unfold: bool,
+    /// The resource that Config shows, as in `route/9080`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub resource: Option<String>,
+    /// The open step of a lesson. Once it is set, the scenario's files are the learner's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub step: Option<usize>,
+    /// The steps that the learner has finished.
+    #[serde(skip_serializing_if = "is_default")]
+    pub done: Vec<usize>,
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
