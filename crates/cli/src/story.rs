@@ -13,7 +13,11 @@ pub fn print(story: &Story, files: &[File], out: &mut Printer) {
             out.line(&format!("To see it in a cluster: {command}"));
         }
     }
-    story.caveats.iter().for_each(|caveat| out.line(caveat));
+    story
+        .assumption
+        .iter()
+        .chain(&story.warnings)
+        .for_each(|caveat| out.line(caveat));
     for hop in &story.hops {
         out.line("");
         let rows = hop.stages.iter().flat_map(|stage| rows(stage, files));

@@ -70,7 +70,8 @@ fn outcome(story: &Rc<Story>, props: &RequestPaneProps, linking: &Linking) -> Ht
             </p>
             if story.by_chance || run.burst.is_some() {<Seed seed={state.scenario.seed} />}
         </div>
-        {for story.caveats.iter().map(|caveat| html!(<p class="caveat">{caveat}</p>))}
+        {for story.assumption.iter().map(|text| html!(<p class="caveat">{text}</p>))}
+        {for story.warnings.iter().map(|text| html!(<p class="warning">{text}</p>))}
         {story.diagnosis.as_ref().map(|it| diagnosis(it, linking))}
         if let Some(url) = suggestion {
             <p class="suggestion">

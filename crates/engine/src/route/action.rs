@@ -3,6 +3,8 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use smol_str::{SmolStr, StrExt};
 use xds::Origin;
 
@@ -62,12 +64,19 @@ impl Action {
             );
         }
         if let Some(body) = config.child("body") {
-            cx.gaps_besides(body, "inline_string");
+            cx.gaps_besides(body, "inline_string inline_bytes");
         }
         if let Some(format) = config.child("body_format") {
             cx.gap(format.origin, "body_format");
         }
-        let body: SmolStr = config.word("body.inline_string").into();
+        let body: SmolStr = match STANDARD.decode(config.word("body.inline_bytes")) {
+            Ok(bytes) if bytes.is_empty() => config.word("body.inline_string").into(),
+            Ok(bytes) => String::from_utf8_lossy(&bytes).into(),
+            Err(_) => {
+                cx.reject(origin, "`inline_bytes` is not base64");
+                SmolStr::default()
+            }
+        };
         let limit = parents
             .table
             .number("max_direct_response_body_size_bytes")

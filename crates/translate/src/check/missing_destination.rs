@@ -14,7 +14,7 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
             let host = mesh.settings().full_host(&destination.host, namespace);
             let missing = match mesh.service(&host) {
                 Some(service) => missing_port(destination, service)
-                    .or_else(|| missing_subset(destination, service, &rules, namespace)),
+                    .or_else(|| missing_subset(mesh, destination, service, &rules, namespace)),
                 None => Some(missing_host(mesh, destination, &host)),
             };
             found.extend(missing.map(|missing| missing.report(traffic)));
@@ -85,6 +85,7 @@ fn missing_port(destination: &Destination, service: &Service) -> Option<Missing>
 }
 
 fn missing_subset(
+    mesh: &Mesh,
     destination: &Destination,
     service: &Service,
     rules: &DestinationRules,
@@ -101,7 +102,16 @@ fn missing_subset(
         return None;
     }
     let (host, subset) = (&service.name, &wanted.value);
-    let cause = if names.is_empty() {
+    let stray = || {
+        mesh.destination_rules()
+            .find(|rule| rule.spec.host.value == *host && rule.id.namespace != service.namespace)
+    };
+    let cause = if let Some(stray) = names.is_empty().then(stray).flatten() {
+        let (theirs, ours) = (&stray.id.namespace, &service.namespace);
+        format!(
+            "the DestinationRule for {host} is in the namespace {theirs}, and means the {host} there, not the one in {ours}"
+        )
+    } else if names.is_empty() {
         format!("no DestinationRule defines the subset \"{subset}\" of {host}")
     } else {
         format!(

@@ -5,6 +5,7 @@ mod actions;
 mod atlas;
 mod attempts;
 pub(crate) mod causes;
+mod caveats;
 mod conditions;
 mod connection;
 mod link;

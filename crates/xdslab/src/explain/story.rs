@@ -11,8 +11,10 @@ pub struct Story {
     pub failed: bool,
     /// One sentence, to be read after the status.
     pub verdict: String,
-    /// What the verdict rests on that was assumed or is not modelled.
-    pub caveats: Vec<String>,
+    /// What the verdict rests on that was made up.
+    pub assumption: Option<String>,
+    /// Why a real mesh, or the YAML as it was meant, may do otherwise.
+    pub warnings: Vec<String>,
     pub diagnosis: Option<Diagnosis>,
     pub hops: Vec<Hop>,
     /// Whether another seed could give another outcome.

@@ -5,7 +5,7 @@ use engine::{Event, Reply, Step};
 use sim::{App, Arrival, DeadEnd, Journey};
 
 use super::words::{counted, duration, listed};
-use super::{Atlas, Diagnosis, Link, Mark, Row, Stage, Story, causes, flag_words, stages};
+use super::{Atlas, Diagnosis, Link, Mark, Row, Stage, Story, causes, caveats, flag_words, stages};
 use crate::{Lab, LabError, Outcome};
 
 impl Story {
@@ -48,7 +48,8 @@ impl Story {
             status,
             failed,
             verdict: sentence(journey, traces().next()),
-            caveats: caveats(journey, lab),
+            assumption: caveats::assumption(journey, lab),
+            warnings: caveats::warnings(journey, lab),
             diagnosis: failed.then(diagnosis).flatten(),
             hops,
             by_chance: traces().any(|(steps, _)| steps.iter().any(is_chance)),
@@ -141,42 +142,6 @@ fn app_title(app: &App) -> String {
         App::Pod(pod) => pod.name.to_string(),
         App::Outside(address) => address.to_string(),
     }
-}
-
-fn caveats(journey: &Journey, lab: &Lab) -> Vec<String> {
-    let steps = || journey.hops.iter().flat_map(|hop| &hop.handled.trace);
-    let rests_on = |kind: fn(&Event) -> bool| {
-        steps().any(|step| {
-            kind(&step.event) && step.origin.span().is_some_and(|it| lab.is_assumed(it))
-        })
-    };
-    let service = rests_on(|event| matches!(event, Event::Listener { .. } | Event::Cluster { .. }));
-    let pods = rests_on(|event| matches!(event, Event::Attempt { .. }));
-    let assumed = match (service, pods) {
-        (true, true) => Some("Rests on an assumed Service and pods."),
-        (true, false) => Some("Rests on an assumed Service."),
-        (false, true) => Some("Rests on assumed pods."),
-        (false, false) => None,
-    };
-    let unmodelled = steps().filter_map(|step| match &step.event {
-        Event::Unmodelled { what } => Some(what),
-        _ => None,
-    });
-    let uncertain = journey
-        .is_uncertain()
-        .then(|| match unmodelled.collect::<Vec<_>>() {
-            none if none.is_empty() => "Uncertain: part of the way is not modelled.".to_owned(),
-            some => format!("Uncertain, since xdslab does not model {}.", listed(&some)),
-        });
-    let ignored = (lab.input.contents.diagnostics.iter())
-        .any(|found| found.code == source::Diagnostic::NOT_MODELLED)
-        .then_some("Some of your YAML is not modelled, and may change this: see Problems.");
-    assumed
-        .into_iter()
-        .chain(ignored)
-        .map(str::to_owned)
-        .chain(uncertain)
-        .collect()
 }
 
 fn dead_end(end: &DeadEnd, lab: &Lab) -> Option<Diagnosis> {

@@ -39,6 +39,7 @@ pub(super) fn draw(outcome: &Outcome, lab: &Lab) -> Burst {
             observed,
             total,
             expected,
+            ailing: false,
         });
         burst.pods.extend(pods(cluster, share, tally, &atlas));
     }
@@ -116,6 +117,7 @@ fn pods(cluster: &str, of_cluster: Option<f64>, tally: &Tally, atlas: &Atlas) ->
     let total = tally.destinations.values().sum();
     let bar = |address: &Address, origin: Origin, share: Option<f64>| Bar {
         label: atlas.endpoint_title(address),
+        ailing: atlas.app_misbehaves(address),
         link: atlas.link(atlas.endpoint_id(cluster, address), origin),
         observed: counts
             .and_then(|counts| counts.get(address))

@@ -101,8 +101,20 @@ fn suggested_url(atlas: &Atlas) -> Option<String> {
         hosts.find(|host| atlas.is_written_host(table, host) && !atlas.is_plumbing_host(host))
     })?;
     let authority = atlas.host_title(host).replace('*', "any");
+    let exact_or_prefix = |route: &xds::Node| {
+        route
+            .text("match.prefix")
+            .or(route.text("match.path"))
+            .cloned()
+    };
+    let path = host
+        .each("routes")
+        .first()
+        .and_then(exact_or_prefix)
+        .filter(|path| path.starts_with('/'));
+    let authority = authority.strip_suffix(":80").unwrap_or(&authority);
     Some(format!(
-        "http://{}/",
-        authority.strip_suffix(":80").unwrap_or(&authority)
+        "http://{authority}{}",
+        path.as_deref().unwrap_or("/")
     ))
 }

@@ -230,6 +230,8 @@ pub struct Bar {
     /// Of how many.
     pub total: u64,
     pub expected: Option<Expected>,
+    /// Whether it counts requests to an app that is set to misbehave.
+    pub ailing: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -101,7 +101,14 @@ fn effects(route: &Node) -> impl Iterator<Item = String> {
     let timeout = route
         .duration("route.timeout")
         .filter(|timeout| !timeout.is_zero());
+    let weight = |share: &Node| share.int("weight").unwrap_or(0).to_string();
+    let weights: Vec<_> = route
+        .each("route.weighted_clusters.clusters")
+        .iter()
+        .map(weight)
+        .collect();
     [
+        (weights.len() > 1).then(|| format!("split {}", weights.join("/"))),
         route.get("redirect").map(|_| "redirects".to_owned()),
         route
             .int("direct_response.status")

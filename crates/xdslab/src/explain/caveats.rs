@@ -1,0 +1,91 @@
+//! What a verdict rests on, and why it may mislead.
+
+use engine::{Event, Step};
+use manifest::schema::notation::likely_meant;
+use sim::Journey;
+use source::{Diagnostic, Level};
+use translate::{ClusterName, Service};
+
+use super::words::listed;
+use crate::Lab;
+
+fn steps(journey: &Journey) -> impl Iterator<Item = &Step> {
+    journey.hops.iter().flat_map(|hop| &hop.handled.trace)
+}
+
+/// The Service that the request was routed to, if it is made up.
+fn assumed_service<'a>(journey: &Journey, lab: &'a Lab) -> Option<&'a Service> {
+    let cluster = ClusterName::parse(journey.hops.first()?.handled.log.cluster.as_ref()?)?;
+    let service = lab.network.mesh().service(&cluster.host)?;
+    lab.is_assumed(service.span).then_some(service)
+}
+
+pub(super) fn assumption(journey: &Journey, lab: &Lab) -> Option<String> {
+    let assumed = |step: &&Step| step.origin.span().is_some_and(|span| lab.is_assumed(span));
+    let pods = steps(journey)
+        .filter(assumed)
+        .any(|step| matches!(step.event, Event::Attempt { .. }));
+    let what = match (assumed_service(journey, lab), pods) {
+        (Some(service), true) => format!(
+            "that a Service \"{}\" exists, with these pods",
+            service.name
+        ),
+        (Some(service), false) => format!("that a Service \"{}\" exists", service.name),
+        (None, true) => "that these pods exist".to_owned(),
+        (None, false) => steps(journey)
+            .find(assumed)
+            .map(|_| "what the assumed tab shows")?
+            .to_owned(),
+    };
+    Some(format!("Assumes {what}."))
+}
+
+pub(super) fn warnings(journey: &Journey, lab: &Lab) -> Vec<String> {
+    let found = &lab.input.contents.diagnostics;
+    let left_out = (!lab.is_stale() && found.iter().any(|it| it.level == Level::Error))
+        .then(|| "Part of your YAML has an error and is left out, as a cluster would leave it: see Problems.".to_owned());
+    let ignored = (found.iter().any(|it| it.code == Diagnostic::NOT_MODELLED)).then(|| {
+        "Part of your YAML is not modelled, so a real mesh may do otherwise: see Problems."
+            .to_owned()
+    });
+    [
+        left_out,
+        ignored,
+        uncertainty(journey),
+        likely_typo(journey, lab),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+fn uncertainty(journey: &Journey) -> Option<String> {
+    let unmodelled = steps(journey).filter_map(|step| match &step.event {
+        Event::Unmodelled { what } => Some(what),
+        _ => None,
+    });
+    journey
+        .is_uncertain()
+        .then(|| match unmodelled.collect::<Vec<_>>() {
+            none if none.is_empty() => "Uncertain: part of the way is not modelled.".to_owned(),
+            some => format!("Uncertain, since xdslab does not model {}.", listed(&some)),
+        })
+}
+
+/// A misspelt host is assumed like any other, and so seems to work.
+fn likely_typo(journey: &Journey, lab: &Lab) -> Option<String> {
+    let name = &assumed_service(journey, lab)?.name;
+    let letters = |name: &str| name.replace(|letter: char| letter.is_ascii_digit(), "");
+    let others = lab
+        .network
+        .mesh()
+        .services()
+        .map(|other| other.name.as_str());
+    let others: Vec<&str> = others
+        .filter(|other| letters(other) != letters(name))
+        .collect();
+    let meant = likely_meant(name, &others)?;
+    Some(format!(
+        "Is \"{name}\" a misspelling of \"{meant}\"? In a cluster, an unknown host gives 503."
+    ))
+}
