@@ -7,6 +7,7 @@ mod checks;
 mod config;
 mod input;
 mod message;
+mod point;
 mod replay;
 mod session;
 mod stats;
