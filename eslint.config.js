@@ -3,7 +3,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default [
-  { ignores: [".tools", "dist", "target", "web/pkg"] },
+  { ignores: [".tools", "dist", "docs/example-site/site", "target", "web/pkg"] },
   js.configs.recommended,
   ...typescript.configs.strict,
   { languageOptions: { globals: globals.browser } },

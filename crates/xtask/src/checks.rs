@@ -8,15 +8,18 @@ use anyhow::{Result, ensure};
 
 use crate::site::{self, Profile};
 use crate::tools::{self, WASM_TARGET, cargo, npm_program, run};
-use crate::{files, size};
+use crate::{example_site, files, size};
 
 const BROWSER_TESTS: &str = "tests/browser";
-/// In gzipped bytes.
+// Budgets are in gzipped bytes.
 const FIRST_LOAD_BUDGET: usize = 1_000_000;
+const LOADER_BUDGET: usize = 5_000;
 
 /// Stops at the first failure. Tools are looked for first, and quick checks precede slow ones.
 pub(crate) fn test() -> Result<()> {
     let chromium = tools::chromium()?;
+    let firefox = tools::firefox()?;
+    tools::python()?;
     tools::ensure_wasm_target()?;
 
     run(npm_program("eslint")?.args(["--max-warnings=0", "."]))?;
@@ -28,18 +31,20 @@ pub(crate) fn test() -> Result<()> {
     site::build(Profile::Release)?;
     // After the build, which writes the types of the wasm's exports.
     run(npm_program("tsc")?.arg("--noEmit"))?;
-    let over = size::report_first_load()?.saturating_sub(FIRST_LOAD_BUDGET);
-    ensure!(
-        over == 0,
-        "the first load is {over} bytes over its budget of {FIRST_LOAD_BUDGET}"
-    );
+    let first_load = size::report_first_load()?;
+    within_budget("the first load", first_load, FIRST_LOAD_BUDGET)?;
+    within_budget("xdslab.js", size::loader()?, LOADER_BUDGET)?;
+    example_site::build()?;
 
     let names = files::stems(BROWSER_TESTS, ".test.mjs")?;
     ensure!(!names.is_empty(), "{BROWSER_TESTS} has no *.test.mjs");
     let tests = names
         .iter()
         .map(|name| format!("{BROWSER_TESTS}/{name}.test.mjs"));
-    run(browser_driver(&chromium)?.arg("--test").args(tests))?;
+    let mut node = browser_driver(&chromium)?;
+    node.env("FIREFOX", firefox);
+    // Each file starts a browser, and several at once starve each other.
+    run(node.args(["--test", "--test-concurrency=1"]).args(tests))?;
     eprintln!("Every check passed.");
     Ok(())
 }
@@ -48,6 +53,15 @@ pub(crate) fn bench() -> Result<()> {
     site::build(Profile::Release)?;
     size::report_first_load()?;
     run(browser_driver(&tools::chromium()?)?.arg(format!("{BROWSER_TESTS}/bench.mjs")))
+}
+
+fn within_budget(what: &str, size: usize, budget: usize) -> Result<()> {
+    let over = size.saturating_sub(budget);
+    ensure!(
+        over == 0,
+        "{what} is {over} bytes over its budget of {budget}"
+    );
+    Ok(())
 }
 
 fn clippy(selection: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds, serves, tests and measures the project. Knows nothing of meshes.
 
 mod checks;
+mod example_site;
 mod files;
 mod serve;
 mod site;

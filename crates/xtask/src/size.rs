@@ -26,6 +26,11 @@ pub(crate) fn report_first_load() -> Result<usize> {
     Ok(all_gzipped)
 }
 
+/// The gzipped size in bytes of the one script that every page with a widget loads.
+pub(crate) fn loader() -> Result<usize> {
+    gzipped_size(&fs::read(format!("{DIST}/xdslab.js"))?)
+}
+
 fn gzipped_size(content: &[u8]) -> Result<usize> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
     encoder.write_all(content)?;

@@ -13,6 +13,10 @@ const GET_NODE: &str =
     "Node.js 20 or newer is needed, with npm: install it from https://nodejs.org";
 const GET_CHROMIUM: &str = "the browser tests need Chromium or Chrome: install it \
     (`apt-get install chromium`, `brew install --cask google-chrome`), or set CHROMIUM to its path";
+const GET_FIREFOX: &str = "the browser tests need Firefox too: install it \
+    (`apt-get install firefox-esr`, `brew install --cask firefox`), or set FIREFOX to its path";
+const GET_PYTHON: &str = "the example docs site needs Python 3 with venv: install it \
+    (`apt-get install python3-venv`, `brew install python`)";
 const GET_WASM_TARGET: &str = "Rust's WebAssembly target is missing: install it with \
     `rustup target add wasm32-unknown-unknown`, or get a Rust that has it, as .ci/run does";
 
@@ -68,10 +72,6 @@ pub(crate) fn npm_program(name: &str) -> Result<Command> {
 }
 
 pub(crate) fn chromium() -> Result<PathBuf> {
-    if let Some(chosen) = env::var_os("CHROMIUM") {
-        let why = format!("CHROMIUM is {}, which is no program", chosen.display());
-        return which::which(chosen).context(why);
-    }
     let names = [
         "chromium",
         "chromium-browser",
@@ -79,8 +79,46 @@ pub(crate) fn chromium() -> Result<PathBuf> {
         "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
         r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     ];
+    find("CHROMIUM", &names, GET_CHROMIUM)
+}
+
+pub(crate) fn firefox() -> Result<PathBuf> {
+    let names = [
+        "firefox-esr",
+        "firefox",
+        "/Applications/Firefox.app/Contents/MacOS/firefox",
+        r"C:\Program Files\Mozilla Firefox\firefox.exe",
+    ];
+    find("FIREFOX", &names, GET_FIREFOX)
+}
+
+pub(crate) fn python() -> Result<PathBuf> {
+    find("PYTHON", &["python3", "python"], GET_PYTHON)
+}
+
+/// The program that the environment variable `setting` names, else the first of `names`.
+fn find(setting: &str, names: &[&str], advice: &'static str) -> Result<PathBuf> {
+    if let Some(chosen) = env::var_os(setting) {
+        let why = format!("{setting} is {}, which is no program", chosen.display());
+        return which::which(chosen).context(why);
+    }
     let found = names.iter().find_map(|name| which::which(name).ok());
-    found.context(GET_CHROMIUM)
+    found.context(advice)
+}
+
+/// The Python of a virtual environment in `folder`, made anew when `requirements` has changed.
+pub(crate) fn python_with(requirements: &str, folder: &str) -> Result<Command> {
+    let installed = Path::new(folder).join("requirements.txt");
+    let programs = if cfg!(windows) { "Scripts" } else { "bin" };
+    let own_python = || Command::new(Path::new(folder).join(programs).join("python"));
+    let wanted = fs::read(requirements).with_context(|| format!("cannot read {requirements}"))?;
+    if fs::read(&installed).ok().as_ref() != Some(&wanted) {
+        let mut venv = Command::new(python()?);
+        run(venv.args(["-m", "venv", "--clear", folder])).context(GET_PYTHON)?;
+        run(own_python().args(["-m", "pip", "install", "--quiet", "-r", requirements]))?;
+        fs::write(installed, wanted)?;
+    }
+    Ok(own_python())
 }
 
 pub(crate) fn ensure_wasm_target() -> Result<()> {
