@@ -25,6 +25,7 @@ mod lab;
 pub mod page;
 mod result;
 mod scenario;
+mod share;
 
 pub use config::{ProxyConfig, Section, Table};
 pub use lab::{Burst, Lab, LabError, Level, Problem, UnreadableText, decode};
@@ -33,6 +34,7 @@ pub use scenario::{
     Behaviour, Choice, File, Panel, Point, Prediction, Request, Scenario, ScenarioError, Solution,
     Step, Tab, View,
 };
+pub use share::{LinkError, Shareable};
 
 /// The name of the file that holds what was assumed. It comes after the scenario's own files.
 pub const ASSUMED_FILE: &str = "assumed";

@@ -16,6 +16,7 @@ mod titles;
 mod verdict;
 pub(crate) mod words;
 
+pub use crate::share::markdown_report;
 pub(crate) use actions::flag_words;
 pub(crate) use atlas::{Atlas, address_of, filter_chains};
 pub use link::{Layer, Lines, Link, NodeId};
