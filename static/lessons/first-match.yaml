@@ -34,9 +34,20 @@ files:
           - destination:
               host: reviews
               subset: v1
-  - &subsets
-    name: subsets.yaml
+  - &service
+    name: service.yaml
     text: |
+      apiVersion: v1
+      kind: Service
+      metadata:
+        name: reviews
+      spec:
+        selector:
+          app: reviews
+        ports:
+        - name: http
+          port: 9080
+      ---
       apiVersion: networking.istio.io/v1
       kind: DestinationRule
       metadata:
@@ -138,7 +149,7 @@ steps:
                 - destination:
                     host: reviews
                     subset: v1
-        - *subsets
+        - *service
 
   - title: Does the closer fit win?
     text: |
@@ -178,7 +189,7 @@ steps:
               - destination:
                   host: reviews
                   subset: v1
-      - *subsets
+      - *service
     predict:
       request:
         url: http://reviews:9080/api/beta

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use xdslab::{LabError, Mismatch, Outcome, Request};
+use xdslab::{LabError, Mismatch, Outcome, Request, Scenario, StepReport};
 
 use crate::{Failure, Format, Printer, input, report};
 
@@ -21,8 +21,14 @@ struct Run {
     scenario: String,
     /// Whether the scenario's files are free of errors.
     sound: bool,
-    /// Or why Envoy would refuse the configuration.
-    checks: Result<Vec<Check>, String>,
+    findings: Findings,
+}
+
+enum Findings {
+    Checks(Vec<Check>),
+    /// Why Envoy would refuse the configuration.
+    Rejected(String),
+    Lesson(Vec<StepReport>),
 }
 
 struct Check {
@@ -45,9 +51,21 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
 impl Run {
     fn of(path: &Path) -> Result<Run, Failure> {
         let scenario = input::scenario_at(path)?;
+        let name = path.display().to_string();
+        if scenario.steps.is_empty() {
+            return Run::of_requests(name, scenario);
+        }
+        Ok(Run {
+            scenario: name,
+            // A lesson's files may be wrong on purpose, so each step answers for its own.
+            sound: true,
+            findings: Findings::Lesson(scenario.rehearse()),
+        })
+    }
+
+    fn of_requests(name: String, scenario: Scenario) -> Result<Run, Failure> {
         let (mut lab, sound) = report::load(&scenario);
-        let (name, mut checks) = (path.display().to_string(), Vec::new());
-        let mut rejected = None;
+        let (mut checks, mut rejected) = (Vec::new(), None);
         for (number, request) in (1..).zip(scenario.requests) {
             match lab.send_untraced(&request) {
                 Ok(outcome) => checks.push(Check {
@@ -68,19 +86,26 @@ impl Run {
         Ok(Run {
             scenario: name,
             sound,
-            checks: rejected.map_or(Ok(checks), Err),
+            findings: rejected.map_or(Findings::Checks(checks), Findings::Rejected),
         })
     }
 
     fn passed(&self) -> bool {
-        let holds = |check: &Check| check.mismatches.is_empty();
-        self.sound && matches!(&self.checks, Ok(checks) if checks.iter().all(holds))
+        let holds = match &self.findings {
+            Findings::Checks(checks) => checks.iter().all(|check| check.mismatches.is_empty()),
+            Findings::Rejected(_) => false,
+            Findings::Lesson(steps) => steps.iter().all(|step| step.faults.is_empty()),
+        };
+        self.sound && holds
     }
 
     fn to_json(&self) -> Value {
-        match &self.checks {
-            Ok(checks) => json!({"results": checks.iter().map(Check::to_json).collect::<Value>()}),
-            Err(why) => json!({"rejected": why}),
+        match &self.findings {
+            Findings::Checks(checks) => {
+                json!({"results": checks.iter().map(Check::to_json).collect::<Value>()})
+            }
+            Findings::Rejected(why) => json!({"rejected": why}),
+            Findings::Lesson(steps) => json!({"steps": steps}),
         }
     }
 
@@ -96,9 +121,22 @@ impl Run {
         if !self.sound {
             out.line("  its files have errors");
         }
-        match &self.checks {
-            Ok(checks) => checks.iter().for_each(|check| check.print(out)),
-            Err(why) => out.line(&format!("  {why}")),
+        match &self.findings {
+            Findings::Checks(checks) => checks.iter().for_each(|check| check.print(out)),
+            Findings::Rejected(why) => out.line(&format!("  {why}")),
+            Findings::Lesson(steps) => print_steps(steps, out),
+        }
+    }
+}
+
+fn print_steps(steps: &[StepReport], out: &mut Printer) {
+    for (number, step) in (1..).zip(steps) {
+        let mark = if step.faults.is_empty() { "ok" } else { "FAIL" };
+        let answer = step.answer.as_ref();
+        let answer = answer.map_or(String::new(), |text| format!(" → {text}"));
+        out.line(&format!("  {mark:4}  {number}. {}{answer}", step.title));
+        for fault in &step.faults {
+            out.line(&format!("        {fault}"));
         }
     }
 }

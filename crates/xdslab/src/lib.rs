@@ -21,6 +21,7 @@ mod config;
 #[doc(hidden)]
 pub mod explain;
 mod lab;
+mod lesson;
 #[doc(hidden)]
 pub mod page;
 mod result;
@@ -29,6 +30,7 @@ mod share;
 
 pub use config::{ProxyConfig, Section, Table};
 pub use lab::{Burst, Lab, LabError, Level, Problem, UnreadableText, decode};
+pub use lesson::StepReport;
 pub use result::{Mismatch, Outcome};
 pub use scenario::{
     Behaviour, Choice, File, Panel, Point, Prediction, Request, Scenario, ScenarioError, Solution,
