@@ -3,11 +3,13 @@
 import base from "../styles/base.css";
 import chain from "../styles/chain.css";
 import config from "../styles/config.css";
+import dialogs from "../styles/dialogs.css";
 import editor from "../styles/editor.css";
 import layout from "../styles/layout.css";
+import lesson from "../styles/lesson.css";
 import request from "../styles/request.css";
 
 const sheet = new CSSStyleSheet();
-sheet.replaceSync([base, layout, editor, chain, config, request].join(""));
+sheet.replaceSync([base, layout, editor, chain, config, request, lesson, dialogs].join(""));
 
 export default sheet;

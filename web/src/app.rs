@@ -1,4 +1,4 @@
-//! The root: holds the state, talks to the lab, and lays out the panes.
+//! The root: holds the state and talks to the lab.
 
 use std::rc::Rc;
 
@@ -7,39 +7,54 @@ use xdslab::explain::Link;
 use xdslab::page::{Answer, Run, Views};
 use yew::prelude::*;
 
-use crate::controls::{button, icon_button};
-use crate::editor::EditorPane;
 use crate::focus::Focus;
-use crate::header::Header;
+use crate::frame;
 use crate::host::Host;
 use crate::lab_client::{self, LabClient};
 use crate::linking::Linking;
-use crate::request::RequestPane;
-use crate::state::{Action, Notice, State};
-use crate::views::ViewsPane;
-
-const EXAMPLE: &str = include_str!("../../static/example.yaml");
+use crate::options::Options;
+use crate::state::{Action, Notice, Offer, Pin, State};
 
 #[derive(Properties, PartialEq)]
 pub struct AppProps {
     pub host: Host,
+    pub full_page: bool,
 }
 
 pub enum Message {
+    Configure(Options),
+    Open(Box<Scenario>),
+    Complain(String),
+    OfferWayBack,
     Act(Action),
     Point(Option<Link>),
     Answered(Result<Answer, String>),
 }
 
+/// All that the panes draw from. Cloning it is cheap.
+#[derive(Clone, Properties, PartialEq)]
+pub struct Page {
+    pub host: Host,
+    pub full_page: bool,
+    pub options: Rc<Options>,
+    pub state: Rc<State>,
+    pub views: Views,
+    pub run: Rc<Run>,
+    pub linking: Linking,
+    /// Whether the views are of the scenario as it stands.
+    pub current: bool,
+}
+
 pub struct App {
-    state: Rc<State>,
+    page: Page,
+    /// Nothing runs until a scenario has been opened.
+    opened: bool,
     lab: LabClient,
-    views: Views,
-    run: Rc<Run>,
     pointed: Option<Link>,
-    linking: Linking,
     /// The scenario that was last drawn and announced.
     announced: Option<Rc<Scenario>>,
+    /// The open step has yet to light what it points at.
+    pointing: bool,
 }
 
 impl Component for App {
@@ -47,128 +62,208 @@ impl Component for App {
     type Properties = AppProps;
 
     fn create(context: &Context<Self>) -> Self {
-        let mut app = App {
-            state: Rc::new(State::new(Scenario::read(EXAMPLE).unwrap_or_default())),
-            lab: LabClient::default(),
+        let page = Page {
+            host: context.props().host.clone(),
+            full_page: context.props().full_page,
+            options: Rc::default(),
+            state: Rc::default(),
             views: Views::default(),
             run: Rc::default(),
-            pointed: None,
             linking: Linking {
                 focus: Rc::default(),
                 on_point: context.link().callback(Message::Point),
                 act: context.link().callback(Message::Act),
             },
-            announced: None,
+            current: false,
         };
-        app.ask_lab(context);
-        app
+        App {
+            page,
+            opened: false,
+            lab: LabClient::default(),
+            pointed: None,
+            announced: None,
+            pointing: false,
+        }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Act(action) => {
-                // What was pointed at may vanish without the pointer ever leaving it.
-                self.pointed = None;
-                Rc::make_mut(&mut self.state).apply(action);
-            }
+            Message::Configure(options) => self.page.options = Rc::new(options),
+            Message::Open(scenario) => self.open(*scenario),
+            Message::Complain(text) => self.notify(text, true),
+            Message::OfferWayBack => self.offer_way_back(),
+            Message::Act(action) => self.act(action),
             Message::Point(link) if link == self.pointed => return false,
             Message::Point(link) => self.pointed = link,
-            Message::Answered(answer) => self.hear(answer, &context.props().host),
+            Message::Answered(answer) => self.hear(answer),
         }
-        let pinned = self.state.pin.as_ref().map(|pin| &pin.link);
+        if let Some(tab) = self
+            .page
+            .shown_tab()
+            .filter(|tab| *tab != self.page.state.view.tab)
+        {
+            self.state_mut().view.tab = tab;
+        }
+        let page = &mut self.page;
+        let pinned = page.state.pin.as_ref().map(|pin| &pin.link);
         let focus = self
             .pointed
             .as_ref()
             .or(pinned)
-            .map(|link| Focus::on(link, &self.views));
-        self.linking.focus = Rc::new(focus.unwrap_or_default());
+            .map(|link| Focus::on(link, &page.views));
+        page.linking.focus = Rc::new(focus.unwrap_or_default());
         self.ask_lab(context);
         true
     }
 
-    fn view(&self, context: &Context<Self>) -> Html {
-        let host = &context.props().host;
-        let (state, views, run) = (&self.state, &self.views, &self.run);
-        html! {
-            <ContextProvider<Linking> context={self.linking.clone()}>
-                <div class="lab">
-                    <Header host={host.clone()} />
-                    {for state.notice.iter().map(|notice| self.notice(notice))}
-                    <main class="panes">
-                        <EditorPane host={host.clone()} state={state.clone()} views={views.clone()} />
-                        <ViewsPane state={state.clone()} views={views.clone()} run={run.clone()} />
-                        <RequestPane state={state.clone()} input={views.input.clone()} run={run.clone()} />
-                    </main>
-                </div>
-            </ContextProvider<Linking>>
-        }
+    fn view(&self, _: &Context<Self>) -> Html {
+        frame::draw(&self.page, self.opened)
     }
 }
 
 impl App {
+    pub fn state(&self) -> Option<Rc<State>> {
+        self.opened.then(|| self.page.state.clone())
+    }
+
+    fn state_mut(&mut self) -> &mut State {
+        Rc::make_mut(&mut self.page.state)
+    }
+
+    fn open(&mut self, scenario: Scenario) {
+        let generation = self.page.state.generation + 1;
+        self.page.state = Rc::new(State {
+            generation,
+            ..State::new(scenario)
+        });
+        (self.page.run, self.page.current) = (Rc::default(), false);
+        (self.opened, self.pointing, self.pointed) = (true, true, None);
+    }
+
+    fn notify(&mut self, text: String, is_error: bool) {
+        self.state_mut().notice = Some(Notice {
+            text,
+            is_error,
+            offer: None,
+        });
+    }
+
+    fn offer_way_back(&mut self) {
+        if self.page.state.notice.is_none() {
+            self.notify("Your earlier work is kept, under Learn.".to_owned(), false);
+        }
+        if let Some(notice) = &mut self.state_mut().notice {
+            notice.offer = Some(Offer::BackToDraft);
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        // What was pointed at may vanish without the pointer ever leaving it.
+        self.pointed = None;
+        self.pointing |= matches!(action, Action::OpenStep(_) | Action::StartOver);
+        let before = self.page.state.clone();
+        self.state_mut().apply(action);
+        let after = &self.page.state;
+        let edited = !Rc::ptr_eq(&before.scenario, &after.scenario);
+        self.page.current &= !edited;
+        if edited || before.view != after.view {
+            self.page.host.changed(edited);
+        }
+    }
+
     fn ask_lab(&mut self, context: &Context<Self>) {
-        if let Some(query) = self
-            .lab
-            .next_query(&self.state.scenario, self.state.selection())
+        let state = &self.page.state;
+        if self.opened
+            && let Some(query) = self.lab.next_query(state)
         {
-            let asked = lab_client::ask(context.props().host.clone(), query);
+            let asked = lab_client::ask(self.page.host.clone(), query);
             context
                 .link()
                 .send_future(async { Message::Answered(asked.await) });
         }
     }
 
-    fn hear(&mut self, answer: Result<Answer, String>, host: &Host) {
+    fn hear(&mut self, answer: Result<Answer, String>) {
         self.lab.heard(&answer);
-        match answer {
-            Ok(answer) => {
-                self.announce(&answer, host);
-                self.draw(answer);
-            }
+        let answer = match answer {
+            Ok(answer) => answer,
             Err(cause) => {
-                Rc::make_mut(&mut self.state).notice = Some(Notice {
-                    text: format!("xdslab failed on this input ({cause}). Your text is safe."),
-                    undo: None,
-                });
+                return self.notify(
+                    format!("xdslab failed on this input ({cause}). Your text is safe."),
+                    true,
+                );
             }
+        };
+        self.page.current = self.lab.is_current(&answer, &self.page.state.scenario);
+        self.announce(&answer.results);
+        self.draw(answer);
+        if self.page.current {
+            self.follow_lesson();
         }
     }
 
     fn draw(&mut self, answer: Answer) {
         if let Some(views) = answer.views {
-            self.views = views;
+            self.page.views = views;
         }
         let mut run = answer.run;
         // While a replay catches up, the old outcome stays, so that nothing flickers.
         if run.busy && run.story.is_none() {
             let waiting = Rc::make_mut(&mut run);
-            waiting.story.clone_from(&self.run.story);
-            waiting.burst.clone_from(&self.run.burst);
+            waiting.story.clone_from(&self.page.run.story);
+            waiting.burst.clone_from(&self.page.run.burst);
         }
-        self.run = run;
+        self.page.run = run;
+        if let Some(url) = &self.page.views.input.suggested_url
+            && self.page.state.draft.url.is_empty()
+            && self.pointing
+        {
+            let url = url.clone();
+            Rc::make_mut(&mut self.state_mut().draft).url = url;
+        }
     }
 
-    fn announce(&mut self, answer: &Answer, host: &Host) {
-        let scenario = &self.state.scenario;
-        if self.lab.is_current(answer, scenario) {
-            match self.announced.replace(scenario.clone()) {
+    fn follow_lesson(&mut self) {
+        let (state, views) = (self.page.state.clone(), &self.page.views);
+        let pointing = std::mem::take(&mut self.pointing);
+        let Some(step) = state.step() else {
+            return;
+        };
+        let solved = !step.task.is_empty() && views.checks.iter().all(|check| check.passed);
+        let point = step.point.as_ref().filter(|_| pointing);
+        if let Some(link) = point.and_then(|point| point.find(&state.scenario, &views.chain)) {
+            self.state_mut().apply(Action::Pick(link));
+            self.state_mut()
+                .pin
+                .iter_mut()
+                .for_each(|pin: &mut Pin| pin.from_lesson = true);
+        }
+        if solved
+            && state
+                .view
+                .step
+                .is_some_and(|step| !state.view.done.contains(&step))
+        {
+            self.act(Action::FinishStep);
+        }
+    }
+
+    fn announce(&mut self, results: &[String]) {
+        let Page {
+            host,
+            state,
+            current,
+            ..
+        } = &self.page;
+        if *current {
+            match self.announced.replace(state.scenario.clone()) {
                 None => host.emit("xdslab-ready", None),
-                Some(old) if old.files != scenario.files => host.emit("xdslab-change", None),
+                Some(old) if old.files != state.scenario.files => host.emit("xdslab-change", None),
                 Some(_) => {}
             }
         }
-        for result in &answer.results {
+        for result in results {
             host.emit("xdslab-result", Some(result));
-        }
-    }
-
-    fn notice(&self, notice: &Notice) -> Html {
-        html! {
-            <div class="notice" role="status">
-                <span>{&notice.text}</span>
-                if notice.undo.is_some() {{button("plain", "Undo", self.linking.on(Action::Undo))}}
-                {icon_button("×", "Dismiss", self.linking.on(Action::Dismiss))}
-            </div>
         }
     }
 }

@@ -1,35 +1,29 @@
 //! The generated xDS, one resource at a time, as Envoy's JSON.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use web_sys::HtmlElement;
+use xdslab::Tab;
 use xdslab::explain::Layer;
-use xdslab::page::{Chain, Config, JsonLine, Resource, Standing};
+use xdslab::page::{JsonLine, Resource, Standing};
 use yew::prelude::*;
 
-use crate::controls::TextField;
-use crate::linking::{Linking, use_linking};
-use crate::state::{Action, State};
+use crate::app::Page;
+use crate::controls::{TextField, button};
+use crate::linking::Linking;
+use crate::state::Action;
+use crate::stats;
 
-#[derive(Properties, PartialEq)]
-pub struct ConfigProps {
-    pub config: Rc<Config>,
-    pub chain: Rc<Chain>,
-    pub state: Rc<State>,
-}
-
-#[function_component]
-pub fn ConfigView(props: &ConfigProps) -> Html {
-    let linking = use_linking();
-    let config = &props.config;
+pub fn draw(page: &Page) -> Html {
+    let (config, linking) = (&page.views.config, &page.linking);
+    let counting = page.state.view.tab == Tab::Stats;
     let section = |layer: Layer| {
         let of_layer = |resource: &&Resource| resource.link.node.iter().any(|id| id.layer == layer);
         let (kind, service) = layer.names();
         let entries = config.resources.iter().filter(of_layer);
         html! {<>
             <h2>{kind}<small>{service}</small></h2>
-            {for entries.map(|resource| outline_entry(resource, props, &linking))}
+            {for entries.map(|resource| outline_entry(resource, page))}
         </>}
     };
     let shown = config
@@ -40,30 +34,35 @@ pub fn ConfigView(props: &ConfigProps) -> Html {
         <div class="config">
             <nav class="outline scrolls" aria-label="Resources">
                 <TextField class="search" label="Find a resource" placeholder="Find a resource"
-                    value={props.state.search.clone()} on_input={linking.act.reform(Action::Search)} />
+                    value={page.state.search.clone()} on_input={linking.act.reform(Action::Search)} />
+                {button(if counting { "entry open" } else { "entry" }, "Stats", linking.on(Action::OpenTab(Tab::Stats)))}
                 {for Layer::ALL.map(section)}
                 if config.unlisted > 0 {
                     <p class="muted">{format!("and {} more: search to find them", config.unlisted)}</p>
                 }
             </nav>
-            <Json key={shown.unwrap_or_default()} config={config.clone()} />
+            if counting {{stats::draw(page)}} else {<Json key={shown.unwrap_or_default()} ..page.clone() />}
         </div>
     }
 }
 
 /// A resource, and under the open one its nodes of the chain.
-fn outline_entry(resource: &Resource, props: &ConfigProps, linking: &Linking) -> Html {
+fn outline_entry(resource: &Resource, page: &Page) -> Html {
+    let linking = &page.linking;
     let Some(id) = &resource.link.node else {
         return Html::default();
     };
-    let open = props.config.shown.iter().any(|shown| id.holds(shown));
+    let open = page.state.view.tab == Tab::Config
+        && page.views.config.shown.iter().any(|shown| id.holds(shown));
     let lit = (linking.focus.nodes.iter()).any(|node| node == id || (!open && id.holds(node)));
-    let parts = props.chain.cards().filter(|card| {
+    let parts = page.views.chain.cards().filter(|card| {
         open && card.standing == Standing::Live && card.id != *id && id.holds(&card.id)
     });
     let class = classes!("entry", open.then_some("open"));
     html! {<>
-        {linking.button(class, &resource.link, lit, html!(&resource.title))}
+        <div onclick={linking.on(Action::OpenTab(Tab::Config))}>
+            {linking.button(class, &resource.link, lit, html!(&resource.title))}
+        </div>
         {for parts.map(|card| {
             let class = classes!("entry", if card.id.parts.len() > 1 { "subpart" } else { "part" });
             linking.button(class, &card.link(), linking.focus.lights_node(&card.id), html!(&card.title))
@@ -71,29 +70,23 @@ fn outline_entry(resource: &Resource, props: &ConfigProps, linking: &Linking) ->
     </>}
 }
 
-#[derive(Properties, PartialEq)]
-struct JsonProps {
-    config: Rc<Config>,
-}
-
 #[function_component]
-fn Json(props: &JsonProps) -> Html {
-    let linking = use_linking();
+fn Json(page: &Page) -> Html {
+    let (config, linking) = (&page.views.config, &page.linking);
     let toggled = use_state(BTreeSet::<usize>::new);
     let scroller = use_node_ref();
-    let target = (props.config.shown.as_ref()).and_then(|opened| {
-        props
-            .config
+    let target = (config.shown.as_ref()).and_then(|opened| {
+        config
             .json
             .iter()
             .position(|line| line.link.node.as_ref() == Some(opened))
     });
     let node = scroller.clone();
-    use_effect_with(props.config.shown.clone(), move |_| {
+    use_effect_with(config.shown.clone(), move |_| {
         reveal_target(&node);
     });
 
-    let lines = &props.config.json;
+    let lines = &config.json;
     let mut rows = Vec::new();
     let mut index = 0;
     while let Some(line) = lines.get(index) {
@@ -109,7 +102,7 @@ fn Json(props: &JsonProps) -> Html {
             folded,
             target == Some(index),
             toggle,
-            &linking,
+            linking,
         ));
         index += if folded { block.len() } else { 1 };
     }

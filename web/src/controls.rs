@@ -30,7 +30,7 @@ pub struct ChoiceProps {
     pub label: &'static str,
     /// Values, and how each reads.
     pub options: Vec<(String, String)>,
-    pub value: String,
+    pub value: AttrValue,
     pub on_choose: Callback<String>,
 }
 
@@ -47,7 +47,10 @@ pub fn Choice(props: &ChoiceProps) -> Html {
     let onchange = (props.on_choose)
         .reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
     let option = |value: &str, text: &str| html!(<option value={value.to_owned()}>{text}</option>);
-    let listed = props.options.iter().any(|(value, _)| *value == props.value);
+    let listed = props
+        .options
+        .iter()
+        .any(|(value, _)| *value == *props.value);
     html! {
         <select ref={select} class={props.class} aria-label={props.label} title={props.label} {onchange}>
             {for props.options.iter().map(|(value, text)| option(value, text))}
@@ -75,4 +78,8 @@ pub fn icon_button(symbol: &'static str, label: &str, onclick: Callback<MouseEve
     html! {
         <button type="button" class="icon" aria-label={&label} title={&label} {onclick}>{symbol}</button>
     }
+}
+
+pub fn checkbox(label: &'static str, checked: bool, onchange: Callback<Event>) -> Html {
+    html!(<label class="checkbox"><input type="checkbox" {checked} {onchange} />{label}</label>)
 }

@@ -1,4 +1,4 @@
-//! What the app asks of JavaScript: see `js/entries/runtime.ts` and `js/entries/editor.ts`.
+//! What the app asks of JavaScript: see `js/host.ts` and `js/entries/editor.ts`.
 
 use wasm_bindgen::prelude::*;
 
@@ -22,6 +22,36 @@ extern "C" {
     /// Dispatches an event on the element. `detail` is JSON.
     #[wasm_bindgen(method)]
     pub fn emit(this: &Host, name: &str, detail: Option<&str>);
+
+    #[wasm_bindgen(method, js_name = showMarkdown)]
+    pub fn show_markdown(this: &Host, parent: &web_sys::Element, text: &str);
+
+    #[wasm_bindgen(method, js_name = pageUrl)]
+    pub fn page_url(this: &Host) -> String;
+
+    #[wasm_bindgen(method, js_name = loaderUrl)]
+    pub fn loader_url(this: &Host) -> String;
+
+    /// The user has changed something. Unless `edited`, only the view.
+    #[wasm_bindgen(method)]
+    pub fn changed(this: &Host, edited: bool);
+
+    /// Opens an entry of the library, or with an empty `target` the draft that was left.
+    #[wasm_bindgen(method)]
+    pub fn go(this: &Host, target: &str);
+
+    /// Lessons and drafts as JSON, after deleting a draft if one is named.
+    #[wasm_bindgen(method, catch)]
+    pub async fn library(this: &Host, forgetting: Option<String>) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(method, js_name = chooseFiles)]
+    pub fn choose_files(this: &Host);
+
+    #[wasm_bindgen(method)]
+    pub fn download(this: &Host, name: &str, text: &str);
+
+    #[wasm_bindgen(method, catch)]
+    pub async fn copy(this: &Host, text: &str) -> Result<JsValue, JsValue>;
 
     #[wasm_bindgen(method, js_name = toggleTheme)]
     pub fn toggle_theme(this: &Host);

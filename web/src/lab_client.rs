@@ -6,12 +6,14 @@ use xdslab::Scenario;
 use xdslab::page::{Answer, Query, Selection};
 
 use crate::host::{self, Host};
+use crate::state::State;
 
 #[derive(Default)]
 pub struct LabClient {
     /// What the lab was last told.
     told: Option<(Rc<Scenario>, Selection)>,
     revision: u32,
+    generation: u32,
     waiting: bool,
     /// The lab has requests left to send.
     busy: bool,
@@ -21,7 +23,8 @@ pub struct LabClient {
 
 impl LabClient {
     /// The query to send now, if any.
-    pub fn next_query(&mut self, scenario: &Rc<Scenario>, selection: Selection) -> Option<Query> {
+    pub fn next_query(&mut self, state: &State) -> Option<Query> {
+        let (scenario, selection) = (&state.scenario, state.selection());
         if self.waiting {
             return None;
         }
@@ -30,7 +33,9 @@ impl LabClient {
             self.waiting = self.busy;
             return self.busy.then_some(Query::Continue);
         }
-        let same_files = !self.crashed && told.is_some_and(|(old, _)| old.files == scenario.files);
+        let fresh = std::mem::replace(&mut self.generation, state.generation) != state.generation;
+        let same_files =
+            !self.crashed && !fresh && told.is_some_and(|(old, _)| old.files == scenario.files);
         let mut sent = Box::new(Scenario::clone(scenario));
         if same_files {
             sent.files.clear();
@@ -42,6 +47,7 @@ impl LabClient {
             revision: self.revision,
             scenario: sent,
             same_files,
+            fresh,
             selection,
         })
     }
@@ -73,8 +79,8 @@ mod tests {
     use super::*;
 
     fn sends_files(client: &mut LabClient) -> Option<bool> {
-        let scenario = Rc::new(Scenario::of_text("a.yaml", "kind: Service"));
-        match client.next_query(&scenario, Selection::default())? {
+        let state = State::new(Scenario::of_text("a.yaml", "kind: Service"));
+        match client.next_query(&state)? {
             Query::Show { same_files, .. } => Some(!same_files),
             Query::Continue => None,
         }

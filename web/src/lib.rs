@@ -4,38 +4,24 @@ mod app;
 mod chain;
 mod config;
 mod controls;
+mod dialogs;
 mod editor;
 mod focus;
-mod header;
+mod frame;
 mod host;
 mod lab_client;
+mod lesson;
 mod linking;
+mod mounted;
+mod options;
 mod problems;
 mod request;
 mod state;
+mod stats;
 mod views;
 
 use wasm_bindgen::prelude::*;
 use xdslab::page::{Query, Session};
-
-use crate::app::{App, AppProps};
-use crate::host::Host;
-
-/// The app of one `<xds-lab>`.
-#[wasm_bindgen]
-pub struct MountedApp(yew::AppHandle<App>);
-
-#[wasm_bindgen]
-impl MountedApp {
-    pub fn destroy(self) {
-        self.0.destroy();
-    }
-}
-
-#[wasm_bindgen]
-pub fn mount(root: web_sys::Element, host: Host) -> MountedApp {
-    MountedApp(yew::Renderer::with_root_and_props(root, AppProps { host }).render())
-}
 
 /// The far end of an app's queries.
 #[wasm_bindgen]

@@ -8,16 +8,11 @@ use yew::prelude::*;
 use crate::focus::Focus;
 use crate::state::Action;
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Linking {
     pub focus: Rc<Focus>,
     pub on_point: Callback<Option<Link>>,
     pub act: Callback<Action>,
-}
-
-#[hook]
-pub fn use_linking() -> Linking {
-    use_context().unwrap_or_default()
 }
 
 impl Linking {

@@ -1,23 +1,14 @@
 //! The list of errors, warnings and notices.
 
-use std::rc::Rc;
-
 use xdslab::explain::{Lines, Link};
-use xdslab::page::{Input, Problem};
+use xdslab::page::Problem;
 use xdslab::{ASSUMED_FILE, Scenario};
 use yew::prelude::*;
 
-use crate::linking::use_linking;
+use crate::app::Page;
 
-#[derive(Properties, PartialEq)]
-pub struct ProblemsProps {
-    pub input: Rc<Input>,
-    pub scenario: Rc<Scenario>,
-}
-
-#[function_component]
-pub fn Problems(props: &ProblemsProps) -> Html {
-    let linking = use_linking();
+pub fn draw(page: &Page) -> Html {
+    let (problems, linking) = (&page.views.input.problems, &page.linking);
     let row = |problem: &Problem| {
         let link = Link {
             node: None,
@@ -25,7 +16,7 @@ pub fn Problems(props: &ProblemsProps) -> Html {
         };
         let place = problem
             .lines
-            .map(|lines| format!("{} · ", place(&props.scenario, lines)));
+            .map(|lines| format!("{} · ", place(&page.state.scenario, lines)));
         let refused = problem
             .refused
             .then_some(" · a cluster would refuse this resource");
@@ -36,19 +27,19 @@ pub fn Problems(props: &ProblemsProps) -> Html {
         html!(<li>{linking.button("problem".into(), &link, false, content)}</li>)
     };
     html! {
-        if props.input.problems.is_empty() {
+        if problems.is_empty() {
             <p class="empty">{"No problems found."}</p>
         } else {
-            <ul class="problems scrolls">{for props.input.problems.iter().map(row)}</ul>
+            <ul class="problems scrolls">{for problems.iter().map(row)}</ul>
         }
     }
 }
 
-/// As in `mesh.yaml:12`.
+/// As in `mesh.yaml, line 12`.
 pub fn place(scenario: &Scenario, lines: Lines) -> String {
     let file = scenario.files.get(lines.file);
     format!(
-        "{}:{}",
+        "{}, line {}",
         file.map_or(ASSUMED_FILE, |file| &file.name),
         lines.first
     )

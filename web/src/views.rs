@@ -1,57 +1,76 @@
 //! The tabs over what the YAML compiles to.
 
-use std::rc::Rc;
-
-use xdslab::page::{Level, Run, Views};
+use xdslab::{Panel, Tab};
 use yew::prelude::*;
 
-use crate::chain::{ChainView, Inspector};
-use crate::config::ConfigView;
+use crate::app::Page;
+use crate::chain::{self, ChainView};
 use crate::controls::tab;
-use crate::linking::use_linking;
-use crate::problems::Problems;
-use crate::state::{Action, State, Tab};
+use crate::state::Action;
+use crate::{config, problems};
 
-#[derive(Properties, PartialEq)]
-pub struct ViewsPaneProps {
-    pub state: Rc<State>,
-    pub views: Views,
-    pub run: Rc<Run>,
+const TABS: [(Panel, Tab, &str); 3] = [
+    (Panel::Chain, Tab::Chain, "Chain"),
+    (Panel::Config, Tab::Config, "Config"),
+    (Panel::Problems, Tab::Problems, "Problems"),
+];
+
+impl Page {
+    /// The tab that the view asks for, or else the first that is shown at all.
+    pub fn shown_tab(&self) -> Option<Tab> {
+        let wanted = self.state.view.tab;
+        let mut shown = TABS
+            .iter()
+            .filter(|(panel, ..)| self.shows(*panel))
+            .map(|(_, tab, _)| *tab);
+        if shown.clone().any(|tab| tab == holder(wanted)) {
+            Some(wanted)
+        } else {
+            shown.next()
+        }
+    }
 }
 
-#[function_component]
-pub fn ViewsPane(ViewsPaneProps { state, views, run }: &ViewsPaneProps) -> Html {
-    let linking = use_linking();
-    let view_tab =
-        |to: Tab, content| tab(state.tab == to, linking.on(Action::OpenTab(to)), content);
-    let problems = &views.input.problems;
-    let count = problems.iter().map(|problem| problem.level).max().map(|worst: Level| {
-        html!(<span class="count" data-level={worst.as_str()}>{problems.len()}</span>)
-    });
-    let pinned = state.pin.as_ref().and_then(|pin| pin.link.node.as_ref());
-    let card = views.chain.cards().find(|card| Some(&card.id) == pinned);
-    let (chain, scenario) = (views.chain.clone(), state.scenario.clone());
+fn holder(tab: Tab) -> Tab {
+    if tab == Tab::Stats { Tab::Config } else { tab }
+}
+
+pub fn draw(page: &Page) -> Html {
+    let Some(open) = page.shown_tab() else {
+        return Html::default();
+    };
+    let input = &page.views.input;
+    let view_tab = |(_, to, name): &(Panel, Tab, &str)| {
+        let worst = input.problems.iter().map(|problem| problem.level).max();
+        let count = worst.filter(|_| *to == Tab::Problems).map(|worst| {
+            html!(<span class="count" data-level={worst.as_str()}>{input.problems.len()}</span>)
+        });
+        tab(
+            holder(open) == *to,
+            page.linking.on(Action::OpenTab(*to)),
+            html!(<>{*name}{count}</>),
+        )
+    };
+    let tabs: Vec<Html> = TABS
+        .iter()
+        .filter(|(panel, ..)| page.shows(*panel))
+        .map(view_tab)
+        .collect();
     html! {
-        <section class={classes!("pane", "views-pane", views.input.stale.then_some("stale"))}
+        <section class={classes!("pane", "views-pane", input.stale.then_some("stale"))}
             aria-label="Envoy configuration">
-            <nav class="tabs" aria-label="Views">
-                {view_tab(Tab::Chain, html!("Chain"))}
-                {view_tab(Tab::Config, html!("Config"))}
-                {view_tab(Tab::Problems, html!(<>{"Problems"}{count}</>))}
-                if views.input.stale {
-                    <span class="stale-mark" role="status">{"Stale: showing the last valid YAML"}</span>
-                }
-            </nav>
-            {match state.tab {
-                Tab::Chain => html! {<>
-                    <ChainView {chain} path={run.path(state.hop)} unfold={state.unfold}
-                        burst={run.burst.as_ref().map(|_| state.scenario.requests.len())} />
-                    if let Some(card) = card {<Inspector card={card.clone()} {scenario} />}
-                </>},
-                Tab::Config => html! {
-                    <ConfigView config={views.config.clone()} {chain} state={state.clone()} />
-                },
-                Tab::Problems => html!(<Problems input={views.input.clone()} {scenario} />),
+            if tabs.len() > 1 || input.stale {
+                <nav class="tabs" aria-label="Views">
+                    {tabs}
+                    if input.stale {
+                        <span class="stale-mark" role="status">{"Stale: showing the last valid YAML"}</span>
+                    }
+                </nav>
+            }
+            {match holder(open) {
+                Tab::Config => config::draw(page),
+                Tab::Problems => problems::draw(page),
+                _ => html!(<><ChainView ..page.clone() />{chain::inspector(page)}</>),
             }}
         </section>
     }

@@ -201,6 +201,7 @@ fn show(open: &Scenario) -> Views {
         revision: 0,
         scenario: Box::new(open.clone()),
         same_files: false,
+        fresh: true,
         selection: Selection::default(),
     };
     loop {

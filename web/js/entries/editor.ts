@@ -30,14 +30,17 @@ const colours = HighlightStyle.define([
 export class Editor {
   readonly #view: EditorView;
   readonly #events: EditorEvents;
+  readonly #wraps: boolean;
   /** Each file keeps its undo history and cursor while another is shown. */
   readonly #hidden = new Map<string, EditorState>();
   #name?: string;
   #text = "";
   #pointed = 0;
 
-  constructor(parent: HTMLElement, events: EditorEvents) {
+  /** With `wraps`, long lines wrap, so that nothing scrolls inside a widget. */
+  constructor(parent: HTMLElement, events: EditorEvents, wraps: boolean) {
     this.#events = events;
+    this.#wraps = wraps;
     this.#view = new EditorView({ parent, root: parent.getRootNode() as ShadowRoot });
     const { dom } = this.#view;
     dom.addEventListener("mousemove", (event) => this.#point(this.#lineUnder(event)));
@@ -98,6 +101,7 @@ export class Editor {
 
   #newState(name: string, text: string, readOnly: boolean): EditorState {
     const extensions = [
+      this.#wraps ? EditorView.lineWrapping : [],
       lineNumbers(),
       history(),
       drawSelection(),

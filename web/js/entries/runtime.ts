@@ -1,11 +1,21 @@
-/** Loads the wasm once, and gives each element's app what only JavaScript can do. */
+/** Loads the wasm once, and starts an app in each element. */
 
 import init, { mount as mountApp } from "../../pkg/xdslab.js";
+import { Host } from "../host.js";
+import { localPort, workerPort } from "../lab-port.js";
+import { Playground } from "../playground.js";
+import { Opener, type Source } from "../sources.js";
 import styles from "../styles.js";
-import type { Editor, EditorEvents } from "./editor.js";
-import { type LabPort, localPort, workerPort } from "../lab-port.js";
+import { followTheme } from "../theme.js";
+
+export type { Source };
 
 export interface Mounted {
+  open(source: Source): void;
+  /** Reads the element's `panels` and `readonly` again. */
+  configure(): void;
+  /** As JSON; nothing until a scenario has been opened. */
+  scenario(): string | undefined;
   destroy(): void;
 }
 
@@ -23,53 +33,47 @@ async function load(): Promise<WebAssembly.Module> {
   return module;
 }
 
-/** The methods that `web/src/host.rs` calls. */
-class Host {
-  readonly #element: HTMLElement;
-  readonly #port: LabPort;
-
-  constructor(element: HTMLElement, port: LabPort) {
-    this.#element = element;
-    this.#port = port;
+/** With `?embed`, the page is a widget in a frame, and its query holds the attributes. */
+function turnIntoWidget(element: HTMLElement): boolean {
+  const query = new URLSearchParams(location.search);
+  if (!element.hasAttribute("playground") || !query.has("embed")) return false;
+  element.removeAttribute("playground");
+  for (const name of ["panels", "readonly", "theme"]) {
+    const value = query.get(name);
+    if (value !== null) element.setAttribute(name, value);
   }
-
-  ask(query: string): Promise<Uint8Array> {
-    return this.#port.ask(query);
-  }
-
-  async openEditor(
-    parent: HTMLElement,
-    onChange: EditorEvents["onChange"],
-    onPoint: EditorEvents["onPoint"],
-    onPick: EditorEvents["onPick"],
-  ): Promise<Editor> {
-    const { Editor } = await import("./editor.js");
-    return new Editor(parent, { onChange, onPoint, onPick });
-  }
-
-  emit(name: string, detail?: string): void {
-    const init = { bubbles: true, composed: true, detail: JSON.parse(detail ?? "null") as unknown };
-    // A listener may call back into the app, which must have finished its own work by then.
-    queueMicrotask(() => this.#element.dispatchEvent(new CustomEvent(name, init)));
-  }
-
-  toggleTheme(): void {
-    const dark = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-    const current = this.#element.getAttribute("theme") ?? dark;
-    this.#element.setAttribute("theme", current === "dark" ? "light" : "dark");
-  }
+  return true;
 }
 
-export async function mount(element: HTMLElement): Promise<Mounted> {
+export async function mount(element: HTMLElement, shadow: ShadowRoot): Promise<Mounted> {
   const module = await (loading ??= load());
-  const port = element.hasAttribute("playground") ? workerPort(module) : localPort();
-  const shadow = element.shadowRoot ?? element.attachShadow({ mode: "open" });
-  shadow.adoptedStyleSheets = [styles];
+  const framed = turnIntoWidget(element);
+  const fullPage = element.hasAttribute("playground");
+  const port = fullPage ? workerPort(module) : localPort();
   const root = document.createElement("div");
+  shadow.adoptedStyleSheets = [styles];
   shadow.replaceChildren(root);
-  const app = mountApp(root, new Host(element, port));
+
+  const host = new Host(element, port);
+  const app = mountApp(root, host, fullPage);
+  const opener = new Opener(app);
+  const listening = new AbortController();
+  const configure = (): void =>
+    app.configure(element.getAttribute("panels") ?? "", element.hasAttribute("readonly"));
+  configure();
+  followTheme(element, root, listening.signal);
+  if (fullPage) host.playground = new Playground(app, opener, listening.signal);
+  if (framed) addEventListener("hashchange", () => void opener.openAddress(), listening);
   return {
+    open(source: Source): void {
+      if (source.kind !== "inline" || !(fullPage || framed)) void opener.open(source);
+      else void (host.playground?.follow() ?? opener.openAddress());
+    },
+    configure,
+    scenario: () => app.scenario(),
     destroy(): void {
+      listening.abort();
+      opener.cancel();
       app.destroy();
       port.close();
     },

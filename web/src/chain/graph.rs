@@ -1,11 +1,12 @@
 //! The chain as SVG.
 
-use xdslab::explain::{Layer, Link};
+use xdslab::explain::{Layer, Link, NodeId};
 use xdslab::page::{Card, Edge, EdgeKind};
 use yew::prelude::*;
 
+use super::card_classes;
 use super::layout::{Area, COLUMNS, Curve, Layout, shorten};
-use super::{ChainProps, card_classes};
+use crate::app::Page;
 use crate::linking::Linking;
 
 const PADDING: f64 = 8.0;
@@ -13,16 +14,23 @@ const PADDING: f64 = 8.0;
 const TITLE_LETTER: f64 = 6.9;
 const DETAIL_LETTER: f64 = 5.9;
 
-pub fn draw(props: &ChainProps, width: f64, linking: &Linking) -> Html {
-    let layout = Layout::new(&props.chain, width);
+pub fn draw(page: &Page, path: &[NodeId], width: f64) -> Html {
+    let (chain, linking) = (&page.views.chain, &page.linking);
+    // A new number sets the dots running again.
+    let burst = page
+        .run
+        .burst
+        .as_ref()
+        .map(|_| page.state.scenario.requests.len());
+    let layout = Layout::new(chain, width);
     let heading = |(layer, (left, _)): (Layer, (f64, f64))| {
         let (kind, service) = layer.names();
         html! {
             <text class="column" x={px(left * width + 2.0)} y="14">{kind}<tspan dx="5">{service}</tspan></text>
         }
     };
-    let taken = |edge: &Edge| props.path.contains(&edge.from) && props.path.contains(&edge.to);
-    let mut edges: Vec<(&Edge, Curve)> = (props.chain.edges.iter())
+    let taken = |edge: &Edge| path.contains(&edge.from) && path.contains(&edge.to);
+    let mut edges: Vec<(&Edge, Curve)> = (chain.edges.iter())
         .filter_map(|edge| Some((edge, layout.curve(edge)?)))
         .collect();
     edges.sort_by_key(|(edge, _)| taken(edge));
@@ -35,14 +43,14 @@ pub fn draw(props: &ChainProps, width: f64, linking: &Linking) -> Html {
             })}
             <g>{for edges.iter().map(|(edge, curve)| line(edge, curve, taken(edge), linking))}</g>
             <g>
-                if let Some(burst) = props.burst {
+                if let Some(burst) = burst {
                     <g key={burst}>
                         {for edges.iter().filter(|(edge, _)| taken(edge)).map(|(edge, curve)| dots(edge, curve))}
                     </g>
                 }
             </g>
             <g>{for edges.iter().filter_map(|(edge, curve)| label(edge, curve))}</g>
-            <g>{for layout.cards.iter().map(|(card, area)| node(card, *area, props, linking))}</g>
+            <g>{for layout.cards.iter().map(|(card, area)| node(card, *area, page, path))}</g>
         </svg>
     }
 }
@@ -76,16 +84,17 @@ fn dots(edge: &Edge, curve: &Curve) -> Html {
 }
 
 fn label(edge: &Edge, curve: &Curve) -> Option<Html> {
-    let (text, (x, y)) = (edge.label.as_ref()?, curve.middle());
+    let (text, (x, y)) = (edge.label.as_ref()?, curve.label_place());
     Some(html!(<text class="edge-label" x={px(x)} y={px(y + 4.0)}>{text}</text>))
 }
 
-fn node(card: &Card, area: Area, props: &ChainProps, linking: &Linking) -> Html {
+fn node(card: &Card, area: Area, page: &Page, path: &[NodeId]) -> Html {
+    let (chain, linking) = (&page.views.chain, &page.linking);
     let link = card.link();
-    let is_host = props.chain.hosts.iter().any(|host| host.head.id == card.id);
+    let is_host = chain.hosts.iter().any(|host| host.head.id == card.id);
     let lit = linking.focus.lights_node(&card.id);
     let class = classes!(
-        card_classes(card, &props.path),
+        card_classes(card, path),
         is_host.then_some("host"),
         lit.then_some("lit")
     );

@@ -1,16 +1,15 @@
 //! The pinned card in full, with what can be done to it.
 
-use std::rc::Rc;
-
-use xdslab::Scenario;
 use xdslab::explain::Link;
-use xdslab::page::{App, Card, Standing};
+use xdslab::page::{App, Standing};
+use xdslab::{Panel, Tab};
 use yew::prelude::*;
 
+use crate::app::Page;
 use crate::controls::{Choice, button, icon_button};
-use crate::linking::{Linking, use_linking};
+use crate::linking::Linking;
 use crate::problems::place;
-use crate::state::{Action, Tab};
+use crate::state::Action;
 
 const BEHAVIOURS: [(&str, &str); 7] = [
     ("ok", "answers 200"),
@@ -22,22 +21,28 @@ const BEHAVIOURS: [(&str, &str); 7] = [
     ("refuse", "refuses connections"),
 ];
 
-#[derive(Properties, PartialEq)]
-pub struct InspectorProps {
-    pub card: Card,
-    pub scenario: Rc<Scenario>,
-}
-
-#[function_component]
-pub fn Inspector(InspectorProps { card, scenario }: &InspectorProps) -> Html {
-    let linking = use_linking();
-    let source = card.lines.map(|lines| {
-        let line = Link {
-            node: None,
-            lines: Some(lines),
-        };
-        button("plain", &place(scenario, lines), linking.pick(&line))
-    });
+pub fn inspector(page: &Page) -> Html {
+    let (linking, scenario) = (&page.linking, &page.state.scenario);
+    let pin = page.state.pin.as_ref().filter(|pin| !pin.from_lesson);
+    let pinned = pin.and_then(|pin| pin.link.node.as_ref());
+    let Some(card) = page
+        .views
+        .chain
+        .cards()
+        .find(|card| Some(&card.id) == pinned)
+    else {
+        return Html::default();
+    };
+    let source = card
+        .lines
+        .filter(|_| page.shows(Panel::Editor))
+        .map(|lines| {
+            let line = Link {
+                node: None,
+                lines: Some(lines),
+            };
+            button("plain", &place(scenario, lines), linking.pick(&line))
+        });
     html! {
         <aside class="inspector" aria-label="Pinned node">
             <div class="about">
@@ -45,9 +50,9 @@ pub fn Inspector(InspectorProps { card, scenario }: &InspectorProps) -> Html {
                 {for card.notes.iter().map(|note| html!(<p class="muted">{note}</p>))}
             </div>
             <div class="actions">
-                {card.app.as_ref().map(|app| app_choice(app, &linking))}
+                {card.app.as_ref().map(|app| app_choice(app, linking))}
                 {source}
-                if card.standing == Standing::Live {
+                if card.standing == Standing::Live && page.shows(Panel::Config) {
                     {button("plain", "Show JSON", linking.on(Action::OpenTab(Tab::Config)))}
                 }
                 {icon_button("×", "Unpin", linking.on(Action::Unpin))}

@@ -148,11 +148,10 @@ impl Curve {
         format!("M{x1} {y1}C{middle} {y1} {middle} {y2} {x2} {y2}")
     }
 
-    pub fn middle(&self) -> (f64, f64) {
-        (
-            (self.from.0 + self.to.0) / 2.0,
-            (self.from.1 + self.to.1) / 2.0,
-        )
+    /// Seven tenths of the way along, where edges that leave together have parted.
+    pub fn label_place(&self) -> (f64, f64) {
+        let (width, height) = (self.to.0 - self.from.0, self.to.1 - self.from.1);
+        (self.from.0 + 0.66 * width, self.from.1 + 0.78 * height)
     }
 }
 

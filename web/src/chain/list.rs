@@ -1,20 +1,20 @@
 //! The chain from top to bottom, for narrow screens: the lit path and its neighbours.
 
-use xdslab::explain::Layer;
+use xdslab::explain::{Layer, NodeId};
 use xdslab::page::{Card, Group};
 use yew::prelude::*;
 
-use super::{ChainProps, card_classes};
-use crate::linking::Linking;
+use super::card_classes;
+use crate::app::Page;
 
-pub fn draw(props: &ChainProps, linking: &Linking) -> Html {
-    let chain = &props.chain;
-    let everything = props.unfold || props.path.is_empty();
-    let shown = |card: &Card| everything || props.path.contains(&card.id);
+pub fn draw(page: &Page, path: &[NodeId]) -> Html {
+    let (chain, linking) = (&page.views.chain, &page.linking);
+    let everything = page.state.view.unfold || path.is_empty();
+    let shown = |card: &Card| everything || path.contains(&card.id);
     let hosts = chain.hosts.iter().filter(|host| shown(&host.head));
     let offered = |cluster: &&Group| {
         let mut edges = chain.edges.iter().filter(|edge| edge.to == cluster.head.id);
-        shown(&cluster.head) || edges.any(|edge| props.path.contains(&edge.from))
+        shown(&cluster.head) || edges.any(|edge| path.contains(&edge.from))
     };
     let clusters: Vec<&Group> = chain.clusters.iter().filter(offered).collect();
     let reached = clusters.iter().filter(|cluster| shown(&cluster.head));
@@ -28,12 +28,12 @@ pub fn draw(props: &ChainProps, linking: &Linking) -> Html {
     ];
     let item = |card: &Card| {
         let mut edges = chain.edges.iter();
-        let taken = edges.find(|edge| edge.to == card.id && props.path.contains(&edge.from));
+        let taken = edges.find(|edge| edge.to == card.id && path.contains(&edge.from));
         let is_route = chain
             .hosts
             .iter()
             .any(|host| host.members.iter().any(|it| it.id == card.id));
-        let class = classes!(card_classes(card, &props.path), is_route.then_some("inner"));
+        let class = classes!(card_classes(card, path), is_route.then_some("inner"));
         let content = html! {<>
             <span class="title">{&card.title}</span>
             <span class="share">{card.badge.clone().or(taken.and_then(|edge| edge.label.clone()))}</span>

@@ -5,52 +5,40 @@ mod inspector;
 mod layout;
 mod list;
 
-use std::rc::Rc;
-
 use wasm_bindgen::prelude::*;
 use web_sys::ResizeObserver;
 use xdslab::explain::NodeId;
-use xdslab::page::{Card, Chain, Standing};
+use xdslab::page::{Card, Standing};
 use yew::prelude::*;
 
-pub use self::inspector::Inspector;
+pub use self::inspector::inspector;
+use crate::app::Page;
 use crate::controls::button;
-use crate::linking::use_linking;
 use crate::state::Action;
 
 /// Below this many pixels, four columns cannot be read.
 const NARROWEST_GRAPH: i32 = 540;
 
-#[derive(Properties, PartialEq)]
-pub struct ChainProps {
-    pub chain: Rc<Chain>,
-    /// The nodes that the shown request passed.
-    pub path: Vec<NodeId>,
-    pub unfold: bool,
-    /// Set while a burst is shown. A new number sets the dots running again.
-    pub burst: Option<usize>,
-}
-
 #[function_component]
-pub fn ChainView(props: &ChainProps) -> Html {
-    let linking = use_linking();
+pub fn ChainView(page: &Page) -> Html {
     let frame = use_node_ref();
     let width = use_width(&frame);
-    let chain = &props.chain;
-    let unfold = linking.on(Action::Unfold(!props.unfold));
+    let (chain, unfolded) = (&page.views.chain, page.state.view.unfold);
+    let path = page.run.path(page.state.view.hop);
+    let unfold = page.linking.on(Action::Unfold(!unfolded));
     html! {
         <div class="chain scrolls">
             <div ref={frame}>
                 if let Some(absence) = &chain.absence {
                     <p class="empty">{absence}</p>
                 } else if width >= NARROWEST_GRAPH {
-                    {graph::draw(props, f64::from(width), &linking)}
+                    {graph::draw(page, &path, f64::from(width))}
                 } else if width > 0 {
-                    {list::draw(props, &linking)}
+                    {list::draw(page, &path)}
                 }
             </div>
             <p class="chain-foot">
-                if props.unfold {
+                if unfolded {
                     {button("quiet", "Show only what the YAML or the request touches", unfold)}
                 } else if chain.folded > 0 {
                     {button("quiet", &format!("Show the rest of this proxy ({} more)", chain.folded), unfold)}

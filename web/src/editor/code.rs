@@ -9,25 +9,22 @@ use xdslab::explain::{Lines, Link};
 use xdslab::page::{Input, Problem, Unused};
 use yew::prelude::*;
 
-use super::EditorPaneProps;
+use crate::app::Page;
 use crate::focus::Focus;
 use crate::host::{self, Editor};
-use crate::linking::Linking;
 use crate::state::{Action, Pin};
 
 pub enum Message {
     Opened(Result<JsValue, JsValue>),
-    Linked(Linking),
     Changed(String),
     Pointed(u32),
     Picked(u32),
 }
 
+#[derive(Default)]
 pub struct CodeEditor {
     parent: NodeRef,
     editor: Option<Result<Editor, String>>,
-    linking: Linking,
-    _subscription: Option<ContextHandle<Linking>>,
     /// What the editor shows, so that only changes cross into JavaScript.
     shown: Shown,
 }
@@ -48,18 +45,10 @@ struct Marks<'a> {
 
 impl Component for CodeEditor {
     type Message = Message;
-    type Properties = EditorPaneProps;
+    type Properties = Page;
 
-    fn create(context: &Context<Self>) -> Self {
-        let link = context.link();
-        let (linking, subscription) = link.context(link.callback(Message::Linked)).unzip();
-        CodeEditor {
-            parent: NodeRef::default(),
-            editor: None,
-            linking: linking.unwrap_or_default(),
-            _subscription: subscription,
-            shown: Shown::default(),
-        }
+    fn create(_: &Context<Self>) -> Self {
+        CodeEditor::default()
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
@@ -67,7 +56,7 @@ impl Component for CodeEditor {
         let on_line = |line: u32| Link {
             node: None,
             lines: Some(Lines {
-                file: props.state.file,
+                file: props.state.view.file,
                 first: line,
                 last: line,
             }),
@@ -78,18 +67,14 @@ impl Component for CodeEditor {
                 self.editor = Some(opened.map_err(|error| host::describe(&error)));
                 return true;
             }
-            Message::Linked(linking) => {
-                self.linking = linking;
-                return true;
-            }
-            Message::Changed(text) => self.linking.act.emit(Action::Edit(text)),
-            Message::Pointed(line) => self
+            Message::Changed(text) => props.linking.act.emit(Action::Edit(text)),
+            Message::Pointed(line) => props
                 .linking
                 .on_point
                 .emit((line > 0).then(|| on_line(line))),
             Message::Picked(line) => {
                 let link = Focus::on(&on_line(line), &props.views).link();
-                self.linking.act.emit(match link.node {
+                props.linking.act.emit(match link.node {
                     Some(_) => Action::PickInEditor(link),
                     None => Action::Unpin,
                 });
@@ -112,8 +97,7 @@ impl Component for CodeEditor {
             self.open(context);
         }
         if let Some(Ok(editor)) = &self.editor {
-            self.shown
-                .update(editor, context.props(), &self.linking.focus);
+            self.shown.update(editor, context.props());
         }
     }
 
@@ -151,16 +135,17 @@ impl CodeEditor {
 }
 
 impl Shown {
-    fn update(&mut self, editor: &Editor, props: &EditorPaneProps, focus: &Focus) {
+    fn update(&mut self, editor: &Editor, props: &Page) {
+        let focus = &props.linking.focus;
         let (state, input) = (&props.state, &props.views.input);
-        let file = state.scenario.files.get(state.file);
-        let text = file.map_or(&input.assumed, |file| &file.text);
+        let file = state.scenario.files.get(state.view.file);
+        let text = props.open_text();
         if self
             .text
             .as_ref()
-            .is_none_or(|(index, old)| (*index, old) != (state.file, text))
+            .is_none_or(|(index, old)| (*index, old.as_str()) != (state.view.file, text))
         {
-            self.text = Some((state.file, text.clone()));
+            self.text = Some((state.view.file, text.to_owned()));
             editor.show(
                 file.map_or(ASSUMED_FILE, |file| &file.name),
                 text,
@@ -169,8 +154,8 @@ impl Shown {
             self.lit = None;
             editor.light(0, 0);
         }
-        let here = |lines: &Lines| lines.file == state.file;
-        if replace(&mut self.marks, Some((state.file, input.clone()))) {
+        let here = |lines: &Lines| lines.file == state.view.file;
+        if replace(&mut self.marks, Some((state.view.file, input.clone()))) {
             let marks = Marks {
                 problems: input
                     .problems

@@ -1,29 +1,21 @@
 //! A burst's tallies against what the configuration leads one to expect.
 
-use std::rc::Rc;
-
 use xdslab::explain::{percentage, thousands};
-use xdslab::page::{Bar, Run};
+use xdslab::page::{Bar, Burst};
 use yew::prelude::*;
 
 use super::trace::percent;
-use crate::linking::{Linking, use_linking};
+use crate::linking::Linking;
 
-#[derive(Properties, PartialEq)]
-pub struct BarsProps {
-    pub run: Rc<Run>,
-}
-
-#[function_component]
-pub fn Bars(props: &BarsProps) -> Html {
-    let linking = use_linking();
-    let Some(burst) = &props.run.burst else {
-        return Html::default();
+pub fn draw(burst: &Burst, linking: &Linking) -> Html {
+    let strays = |bar: &Bar| {
+        bar.expected
+            .is_some_and(|it| !(it.low..=it.high).contains(&bar.observed))
     };
     let group = |class: &'static str, heading: &str, bars: &[Bar]| {
         html! {
             if !bars.is_empty() {
-                <div {class}><h2>{heading}</h2>{for bars.iter().map(|each| bar(each, &linking))}</div>
+                <div {class}><h2>{heading}</h2>{for bars.iter().map(|each| bar(each, linking))}</div>
             }
         }
     };
@@ -39,6 +31,11 @@ pub fn Bars(props: &BarsProps) -> Html {
                     <span class="observed">{"observed"}</span>
                     <span class="configured">{"configured"}</span>
                     <span class="chance">{"where chance puts 99 bursts of 100"}</span>
+                </p>
+            }
+            if burst.sent == burst.count && burst.clusters.iter().chain(&burst.pods).any(strays) {
+                <p class="caveat">
+                    {"A bar outside its band is chance 1 time in 100. If other seeds do the same, retries or hashing are at work."}
                 </p>
             }
         </div>
@@ -58,7 +55,7 @@ fn bar(bar: &Bar, linking: &Linking) -> Html {
                 <line class="configured" x1={percent(expected.share)} x2={percent(expected.share)} y2="18" />
             }
         </svg>
-        <span class="tally"><b>{thousands(bar.observed)}</b>{" "}{percentage(share(bar.observed))}</span>
+        <span class="tally"><b>{thousands(bar.observed)}</b>{format!(" ({})", percentage(share(bar.observed)))}</span>
         <span class="expected">
             {bar.expected.map(|it| {
                 format!("expected {}: {}–{}", percentage(it.share), thousands(it.low), thousands(it.high))
@@ -66,7 +63,7 @@ fn bar(bar: &Bar, linking: &Linking) -> Html {
         </span>
     </>};
     linking.button(
-        "bar".into(),
+        classes!("bar", bar.ailing.then_some("ailing")),
         &bar.link,
         linking.focus.lights_step(&bar.link),
         content,

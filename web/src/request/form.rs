@@ -2,23 +2,17 @@
 
 use std::rc::Rc;
 
+use wasm_bindgen::JsCast;
 use xdslab::Request;
 use xdslab::explain::thousands;
-use xdslab::page::Input;
 use yew::prelude::*;
 
+use crate::app::Page;
 use crate::controls::{Choice, TextField, button, icon_button};
-use crate::linking::use_linking;
 use crate::state::Action;
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 const COUNTS: [u64; 7] = [1, 10, 40, 100, 1_000, 10_000, 100_000];
-
-#[derive(Properties, PartialEq)]
-pub struct RequestFormProps {
-    pub draft: Rc<Request>,
-    pub input: Rc<Input>,
-}
 
 /// Turns a change to the draft into a handler.
 struct Editing {
@@ -38,8 +32,22 @@ impl Editing {
 }
 
 #[function_component]
-pub fn RequestForm(RequestFormProps { draft, input }: &RequestFormProps) -> Html {
-    let act = use_linking().act;
+pub fn RequestForm(page: &Page) -> Html {
+    let (draft, input, act) = (&page.state.draft, &page.views.input, &page.linking.act);
+    let form = use_node_ref();
+    let node = form.clone();
+    // A blank last row has just been added, to be typed in.
+    let blank = draft
+        .headers
+        .last()
+        .is_some_and(|(name, value)| name.is_empty() && value.is_empty());
+    use_effect_with(draft.headers.len(), move |_| {
+        let field =
+            |form: web_sys::Element| form.query_selector(".header-row:last-child input").ok()?;
+        if let Some(field) = node.cast().filter(|_| blank).and_then(field) {
+            drop(field.unchecked_into::<web_sys::HtmlElement>().focus());
+        }
+    });
     let edit = Editing {
         draft: draft.clone(),
         act: act.clone(),
@@ -62,7 +70,7 @@ pub fn RequestForm(RequestFormProps { draft, input }: &RequestFormProps) -> Html
         .map(|count| (count.to_string(), format!("×{}", thousands(count))))
         .to_vec();
     html! {
-        <form class="request" {onsubmit}>
+        <form class="request" ref={form} {onsubmit}>
             <div class="request-line">
                 if !senders.is_empty() {
                     <Choice class="sender" label="The pod that sends" options={senders}

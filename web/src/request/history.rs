@@ -1,33 +1,34 @@
 //! The requests sent so far, which every edit sends again.
 
-use std::rc::Rc;
-
 use xdslab::Request;
 use xdslab::explain::thousands;
-use xdslab::page::Run;
 use yew::prelude::*;
 
+use super::spell;
+use crate::app::Page;
 use crate::controls::button;
-use crate::linking::use_linking;
-use crate::state::{Action, State};
-
-#[derive(Properties, PartialEq)]
-pub struct HistoryProps {
-    pub state: Rc<State>,
-    pub run: Rc<Run>,
-}
+use crate::state::Action;
 
 #[function_component]
-pub fn History(HistoryProps { state, run }: &HistoryProps) -> Html {
-    let linking = use_linking();
+pub fn History(
+    Page {
+        state,
+        run,
+        linking,
+        ..
+    }: &Page,
+) -> Html {
     let requests = &state.scenario.requests;
     let strip = use_node_ref();
     let node = strip.clone();
-    use_effect_with(requests.len(), move |_| {
+    use_effect_with((requests.len(), run.busy), move |_| {
         if let Some(strip) = node.cast::<web_sys::Element>() {
             strip.set_scroll_left(strip.scroll_width());
         }
     });
+    let one_host = requests
+        .windows(2)
+        .all(|pair| split(&pair[0].url).0 == split(&pair[1].url).0);
     let chip = |(index, request): (usize, &Request)| {
         let (status, failed) = run
             .finished
@@ -35,10 +36,10 @@ pub fn History(HistoryProps { state, run }: &HistoryProps) -> Html {
             .cloned()
             .unwrap_or(("…".into(), false));
         html! {
-            <button type="button" class={classes!("chip", failed.then_some("failed"))} title={request.url.clone()}
+            <button type="button" class={classes!("chip", failed.then_some("failed"))} title={spell(request)}
                 aria-current={(state.shown_request() == Some(index)).then_some("true")}
                 onclick={linking.on(Action::ShowRequest(index))}>
-                <b>{status}</b>{" "}{brief(request)}
+                <b>{status}</b>{" "}{brief(request, one_host)}
             </button>
         }
     };
@@ -56,16 +57,20 @@ pub fn History(HistoryProps { state, run }: &HistoryProps) -> Html {
     }
 }
 
+/// The host with its port, and the rest.
+fn split(url: &str) -> (&str, &str) {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    rest.split_at(rest.find('/').unwrap_or(rest.len()))
+}
+
 /// What tells one request from its neighbours.
-fn brief(request: &Request) -> String {
-    let after_scheme = request
-        .url
-        .split_once("://")
-        .map_or(&*request.url, |(_, rest)| rest);
-    let mut text = after_scheme
-        .find('/')
-        .map_or(after_scheme, |at| &after_scheme[at..])
-        .to_owned();
+fn brief(request: &Request, one_host: bool) -> String {
+    let (host, path) = split(&request.url);
+    let mut text = if one_host && !path.is_empty() {
+        path.to_owned()
+    } else {
+        format!("{host}{path}")
+    };
     if let Some((_, value)) = request.headers.first() {
         text = format!("{text} {value}");
     }

@@ -5,38 +5,36 @@ mod form;
 mod history;
 mod trace;
 
-use std::rc::Rc;
-
+use xdslab::Request;
 use xdslab::explain::{Diagnosis, Story, thousands};
-use xdslab::page::{Input, Run};
 use yew::prelude::*;
 
-use self::bars::Bars;
 use self::form::RequestForm;
 use self::history::History;
-use self::trace::Trace;
+use crate::app::Page;
 use crate::controls::{TextField, button, tab};
-use crate::linking::{Linking, use_linking};
-use crate::state::{Action, State};
+use crate::linking::Linking;
+use crate::state::Action;
 
-#[derive(Properties, PartialEq)]
-pub struct RequestPaneProps {
-    pub state: Rc<State>,
-    pub input: Rc<Input>,
-    pub run: Rc<Run>,
+/// In one line.
+pub fn spell(request: &Request) -> String {
+    let headers = request
+        .headers
+        .iter()
+        .map(|(name, value)| format!(" · {name}: {value}"));
+    let times = (request.count > 1).then(|| format!(" ×{}", thousands(request.count)));
+    format!("{} {}", request.method, request.url) + &headers.chain(times).collect::<String>()
 }
 
-#[function_component]
-pub fn RequestPane(props: &RequestPaneProps) -> Html {
-    let RequestPaneProps { state, input, run } = props;
-    let linking = use_linking();
+pub fn draw(page: &Page) -> Html {
+    let (input, run) = (&page.views.input, &page.run);
     html! {
         <section class={classes!("pane", "request-pane", input.stale.then_some("stale"))} aria-label="Request">
-            <RequestForm draft={state.draft.clone()} input={input.clone()} />
-            <History state={state.clone()} run={run.clone()} />
+            <RequestForm ..page.clone() />
+            <History ..page.clone() />
             <div class="outcome scrolls" aria-busy={run.busy.to_string()}>
                 if let Some(story) = &run.story {
-                    {outcome(story, props, &linking)}
+                    {outcome(story, page)}
                 } else if !run.busy {
                     <p class="empty">{"Send a request to see which way it goes."}</p>
                 }
@@ -45,8 +43,14 @@ pub fn RequestPane(props: &RequestPaneProps) -> Html {
     }
 }
 
-fn outcome(story: &Rc<Story>, props: &RequestPaneProps, linking: &Linking) -> Html {
-    let RequestPaneProps { state, input, run } = props;
+fn outcome(story: &Story, page: &Page) -> Html {
+    let Page {
+        state,
+        run,
+        linking,
+        ..
+    } = page;
+    let input = &page.views.input;
     let (failed, status, sentence) = match &run.burst {
         Some(burst) => (
             burst.failed,
@@ -60,26 +64,26 @@ fn outcome(story: &Rc<Story>, props: &RequestPaneProps, linking: &Linking) -> Ht
         .as_ref()
         .filter(|_| !story.reached_a_rule);
     let trace = html! {<>
-        {hops(story, state.hop, linking)}
-        <Trace story={story.clone()} hop={state.hop} />
+        {hops(story, state.view.hop, linking)}
+        {story.hops.get(state.view.hop).map(|hop| trace::draw(hop, linking))}
     </>};
     html! {<>
         <div class="headline">
             <p class={classes!("verdict", failed.then_some("failed"))} role="status">
                 <strong class="status">{status}</strong>{" "}{sentence}
             </p>
-            if story.by_chance || run.burst.is_some() {<Seed seed={state.scenario.seed} />}
+            if story.by_chance || run.burst.is_some() {<Seed ..page.clone() />}
         </div>
         {for story.assumption.iter().map(|text| html!(<p class="caveat">{text}</p>))}
         {for story.warnings.iter().map(|text| html!(<p class="warning">{text}</p>))}
         {story.diagnosis.as_ref().map(|it| diagnosis(it, linking))}
         if let Some(url) = suggestion {
             <p class="suggestion">
-                {button("plain", &format!("Try {url}"), linking.on(Action::Try(url.clone())))}
+                {button("plain", &format!("Try {url}"), linking.on(Action::Try(Request::get(url))))}
             </p>
         }
-        if run.burst.is_some() {
-            <Bars run={run.clone()} />
+        if let Some(burst) = &run.burst {
+            {bars::draw(burst, linking)}
             <details class="first-trace"><summary>{"The first of these requests"}</summary>{trace}</details>
         } else {
             {trace}
@@ -110,14 +114,9 @@ fn hops(story: &Story, shown: usize, linking: &Linking) -> Html {
     }
 }
 
-#[derive(Properties, PartialEq)]
-struct SeedProps {
-    seed: u64,
-}
-
 #[function_component]
-fn Seed(&SeedProps { seed }: &SeedProps) -> Html {
-    let act = use_linking().act;
+fn Seed(page: &Page) -> Html {
+    let (seed, act) = (page.state.scenario.seed, page.linking.act.clone());
     // What is typed stays as typed, even while it is no number.
     let unfinished = use_state(|| None::<String>);
     let typed = unfinished.clone();

@@ -1,41 +1,27 @@
 //! A request's way through one proxy, step by step.
 
-use std::rc::Rc;
-
-use xdslab::explain::{Mark, Row, Stage, Story};
+use xdslab::explain::{Hop, Mark, Row, Stage};
 use yew::prelude::*;
 
-use crate::linking::{Linking, use_linking};
+use crate::linking::Linking;
 
-#[derive(Properties, PartialEq)]
-pub struct TraceProps {
-    pub story: Rc<Story>,
-    pub hop: usize,
-}
-
-#[function_component]
-pub fn Trace(props: &TraceProps) -> Html {
-    let stages = props
-        .story
-        .hops
-        .get(props.hop)
-        .map_or(&[][..], |hop| &hop.stages);
+pub fn draw(hop: &Hop, linking: &Linking) -> Html {
     let stage = |(index, stage): (usize, &Stage)| {
         // A stage that changes its kind or its importance starts afresh.
         let key = format!("{index} {} {}", stage.head.label, stage.open);
-        html!(<StageView {key} stage={stage.clone()} />)
+        html!(<StageView {key} stage={stage.clone()} linking={linking.clone()} />)
     };
-    html!(<ol class="trace">{for stages.iter().enumerate().map(stage)}</ol>)
+    html!(<ol class="trace">{for hop.stages.iter().enumerate().map(stage)}</ol>)
 }
 
 #[derive(Properties, PartialEq)]
 struct StageProps {
     stage: Stage,
+    linking: Linking,
 }
 
 #[function_component]
-fn StageView(StageProps { stage }: &StageProps) -> Html {
-    let linking = use_linking();
+fn StageView(StageProps { stage, linking }: &StageProps) -> Html {
     let open = use_state(|| stage.open);
     let toggled = open.clone();
     html! {
@@ -45,9 +31,9 @@ fn StageView(StageProps { stage }: &StageProps) -> Html {
                     aria-label={format!("{} in detail", stage.head.label)}
                     onclick={move |_| toggled.set(!*toggled)} />
             }
-            {row(&stage.head, &linking)}
+            {row(&stage.head, linking)}
             if *open {
-                <ol>{for stage.rows.iter().map(|each| html!(<li>{row(each, &linking)}</li>))}</ol>
+                <ol>{for stage.rows.iter().map(|each| html!(<li>{row(each, linking)}</li>))}</ol>
             }
         </li>
     }

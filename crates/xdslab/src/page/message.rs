@@ -16,6 +16,8 @@ pub enum Query {
         scenario: Box<Scenario>,
         /// The scenario's files are left out, being those of the last query.
         same_files: bool,
+        /// It is another scenario, so no document of the last one may stand in as stale.
+        fresh: bool,
         selection: Selection,
     },
     /// Runs the next slice of the requests. The page cancels a run by not asking.

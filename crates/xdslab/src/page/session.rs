@@ -55,8 +55,12 @@ impl Session {
                 revision,
                 mut scenario,
                 same_files,
+                fresh,
                 selection,
             } => {
+                if fresh {
+                    *self = Session::default();
+                }
                 if same_files {
                     scenario.files = std::mem::take(&mut self.scenario.files);
                 }

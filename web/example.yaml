@@ -1,5 +1,4 @@
 version: 1
-title: Four rules on reviews
 files:
   - name: mesh.yaml
     text: |

@@ -1,0 +1,92 @@
+/** What an app asks of JavaScript. `web/src/host.rs` declares the same methods. */
+
+import type { Editor, EditorEvents } from "./entries/editor.js";
+import type { LabPort } from "./lab-port.js";
+import type { Playground } from "./playground.js";
+import { toggleTheme } from "./theme.js";
+
+/** Loads a sibling of the bundle that this file is part of. */
+function sibling<T>(name: string): Promise<T> {
+  return import(new URL(name, import.meta.url).href) as Promise<T>;
+}
+
+export class Host {
+  /** Set on the full page only: a widget never touches its host's address or storage. */
+  playground?: Playground;
+  readonly #element: HTMLElement;
+  readonly #port: LabPort;
+
+  constructor(element: HTMLElement, port: LabPort) {
+    this.#element = element;
+    this.#port = port;
+  }
+
+  ask(query: string): Promise<Uint8Array> {
+    return this.#port.ask(query);
+  }
+
+  async openEditor(
+    parent: HTMLElement,
+    onChange: EditorEvents["onChange"],
+    onPoint: EditorEvents["onPoint"],
+    onPick: EditorEvents["onPick"],
+  ): Promise<Editor> {
+    const { Editor } = await sibling<typeof import("./entries/editor.js")>("editor.js");
+    return new Editor(parent, { onChange, onPoint, onPick }, !this.playground);
+  }
+
+  showMarkdown(parent: HTMLElement, text: string): void {
+    sibling<typeof import("./entries/markdown.js")>("markdown.js").then(
+      ({ render }) => parent.replaceChildren(...render(text)),
+      () => parent.replaceChildren(text),
+    );
+  }
+
+  emit(name: string, detail?: string): void {
+    const init = { bubbles: true, composed: true, detail: JSON.parse(detail ?? "null") as unknown };
+    // A listener may call back into the app, which must have finished its own work by then.
+    queueMicrotask(() => this.#element.dispatchEvent(new CustomEvent(name, init)));
+  }
+
+  /** The address of the full page. */
+  pageUrl(): string {
+    return this.playground ? location.origin + location.pathname : new URL("./", import.meta.url).href;
+  }
+
+  loaderUrl(): string {
+    return new URL("xdslab.js", import.meta.url).href;
+  }
+
+  changed(edited: boolean): void {
+    queueMicrotask(() => this.playground?.save(edited));
+  }
+
+  go(target: string): void {
+    queueMicrotask(() => this.playground?.go(target));
+  }
+
+  async library(forgetting?: string): Promise<string | undefined> {
+    if (forgetting) await this.playground?.forget(forgetting);
+    return this.playground?.library();
+  }
+
+  chooseFiles(): void {
+    const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+    input.onchange = (): void => void this.playground?.take(input.files ?? []);
+    input.click();
+  }
+
+  download(name: string, text: string): void {
+    const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  copy(text: string): Promise<void> {
+    return navigator.clipboard.writeText(text);
+  }
+
+  toggleTheme(): void {
+    toggleTheme(this.#element);
+  }
+}

@@ -1,0 +1,133 @@
+/**
+ * What only the full page does: its address, its history and its drafts.
+ *
+ * Each history entry names the draft that its edits go to. Whatever is opened gets a draft of its
+ * own at its first edit, so nothing that is opened overwrites anything.
+ */
+
+import type { MountedApp } from "../pkg/xdslab.js";
+import * as drafts from "./drafts.js";
+import { addressedLesson, download, LESSON_PREFIX, type Opener } from "./sources.js";
+
+interface Entry {
+  draft?: string;
+  /** The draft that was shown when the entry was made. Another tab may be editing it. */
+  copyOf?: string;
+}
+
+const LESSON_DRAFT = "lesson:";
+/** Stands for the example where a draft's id is expected. */
+const EXAMPLE = "example";
+
+const entry = (): Entry => (history.state as Entry | null) ?? {};
+const plainAddress = (): string => location.pathname + location.search;
+const newId = (): string => crypto.getRandomValues(new Uint32Array(2)).join("-");
+const isOwn = ({ id }: drafts.Summary): boolean => !id.startsWith(LESSON_DRAFT);
+
+export class Playground {
+  readonly #app: MountedApp;
+  readonly #opener: Opener;
+  /** The draft that the last notice offered a way back to. */
+  #left?: string;
+  #warned = false;
+
+  constructor(app: MountedApp, opener: Opener, signal: AbortSignal) {
+    this.#app = app;
+    this.#opener = opener;
+    addEventListener("popstate", () => void this.follow(), { signal });
+    // Captured, or the editor would take a dropped file as text to insert.
+    for (const type of ["dragover", "drop"] as const) {
+      addEventListener(type, (event) => this.#drag(event), { signal, capture: true });
+    }
+  }
+
+  /** Shows what the current history entry stands for. */
+  async follow(): Promise<void> {
+    const [address, lesson] = [location.href, addressedLesson()];
+    const latest = (await drafts.list().catch(() => [])).find(isOwn)?.id;
+    if (!location.hash && !entry().draft && !entry().copyOf) {
+      history.replaceState({ copyOf: latest ?? EXAMPLE }, "");
+    }
+    const id = lesson === undefined ? (entry().draft ?? entry().copyOf) : LESSON_DRAFT + lesson;
+    const stored = id && (await drafts.load(id).catch(() => undefined));
+    if (address !== location.href) return;
+    const opened = await (stored
+      ? this.#opener.open({ kind: "scenario", value: stored })
+      : this.#opener.openAddress());
+    this.#left = latest;
+    const isLink = location.hash && lesson === undefined;
+    if (latest && (isLink || !opened)) this.#app.offerWayBack();
+  }
+
+  /** Called after each change that the user makes. `edited` is false if only the view moved. */
+  save(edited: boolean): void {
+    const lesson = addressedLesson();
+    if (lesson === undefined && !entry().draft) {
+      if (!edited) return;
+      // An edited link is that link no longer, but Back still leads to it.
+      history[location.hash ? "pushState" : "replaceState"]({ draft: newId() }, "", plainAddress());
+    }
+    const id = lesson === undefined ? entry().draft : LESSON_DRAFT + lesson;
+    const scenario = this.#app.scenario();
+    if (!id || !scenario) return;
+    const about = JSON.parse(this.#app.summary()) as Pick<drafts.Summary, "title" | "progress">;
+    drafts.save({ ...about, id, updated: Date.now() }, scenario).catch((error: unknown) => {
+      if (this.#warned) return;
+      this.#warned = true;
+      this.#app.complain(`This browser will not keep your work (${String(error)}). Share or download it.`);
+    });
+  }
+
+  /** `target` is `lesson:NAME`, a draft's id, `example`, or empty for the draft that was left. */
+  go(target: string): void {
+    if (target.startsWith(LESSON_DRAFT)) {
+      history.pushState(null, "", LESSON_PREFIX + target.slice(LESSON_DRAFT.length));
+    } else {
+      history.pushState({ copyOf: target || this.#left }, "", plainAddress());
+    }
+    void this.follow();
+  }
+
+  /** The lessons and the drafts, as JSON. */
+  async library(): Promise<string> {
+    const index = await download(new URL("lessons/index.json", import.meta.url));
+    const lessons = JSON.parse(new TextDecoder().decode(index)) as { name: string }[];
+    const all = await drafts.list().catch(() => []);
+    const when = (time: number): string =>
+      new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+    return JSON.stringify({
+      lessons: lessons.map((lesson) => {
+        const id = LESSON_DRAFT + lesson.name;
+        return { ...lesson, id, progress: all.find((draft) => draft.id === id)?.progress };
+      }),
+      drafts: all.filter(isOwn).map((draft) => ({ ...draft, summary: when(draft.updated) })),
+    });
+  }
+
+  forget(id: string): Promise<void> {
+    return drafts.remove(id);
+  }
+
+  /** A scenario replaces the lab; any other file joins it. */
+  async take(files: Iterable<File>): Promise<void> {
+    for (const file of [...files]) {
+      const bytes = await file.arrayBuffer().then(
+        (buffer) => new Uint8Array(buffer),
+        (error: Error) => this.#app.complain(`Could not read ${file.name}: ${error.message}`),
+      );
+      if (!bytes || this.#app.addFile(file.name, bytes)) continue;
+      this.#left = entry().draft ?? entry().copyOf;
+      if (!this.#app.openFile(file.name, bytes)) continue;
+      history.pushState({ draft: newId() }, "", plainAddress());
+      this.save(true);
+      if (this.#left && this.#left !== EXAMPLE) this.#app.offerWayBack();
+    }
+  }
+
+  #drag(event: DragEvent): void {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.type === "drop") void this.take(event.dataTransfer.files);
+  }
+}

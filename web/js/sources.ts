@@ -1,0 +1,79 @@
+/** Gets a scenario's text from wherever an element or an address points, and hands it to the app. */
+
+import type { MountedApp } from "../pkg/xdslab.js";
+
+export interface Source {
+  kind: "scenario" | "link" | "src" | "lesson" | "inline";
+  value: string;
+}
+
+export const LESSON_PREFIX = "#lesson=";
+
+/** The lesson that the address names, if it names one. */
+export function addressedLesson(): string | undefined {
+  const { hash } = location;
+  return hash.startsWith(LESSON_PREFIX) ? hash.slice(LESSON_PREFIX.length) : undefined;
+}
+
+export async function download(url: string | URL): Promise<Uint8Array> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+/** HTML is often indented along with its surroundings. */
+function dedent(text: string): string {
+  const indents = text.match(/^[ \t]*(?=\S)/gm) ?? [];
+  const common = indents.reduce((least, { length }) => Math.min(least, length), Infinity);
+  if (common === Infinity) return "";
+  return `${text.replace(new RegExp(`^[ \\t]{0,${common}}`, "gm"), "").replace(/^\n+/, "").trimEnd()}\n`;
+}
+
+export class Opener {
+  readonly #app: MountedApp;
+  /** Counts openings, so that a slow download cannot overtake a later one. */
+  #turn = 0;
+
+  constructor(app: MountedApp) {
+    this.#app = app;
+  }
+
+  cancel(): void {
+    this.#turn++;
+  }
+
+  /** Resolves to whether it was opened. If not, the app has said why. */
+  async open({ kind, value }: Source): Promise<boolean> {
+    this.cancel();
+    switch (kind) {
+      case "scenario":
+        return this.#app.openScenario(value);
+      case "link":
+        return this.#app.openLink(value);
+      case "inline":
+        return this.#app.openFile("mesh.yaml", new TextEncoder().encode(dedent(value)));
+      case "src":
+        return this.#fetch(value, value.replace(/[?#].*/, "").replace(/.*\//, "") || "mesh.yaml");
+      case "lesson": {
+        const url = new URL(`lessons/${encodeURIComponent(value)}.yaml`, import.meta.url);
+        return this.#fetch(url, `the lesson "${value}"`);
+      }
+    }
+  }
+
+  /** Opens what the page's own fragment holds, or the example without one. */
+  openAddress(): Promise<boolean> {
+    const lesson = addressedLesson();
+    if (lesson !== undefined) return this.open({ kind: "lesson", value: lesson });
+    return this.open(location.hash ? { kind: "link", value: location.hash } : { kind: "inline", value: "" });
+  }
+
+  async #fetch(url: string | URL, name: string): Promise<boolean> {
+    const turn = this.#turn;
+    const got = await download(url).catch((error: Error) => error);
+    if (turn !== this.#turn) return false;
+    if (!(got instanceof Error)) return this.#app.openFile(name, got);
+    this.#app.complain(`Could not load ${name}: ${got.message}.`);
+    return false;
+  }
+}

@@ -1,0 +1,63 @@
+//! A link to the lab as it stands, and other ways to take it along.
+
+use web_sys::HtmlInputElement;
+use xdslab::explain::markdown_report;
+use yew::prelude::*;
+
+use super::{DialogProps, notices, use_clipboard};
+use crate::controls::button;
+
+#[function_component]
+pub fn Share(DialogProps { page, close }: &DialogProps) -> Html {
+    let shared = use_memo((), |()| {
+        let shareable = page.state.snapshot().shareable();
+        let link = shareable.scenario.to_link();
+        (
+            shareable,
+            link.map(|link| format!("{}#{link}", page.host.page_url())),
+        )
+    });
+    let (said, copy) = use_clipboard(&page.host);
+    let url = shared.1.as_ref().ok().cloned();
+    let copy_link = {
+        let (copy, url) = (copy.clone(), url.clone());
+        Callback::from(move |()| url.iter().for_each(|url| copy.emit(("Link", url.clone()))))
+    };
+    let at_once = copy_link.clone();
+    use_effect_with((), move |()| at_once.emit(()));
+    let copy_markdown = {
+        let (shared, story) = (shared.clone(), page.run.story.clone());
+        copy.reform(move |_| {
+            (
+                "Markdown",
+                markdown_report(&shared.0.scenario, story.as_deref(), url.as_deref()),
+            )
+        })
+    };
+    let download = {
+        let (shared, host) = (shared.clone(), page.host.clone());
+        Callback::from(move |_| host.download("scenario.yaml", &shared.0.scenario.to_yaml()))
+    };
+    let host = page.host.clone();
+    let choose = close.reform(move |_| host.choose_files());
+    let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
+    html! {<>
+        {match &shared.1 {
+            Ok(url) => html! {<>
+                <p class="muted">{"The link holds your files, requests and seed. No server sees or stores them."}</p>
+                <div class="row">
+                    <input class="url" aria-label="Link" readonly=true value={url.clone()} onfocus={select} />
+                    {button("primary", "Copy link", copy_link.reform(|_| ()))}
+                </div>
+            </>},
+            Err(why) => html!(<p class="warning" role="alert">{why.to_string()}</p>),
+        }}
+        {notices(&shared.0.notices)}
+        <p class="said" role="status">{said}</p>
+        <div class="row">
+            {button("plain", "Copy as Markdown", copy_markdown)}
+            {button("plain", "Download", download)}
+            {button("plain", "Open a file", choose)}
+        </div>
+    </>}
+}

@@ -1,0 +1,75 @@
+//! The HTML that embeds a scenario.
+
+#[derive(Clone, PartialEq)]
+pub struct Wishes {
+    pub panels: Vec<&'static str>,
+    pub read_only: bool,
+    /// Empty to follow the host page.
+    pub theme: String,
+    pub iframe: bool,
+}
+
+impl Wishes {
+    /// An empty value stands for an attribute that has none.
+    fn attributes(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let panels = (!self.panels.is_empty()).then(|| ("panels", self.panels.join(" ")));
+        let read_only = self.read_only.then(|| ("readonly", String::new()));
+        let theme = (!self.theme.is_empty()).then(|| ("theme", self.theme.clone()));
+        [panels, read_only, theme].into_iter().flatten()
+    }
+
+    pub fn element(&self, loader: &str, scenario: &str) -> String {
+        let attribute = |(name, value): (&str, String)| match value.is_empty() {
+            true => format!(" {name}"),
+            false => format!(" {name}=\"{value}\""),
+        };
+        let attributes: String = self.attributes().map(attribute).collect();
+        // A blank line would end the HTML block where the snippet is pasted into Markdown.
+        let text = escape(scenario.trim_end()).replace("\n\n", "\n&#10;");
+        let loader = escape(loader).replace('"', "&quot;");
+        format!(
+            "<script type=\"module\" src=\"{loader}\"></script>\n<xds-lab{attributes}><pre>\n{text}\n</pre></xds-lab>\n"
+        )
+    }
+
+    pub fn frame(&self, page: &str, link: &str) -> String {
+        let parameter = |(name, value): (&str, String)| match value.is_empty() {
+            true => format!("&{name}"),
+            false => format!("&{name}={}", value.replace(' ', "+")),
+        };
+        let query: String = self.attributes().map(parameter).collect();
+        let url = escape(&format!("{page}?embed{query}#{link}")).replace('"', "&quot;");
+        format!(
+            "<iframe src=\"{url}\" title=\"xdslab\" width=\"100%\" height=\"900\" loading=\"lazy\"></iframe>\n"
+        )
+    }
+}
+
+fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Wishes;
+
+    #[test]
+    fn text_stays_text_and_one_block() {
+        let wishes = Wishes {
+            panels: vec!["chain", "request"],
+            read_only: true,
+            theme: String::new(),
+            iframe: false,
+        };
+        assert_eq!(
+            wishes.element("x.js", "a: </pre> &b\n\nc: d\n"),
+            "<script type=\"module\" src=\"x.js\"></script>\n\
+             <xds-lab panels=\"chain request\" readonly><pre>\na: &lt;/pre> &amp;b\n&#10;c: d\n</pre></xds-lab>\n"
+        );
+        assert!(
+            wishes
+                .frame("/", "v1.x")
+                .contains("\"/?embed&amp;panels=chain+request&amp;readonly#v1.x\"")
+        );
+    }
+}

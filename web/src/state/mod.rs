@@ -1,0 +1,389 @@
+//! All that the user has chosen, and what each of their actions does to it.
+
+mod steps;
+
+use std::rc::Rc;
+
+use xdslab::explain::{Layer, Link, NodeId};
+use xdslab::page::{ConfigSelection, Selection};
+use xdslab::{Behaviour, File, Request, Scenario, Step, Tab, View};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    /// Its own `view` is only as fresh as the open step: moving about must not look like an edit.
+    pub scenario: Rc<Scenario>,
+    pub view: View,
+    /// The request being written.
+    pub draft: Rc<Request>,
+    pub search: String,
+    /// The node that Config shows, which outlasts the pin that chose it.
+    pub opened: Option<NodeId>,
+    /// How often the counters have been reset.
+    pub resets: u32,
+    pub pin: Option<Pin>,
+    /// The choice that the learner has predicted in the open step.
+    pub prediction: Option<usize>,
+    pub notice: Option<Notice>,
+    /// Counts the scenarios that have replaced one another, each with an undo history of its own.
+    pub generation: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pin {
+    pub link: Link,
+    /// Changes with each pick, so that picking the same thing again reveals it again.
+    pub serial: u32,
+    /// A pin made by the cursor must not scroll the editor from under it.
+    pub from_editor: bool,
+    /// A lesson only lights what it points at.
+    pub from_lesson: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+    pub offer: Option<Offer>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Offer {
+    Undo(Rc<Scenario>),
+    BackToDraft,
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Edit(String),
+    OpenFile(usize),
+    AddFile,
+    Drop(File),
+    RemoveFile,
+    /// Makes the assumed YAML a file of the user's own.
+    Adopt(String),
+    OpenTab(Tab),
+    Search(String),
+    Unfold(bool),
+    Pick(Link),
+    PickInEditor(Link),
+    Unpin,
+    ChooseSender(String),
+    Draft(Request),
+    Send,
+    Try(Request),
+    ShowRequest(usize),
+    ShowHop(usize),
+    /// Keeps only the first so many requests.
+    KeepRequests(usize),
+    SetSeed(u64),
+    SetApp(String, Behaviour),
+    ResetCounters,
+    OpenStep(usize),
+    Predict(usize),
+    FinishStep,
+    Solve,
+    StartOver,
+    Undo,
+    Dismiss,
+}
+
+impl State {
+    pub fn new(mut scenario: Scenario) -> Self {
+        if scenario.view.step.is_none() {
+            scenario.open_step(0);
+        }
+        let mut state = State {
+            scenario: Rc::new(scenario),
+            ..State::default()
+        };
+        state.adopt_view();
+        state
+    }
+
+    /// Takes up the view that the scenario asks for, as far as it exists.
+    fn adopt_view(&mut self) {
+        let scenario = self.scenario.clone();
+        self.view = scenario.view.clone();
+        self.view.file = Some(self.view.file)
+            .filter(|file| *file <= scenario.files.len())
+            .unwrap_or(0);
+        self.view.request = self
+            .view
+            .request
+            .filter(|index| *index < scenario.requests.len());
+        self.opened = self.view.resource.as_deref().and_then(resource_id);
+        (self.pin, self.prediction) = (None, None);
+        let asked = self
+            .step()
+            .and_then(|step| step.checks().into_iter().next());
+        let shown = self
+            .shown_request()
+            .and_then(|index| scenario.requests.get(index).cloned());
+        if let Some(request) = shown.or(asked) {
+            self.draft = Rc::new(request);
+        }
+    }
+
+    /// The scenario with the view as it is now.
+    pub fn snapshot(&self) -> Scenario {
+        let mut scenario = Scenario::clone(&self.scenario);
+        scenario.view = self.view.clone();
+        let opened = self
+            .opened
+            .as_ref()
+            .filter(|_| self.view.tab == Tab::Config);
+        scenario.view.resource =
+            opened.map(|id| format!("{}/{}", layer_word(id.layer), id.resource));
+        scenario
+    }
+
+    /// The scenario's own, or else the first name in its YAML.
+    pub fn title(&self) -> &str {
+        let mut lines = self
+            .scenario
+            .files
+            .iter()
+            .flat_map(|file| file.text.lines().take(50));
+        let name = || {
+            lines.find_map(|line| {
+                Some(
+                    line.split_once("name: ")?
+                        .1
+                        .split([',', '}'])
+                        .next()?
+                        .trim(),
+                )
+            })
+        };
+        Some(self.scenario.title.as_str())
+            .filter(|title| !title.is_empty())
+            .or_else(name)
+            .unwrap_or("Untitled")
+    }
+
+    pub fn step(&self) -> Option<&Step> {
+        self.scenario.steps.get(self.view.step?)
+    }
+
+    pub fn selection(&self) -> Selection {
+        Selection {
+            request: self.view.request,
+            hop: self.view.hop,
+            unfold: self.view.unfold,
+            config: matches!(self.view.tab, Tab::Config | Tab::Stats).then(|| ConfigSelection {
+                node: self.opened.clone(),
+                search: self.search.clone(),
+                stats: (self.view.tab == Tab::Stats).then_some(self.resets),
+            }),
+        }
+    }
+
+    pub fn shown_request(&self) -> Option<usize> {
+        self.view
+            .request
+            .or(self.scenario.requests.len().checked_sub(1))
+    }
+
+    pub fn apply(&mut self, action: Action) {
+        match action {
+            Action::Edit(text) => self.edit(text),
+            Action::OpenFile(file) => self.view.file = file,
+            Action::AddFile => self.add_file(File::new("more.yaml", "")),
+            Action::Drop(file) => self.add_file(file),
+            Action::RemoveFile => self.remove_file(),
+            Action::Adopt(text) => self.add_file(File::new("cluster.yaml", text)),
+            Action::OpenTab(tab) => self.view.tab = tab,
+            Action::Search(search) => self.search = search,
+            Action::Unfold(unfold) => self.view.unfold = unfold,
+            Action::Pick(link) => self.pick(link, false),
+            Action::PickInEditor(link) => self.pick(link, true),
+            Action::Unpin => self.pin = None,
+            Action::ChooseSender(sender) => self.choose_sender(sender),
+            Action::Draft(request) => self.draft = Rc::new(request),
+            Action::Send => self.send(),
+            Action::Try(request) => {
+                self.draft = Rc::new(request);
+                self.send();
+            }
+            Action::ShowRequest(index) => self.show_request(index),
+            Action::ShowHop(hop) => self.view.hop = hop,
+            Action::KeepRequests(count) => {
+                self.change().requests.truncate(count);
+                (self.view.request, self.view.hop) = (None, 0);
+            }
+            Action::SetSeed(seed) => self.change().seed = seed,
+            Action::SetApp(app, behaviour) => {
+                self.change().upstreams.insert(app, behaviour);
+            }
+            Action::ResetCounters => self.resets += 1,
+            Action::OpenStep(index) => self.open_step(index),
+            Action::Predict(choice) => self.predict(choice),
+            Action::FinishStep => self.finish_step(),
+            Action::Solve => self.solve(),
+            Action::StartOver => self.start_over(),
+            Action::Undo => self.undo(),
+            Action::Dismiss => self.notice = None,
+        }
+    }
+
+    /// The scenario, for changing. Undoing after this would lose the change, so the offer ends.
+    fn change(&mut self) -> &mut Scenario {
+        self.notice.take_if(|notice| !notice.is_error);
+        Rc::make_mut(&mut self.scenario)
+    }
+
+    fn edit(&mut self, text: String) {
+        // The pinned lines may have moved.
+        self.pin = None;
+        let index = self.view.file;
+        if let Some(file) = self.change().files.get_mut(index) {
+            file.text = text;
+        }
+    }
+
+    fn add_file(&mut self, mut file: File) {
+        let files = &mut self.change().files;
+        let wished = file.name.clone();
+        let (stem, ending) = wished.split_at(wished.rfind('.').unwrap_or(wished.len()));
+        for number in 2.. {
+            if files.iter().all(|other| other.name != file.name) {
+                break;
+            }
+            file.name = format!("{stem}-{number}{ending}");
+        }
+        files.push(file);
+        self.view.file = files.len() - 1;
+        self.pin = None;
+    }
+
+    fn remove_file(&mut self) {
+        let (before, index) = (self.snapshot(), self.view.file);
+        if index < before.files.len() {
+            let removed = self.change().files.remove(index);
+            self.view.file = index.saturating_sub(1);
+            self.pin = None;
+            self.offer_undo(format!("Removed {}.", removed.name), before);
+        }
+    }
+
+    fn offer_undo(&mut self, text: String, before: Scenario) {
+        self.notice = Some(Notice {
+            text,
+            is_error: false,
+            offer: Some(Offer::Undo(Rc::new(before))),
+        });
+    }
+
+    fn undo(&mut self) {
+        if let Some(Offer::Undo(before)) = self.notice.take().and_then(|notice| notice.offer) {
+            self.scenario = before;
+            self.adopt_view();
+        }
+    }
+
+    fn pick(&mut self, link: Link, from_editor: bool) {
+        // The editor stays on the user's own file unless they ask for the line itself.
+        let own = |file: &usize| link.node.is_none() || *file < self.scenario.files.len();
+        if let Some(file) = link.lines.map(|lines| lines.file).filter(own) {
+            self.view.file = file;
+        }
+        if link.node.is_some() {
+            self.opened.clone_from(&link.node);
+        }
+        self.pin = Some(Pin {
+            link,
+            serial: self.pin.as_ref().map_or(0, |pin| pin.serial + 1),
+            from_editor,
+            from_lesson: false,
+        });
+    }
+
+    fn choose_sender(&mut self, sender: String) {
+        Rc::make_mut(&mut self.draft).from = None;
+        self.change().from = Some(sender);
+        self.view.hop = 0;
+    }
+
+    fn send(&mut self) {
+        let mut request = Request::clone(&self.draft);
+        request.url = request.url.trim().to_owned();
+        request.expect.clear();
+        request
+            .headers
+            .retain(|(name, value)| !(name.is_empty() && value.is_empty()));
+        self.change().requests.push(request);
+        (self.view.request, self.view.hop) = (None, 0);
+    }
+
+    fn show_request(&mut self, index: usize) {
+        if let Some(request) = self.scenario.requests.get(index) {
+            self.draft = Rc::new(request.clone());
+            (self.view.request, self.view.hop) = (Some(index), 0);
+        }
+    }
+}
+
+fn layer_word(layer: Layer) -> String {
+    layer.names().0.to_lowercase()
+}
+
+/// From `route/9080` and the like.
+fn resource_id(text: &str) -> Option<NodeId> {
+    let (word, name) = text.split_once('/')?;
+    let layer = Layer::ALL
+        .into_iter()
+        .find(|layer| layer_word(*layer) == word)?;
+    Some(NodeId::new(layer, name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(actions: impl IntoIterator<Item = Action>) -> State {
+        let mut state = State::new(Scenario::of_text("mesh.yaml", "first"));
+        actions.into_iter().for_each(|action| state.apply(action));
+        state
+    }
+
+    fn files(state: &State) -> Vec<(&str, &str)> {
+        let files = state.scenario.files.iter();
+        files.map(|file| (&*file.name, &*file.text)).collect()
+    }
+
+    #[test]
+    fn new_files_get_names_of_their_own() {
+        let state = after([Action::AddFile, Action::AddFile, Action::Edit("x".into())]);
+        let want = [
+            ("mesh.yaml", "first"),
+            ("more.yaml", ""),
+            ("more-2.yaml", "x"),
+        ];
+        assert_eq!(files(&state), want);
+    }
+
+    #[test]
+    fn a_removed_file_comes_back() {
+        let edit = Action::Edit("typed".into());
+        let state = after([Action::AddFile, edit, Action::RemoveFile, Action::Undo]);
+        assert_eq!(
+            files(&state),
+            [("mesh.yaml", "first"), ("more.yaml", "typed")]
+        );
+    }
+
+    #[test]
+    fn sending_drops_blank_header_rows_and_shows_the_new_request() {
+        let mut draft = Request::get(" http://reviews/ ");
+        draft.headers = vec![Default::default(), ("end-user".into(), String::new())];
+        let state = after([
+            Action::Draft(draft),
+            Action::Send,
+            Action::ShowRequest(0),
+            Action::Send,
+        ]);
+        assert_eq!(state.shown_request(), Some(1));
+        assert_eq!(state.scenario.requests[0].url, "http://reviews/");
+        assert_eq!(state.scenario.requests[0].headers.len(), 1);
+    }
+}
