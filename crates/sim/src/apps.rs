@@ -5,9 +5,10 @@ use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 use std::rc::Rc;
 
+use engine::Address;
 use translate::{Mesh, Pod};
 
-use crate::Behaviour;
+use crate::{Behaviour, Network, split_authority};
 
 /// Displays as `NS/POD`, or outside the cluster as `IP:PORT`.
 #[derive(Clone, Debug)]
@@ -41,10 +42,16 @@ pub struct Apps {
 }
 
 impl Apps {
-    /// `key` is `IP:PORT`, `NS/POD` or `NS/WORKLOAD`. Returns whether it names anything.
+    /// `key` is `IP:PORT`, `NS/POD`, `NS/WORKLOAD`, or a standalone proxy's endpoint `NAME:PORT`.
+    /// Returns whether it names anything.
     #[must_use]
-    pub fn set(&mut self, mesh: &Mesh, key: &str, behaviour: Behaviour) -> bool {
-        if let Ok(address) = key.parse() {
+    pub fn set(&mut self, network: &Network, key: &str, behaviour: Behaviour) -> bool {
+        let mesh = network.mesh();
+        let named = || {
+            let (name, port) = split_authority(key).ok()?;
+            network.locate(&Address::Name(name, port?))
+        };
+        if let Some(address) = key.parse().ok().or_else(named) {
             self.by_address.insert(address, behaviour);
             return true;
         }

@@ -6,7 +6,7 @@ use smol_str::{SmolStr, format_smolstr};
 use translate::{Mesh, Service, Settings};
 
 /// Where every name outside the cluster leads.
-const OUTSIDE: Ipv4Addr = Ipv4Addr::new(203, 0, 113, 10);
+pub(crate) const OUTSIDE: Ipv4Addr = Ipv4Addr::new(203, 0, 113, 10);
 
 /// The full cluster names that a pod in `namespace` tries for `host`, in the order of its search list.
 pub fn service_hosts(host: &str, namespace: &str, settings: &Settings) -> Vec<SmolStr> {

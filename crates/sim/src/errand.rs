@@ -1,5 +1,6 @@
 //! A request, checked and ready to be sent any number of times.
 
+use std::net::IpAddr;
 use std::rc::Rc;
 
 use engine::{Headers, Payload, Request, Tls};
@@ -9,8 +10,31 @@ use translate::{Pod, Role};
 use crate::{Scheme, Url, UrlError};
 
 #[derive(Clone, Debug)]
+pub enum Sender {
+    Pod(Rc<Pod>),
+    /// A client of a standalone proxy.
+    Address(IpAddr),
+}
+
+impl Sender {
+    pub(crate) fn ip(&self) -> IpAddr {
+        match self {
+            Sender::Pod(pod) => pod.ip,
+            Sender::Address(ip) => *ip,
+        }
+    }
+
+    pub(crate) fn pod(&self) -> Option<&Rc<Pod>> {
+        match self {
+            Sender::Pod(pod) => Some(pod),
+            Sender::Address(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Errand {
-    pub sender: Rc<Pod>,
+    pub sender: Sender,
     pub url: Url,
     pub(crate) tls: Option<Tls>,
     pub payload: Payload,
@@ -34,14 +58,14 @@ pub enum ErrandError {
 
 impl Errand {
     pub fn new(
-        sender: Rc<Pod>,
+        sender: Sender,
         method: &str,
         url: &str,
         headers: &[(String, String)],
     ) -> Result<Errand, ErrandError> {
         let url: Url = (url.parse()).map_err(|cause| ErrandError::Url(url.to_owned(), cause))?;
-        if sender.role == Role::Gateway {
-            return Err(ErrandError::Gateway(sender.name.clone()));
+        if let Some(pod) = sender.pod().filter(|pod| pod.role == Role::Gateway) {
+            return Err(ErrandError::Gateway(pod.name.clone()));
         }
         let payload = match url.scheme {
             Scheme::Tcp if method == "GET" && headers.is_empty() => Payload::Opaque,
@@ -63,7 +87,7 @@ impl Errand {
 
 fn handshake(url: &Url) -> Tls {
     // An address is not allowed as a server name.
-    let is_name = url.host.parse::<std::net::IpAddr>().is_err();
+    let is_name = url.host.parse::<IpAddr>().is_err();
     Tls {
         sni: is_name.then(|| url.host.trim_end_matches('.').into()),
         ..Tls::default()

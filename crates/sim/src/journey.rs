@@ -8,7 +8,7 @@ use engine::{Answer, Handled, Request};
 use smol_str::SmolStr;
 use translate::Service;
 
-use crate::{App, Behaviour, Sidecar};
+use crate::{App, Behaviour, Envoy};
 
 #[derive(Clone)]
 pub struct Journey {
@@ -36,7 +36,7 @@ impl Journey {
 /// The request's way through one proxy.
 #[derive(Clone)]
 pub struct Hop {
-    pub sidecar: Rc<Sidecar>,
+    pub envoy: Rc<Envoy>,
     pub handled: Handled,
 }
 

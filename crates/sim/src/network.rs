@@ -1,23 +1,33 @@
-//! A mesh that is running.
+//! A mesh, or a standalone proxy, that is running.
 
 use std::net::SocketAddr;
 use std::rc::Rc;
 use std::time::Duration;
 
-use engine::{Call, Connection, Dice};
+use engine::{Address, Call, Connection, Dice};
 use translate::{Mesh, OUTBOUND_CAPTURE_PORT, Pod, Translation};
 
 use crate::sidecars::Sidecars;
 use crate::wire::Wire;
-use crate::{Apps, DeadEnd, Errand, Hop, Journey, Rejected, Sidecar, dns};
+use crate::{Apps, DeadEnd, Envoy, Errand, Hop, Journey, Rejected, Standalone, dns};
 
 /// Clients connect from the start of Linux's range of ephemeral ports.
 const CLIENT_PORT: u16 = 32768;
+
+/// Where a client's connection is headed.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialled {
+    pub address: SocketAddr,
+    /// The proxy's port, if packet rules divert the connection to it.
+    pub(crate) captured_to: Option<u16>,
+}
 
 pub struct Network {
     mesh: Rc<Mesh>,
     pub apps: Apps,
     sidecars: Sidecars,
+    /// With one, the mesh is empty.
+    standalone: Option<Standalone>,
     now: Duration,
 }
 
@@ -27,7 +37,31 @@ impl Network {
             mesh: Rc::new(mesh),
             apps: Apps::default(),
             sidecars: Sidecars::default(),
+            standalone: None,
             now: Duration::ZERO,
+        }
+    }
+
+    pub fn around(standalone: Standalone) -> Network {
+        Network {
+            standalone: Some(standalone),
+            ..Network::new(Mesh::new(&[]))
+        }
+    }
+
+    pub fn standalone(&self) -> Option<&Standalone> {
+        self.standalone.as_ref()
+    }
+
+    /// Where an endpoint is, if that is the same for every proxy.
+    pub fn locate(&self, endpoint: &Address) -> Option<SocketAddr> {
+        match endpoint {
+            Address::Ip(address) => Some(*address),
+            Address::Name(name, port) => {
+                let standalone = self.standalone().filter(|it| it.has_name(name))?;
+                Some(SocketAddr::new(standalone.look_up(name), *port))
+            }
+            Address::Local(_) => None,
         }
     }
 
@@ -40,13 +74,14 @@ impl Network {
     }
 
     /// The proxy of a pod that has one, in the state that the requests so far have left it in.
-    pub fn sidecar(&self, pod: &Rc<Pod>) -> Result<Rc<Sidecar>, Rejected> {
+    pub fn sidecar(&self, pod: &Rc<Pod>) -> Result<Rc<Envoy>, Rejected> {
         self.sidecars.running(&self.mesh, pod)
     }
 
     /// Sets the clock back, and has every proxy start afresh. Nothing is translated again.
     pub fn restart(&mut self) {
         self.sidecars.stop();
+        self.standalone.iter_mut().for_each(Standalone::stop);
         self.now = Duration::ZERO;
     }
 
@@ -55,40 +90,53 @@ impl Network {
     }
 
     /// The address that the sender dials, as its DNS gives it.
-    pub fn resolve(&self, Errand { sender, url, .. }: &Errand) -> Option<SocketAddr> {
-        let ip = dns::resolve(&self.mesh, &url.host, &sender.namespace)?;
-        Some(SocketAddr::new(ip, url.port))
+    pub fn resolve(&self, Errand { sender, url, .. }: &Errand) -> Option<Dialled> {
+        let Some(pod) = sender.pod() else {
+            return Some(self.standalone()?.dial(url));
+        };
+        let ip = dns::resolve(&self.mesh, &url.host, &pod.namespace)?;
+        let address = SocketAddr::new(ip, url.port);
+        let captured_to = is_captured(pod, address).then_some(OUTBOUND_CAPTURE_PORT);
+        Some(Dialled {
+            address,
+            captured_to,
+        })
     }
 
     /// Sends to the `resolved` address, and lets time pass until the answer is there.
     pub fn send(
         &mut self,
         errand: &Errand,
-        resolved: Option<SocketAddr>,
+        resolved: Option<Dialled>,
         dice: Dice,
         trace: bool,
     ) -> Result<Journey, Rejected> {
-        let Errand { sender, .. } = errand;
-        let mut wire = Wire::new(&self.mesh, &self.apps, sender);
+        let pod = errand.sender.pod();
+        let envoy = match pod {
+            Some(pod) => resolved
+                .and_then(|it| it.captured_to)
+                .map(|_| self.sidecar(pod)),
+            None => self.standalone().map(Standalone::envoy),
+        };
+        let mut wire = Wire::new(self, pod.map(Rc::as_ref));
         let mut hops = Vec::new();
-        let answer = match resolved {
-            None => wire.dead_end(DeadEnd::UnknownName(errand.url.host.clone()), self.now),
-            Some(destination) if is_captured(sender, destination) => {
-                let sidecar = self.sidecar(sender)?;
+        let answer = match (resolved, envoy.transpose()?) {
+            (None, _) => wire.dead_end(DeadEnd::UnknownName(errand.url.host.clone()), self.now),
+            (Some(dialled), Some(envoy)) => {
                 let call = Call {
-                    connection: &captured(errand, destination),
+                    connection: &connection(errand, dialled),
                     payload: &errand.payload,
                     now: self.now,
                     deadline: None,
                     dice,
                     trace,
                 };
-                let handled = sidecar.proxy.handle(call, &mut wire);
+                let handled = envoy.proxy.handle(call, &mut wire);
                 let answer = handled.answer.clone();
-                hops.push(Hop { sidecar, handled });
+                hops.push(Hop { envoy, handled });
                 answer
             }
-            Some(destination) => wire.connect(destination, &errand.payload, self.now, dice),
+            (Some(to), None) => wire.connect(to.address, &errand.payload, self.now, dice),
         };
         let journey = wire.into_journey(self.now, answer, hops);
         self.now = self.now.max(journey.answer.ended);
@@ -101,11 +149,11 @@ fn is_captured(sender: &Pod, destination: SocketAddr) -> bool {
     sender.has_sidecar() && !destination.ip().is_loopback() && destination.ip() != sender.ip
 }
 
-fn captured(errand: &Errand, destination: SocketAddr) -> Connection {
+fn connection(errand: &Errand, dialled: Dialled) -> Connection {
     Connection {
-        source: SocketAddr::new(errand.sender.ip, CLIENT_PORT),
-        destination,
-        captured_to: Some(OUTBOUND_CAPTURE_PORT),
+        source: SocketAddr::new(errand.sender.ip(), CLIENT_PORT),
+        destination: dialled.address,
+        captured_to: dialled.captured_to,
         tls: errand.tls.clone(),
     }
 }

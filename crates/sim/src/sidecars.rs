@@ -11,17 +11,39 @@ use translate::{Mesh, Pod, Translation};
 /// The SDS secret that holds a workload's own certificate.
 const WORKLOAD_CERTIFICATE: &str = "default";
 
-pub struct Sidecar {
-    pub pod: Rc<Pod>,
+/// A running proxy.
+pub struct Envoy {
+    /// `None` for a [`Standalone`](crate::Standalone) one.
+    pub pod: Option<Rc<Pod>>,
     pub translation: Rc<Translation>,
     pub proxy: Proxy,
 }
 
-/// Envoy would refuse the configuration that this pod gets.
+/// Envoy would refuse the configuration that a proxy gets.
 #[derive(Clone, Debug)]
 pub struct Rejected {
-    pub pod: Rc<Pod>,
+    pub pod: Option<Rc<Pod>>,
     pub reasons: Rc<[Rejection]>,
+}
+
+impl Envoy {
+    pub(crate) fn started(
+        pod: Option<Rc<Pod>>,
+        translation: Rc<Translation>,
+        proxy: Result<Proxy, Vec<Rejection>>,
+    ) -> Result<Rc<Envoy>, Rejected> {
+        match proxy {
+            Ok(proxy) => Ok(Rc::new(Envoy {
+                pod,
+                translation,
+                proxy,
+            })),
+            Err(reasons) => Err(Rejected {
+                pod,
+                reasons: reasons.into(),
+            }),
+        }
+    }
 }
 
 /// A pod's namespace and name.
@@ -34,7 +56,7 @@ fn key(pod: &Pod) -> Key {
 #[derive(Default)]
 pub(crate) struct Sidecars {
     translations: RefCell<BTreeMap<Key, Rc<Translation>>>,
-    running: RefCell<BTreeMap<Key, Result<Rc<Sidecar>, Rejected>>>,
+    running: RefCell<BTreeMap<Key, Result<Rc<Envoy>, Rejected>>>,
 }
 
 impl Sidecars {
@@ -47,7 +69,7 @@ impl Sidecars {
             .clone()
     }
 
-    pub fn running(&self, mesh: &Mesh, pod: &Rc<Pod>) -> Result<Rc<Sidecar>, Rejected> {
+    pub fn running(&self, mesh: &Mesh, pod: &Rc<Pod>) -> Result<Rc<Envoy>, Rejected> {
         let mut running = self.running.borrow_mut();
         let slot = running.entry(key(pod));
         slot.or_insert_with(|| self.start(mesh, pod.clone()))
@@ -59,18 +81,11 @@ impl Sidecars {
         self.running.get_mut().clear();
     }
 
-    fn start(&self, mesh: &Mesh, pod: Rc<Pod>) -> Result<Rc<Sidecar>, Rejected> {
+    fn start(&self, mesh: &Mesh, pod: Rc<Pod>) -> Result<Rc<Envoy>, Rejected> {
         let translation = self.translation(mesh, &pod);
-        match Proxy::new(&translation.snapshot) {
-            Ok(proxy) => Ok(Rc::new(Sidecar {
-                proxy: proxy.with_certificate(WORKLOAD_CERTIFICATE, &pod.identity(mesh.settings())),
-                translation,
-                pod,
-            })),
-            Err(reasons) => Err(Rejected {
-                pod,
-                reasons: reasons.into(),
-            }),
-        }
+        let identity = pod.identity(mesh.settings());
+        let proxy = Proxy::new(&translation.snapshot);
+        let proxy = proxy.map(|proxy| proxy.with_certificate(WORKLOAD_CERTIFICATE, &identity));
+        Envoy::started(Some(pod), translation, proxy)
     }
 }

@@ -1,30 +1,29 @@
-//! Carries the connections that leave a pod to whatever is at their address.
+//! Carries the connections that leave a pod or a proxy to whatever is at their address.
 
 use std::mem;
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use engine::{Address, Answer, Dice, Dispatch, Payload, Purpose, Reply, Upstream};
-use translate::{Mesh, Pod};
+use translate::Pod;
 
-use crate::{App, Apps, Arrival, Behaviour, DeadEnd, Hop, Journey, dns};
+use crate::{App, Arrival, Behaviour, DeadEnd, Hop, Journey, Network, dns};
 
 const CLUSTER_IP: Purpose = Purpose::named("cluster ip");
 
 pub(crate) struct Wire<'a> {
-    mesh: &'a Mesh,
-    apps: &'a Apps,
-    from: &'a Pod,
+    network: &'a Network,
+    /// `None` from a standalone proxy.
+    from: Option<&'a Pod>,
     /// Where the last connection ended.
     end: Option<Result<Arrival, DeadEnd>>,
     mirrors: Vec<Arrival>,
 }
 
 impl<'a> Wire<'a> {
-    pub fn new(mesh: &'a Mesh, apps: &'a Apps, from: &'a Pod) -> Self {
+    pub fn new(network: &'a Network, from: Option<&'a Pod>) -> Self {
         Wire {
-            mesh,
-            apps,
+            network,
             from,
             end: None,
             mirrors: Vec::new(),
@@ -36,7 +35,10 @@ impl<'a> Wire<'a> {
             Ok(address) => address,
             Err(dead_end) => return self.dead_end(dead_end, now),
         };
-        let (app, behaviour) = (App::at(self.mesh, address), self.apps.behaviour(address));
+        let (app, behaviour) = (
+            App::at(self.network.mesh(), address),
+            self.network.apps.behaviour(address),
+        );
         if behaviour == Behaviour::Refuse {
             return self.dead_end(DeadEnd::Refused(app), now);
         }
@@ -74,10 +76,10 @@ impl<'a> Wire<'a> {
 
     /// As kube-proxy does, leads a ClusterIP to one of its ready pods, at random.
     fn redirect(&self, to: SocketAddr, dice: Dice) -> Result<SocketAddr, DeadEnd> {
-        if to.ip().is_loopback() {
-            return Ok(SocketAddr::new(self.from.ip, to.port()));
+        if let Some(pod) = self.from.filter(|_| to.ip().is_loopback()) {
+            return Ok(SocketAddr::new(pod.ip, to.port()));
         }
-        let Some(service) = self.mesh.service_at(to.ip()) else {
+        let Some(service) = self.network.mesh().service_at(to.ip()) else {
             return Ok(to);
         };
         let port = service.port(to.port());
@@ -92,7 +94,14 @@ impl<'a> Wire<'a> {
         match endpoint {
             Address::Ip(address) => Ok(*address),
             Address::Name(host, port) => {
-                let ip = dns::resolve(self.mesh, &host.to_ascii_lowercase(), &self.from.namespace);
+                let ip = match self.from {
+                    Some(pod) => dns::resolve(
+                        self.network.mesh(),
+                        &host.to_ascii_lowercase(),
+                        &pod.namespace,
+                    ),
+                    None => self.network.standalone().map(|it| it.look_up(host)),
+                };
                 let ip = ip.ok_or_else(|| DeadEnd::UnknownName(host.clone()))?;
                 Ok(SocketAddr::new(ip, *port))
             }

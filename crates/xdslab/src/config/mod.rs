@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use translate::Translation;
-use xds::{Layer, Snapshot};
+use xds::{Layer, Node, Snapshot};
 
 pub use tables::Table;
 
@@ -61,10 +61,19 @@ impl ProxyConfig {
         xds::to_yaml(&self.value(section))
     }
 
+    /// Like Envoy, counts the tables inside listeners among the routes.
+    fn resources(&self, layer: Layer) -> Vec<Node> {
+        match layer {
+            Layer::Route => self.snapshot().tables().cloned().collect(),
+            _ => self.snapshot().layer(layer).to_vec(),
+        }
+    }
+
     fn value(&self, section: Section) -> Value {
         let snapshot = self.snapshot();
         if let Some(layer) = section.layer() {
-            let resources = snapshot.layer(layer).iter();
+            let resources = self.resources(layer);
+            let resources = resources.iter();
             return resources.map(|node| xds::to_json(node, layer)).collect();
         }
         match (section, &snapshot.bootstrap) {
@@ -79,7 +88,7 @@ impl ProxyConfig {
         let snapshot = self.snapshot();
         let table = |layer| match layer {
             Layer::Listener => listeners::table(&snapshot.listeners),
-            Layer::Route => routes::table(&snapshot.routes),
+            Layer::Route => routes::table(&self.resources(layer)),
             Layer::Cluster => tables::clusters(&snapshot.clusters),
             Layer::Endpoint => tables::endpoints(snapshot),
             Layer::Secret => tables::secrets(&snapshot.secrets),

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 
 use engine::trace::RouteId;
 use engine::{Address, Proxy};
-use sim::Behaviour;
+use sim::{Behaviour, Standalone};
 use source::{Location, Span};
 use translate::{Fate, Mesh, Outcome, Part, Pod, Translation};
 use xds::{Node, Origin, Snapshot};
@@ -17,7 +17,9 @@ use crate::lab::pod_name;
 pub(crate) struct Atlas<'a> {
     lab: &'a Lab,
     pub mesh: &'a Mesh,
-    pub pod: &'a Pod,
+    /// A proxy has a pod, or is standalone.
+    pub pod: Option<&'a Pod>,
+    pub standalone: Option<&'a Standalone>,
     pub snapshot: &'a Snapshot,
     translation: &'a Translation,
     /// None if Envoy would refuse the configuration.
@@ -31,14 +33,14 @@ pub(crate) struct Atlas<'a> {
 impl<'a> Atlas<'a> {
     pub fn new(
         lab: &'a Lab,
-        pod: &'a Pod,
+        pod: Option<&'a Pod>,
         translation: &'a Translation,
         proxy: Option<&'a Proxy>,
     ) -> Self {
         let snapshot = &translation.snapshot;
         let mut resources = BTreeMap::new();
         for layer in Layer::ALL {
-            for (place, node) in snapshot.layer(layer.into()).iter().enumerate() {
+            for (place, node) in resources_of(snapshot, layer).enumerate() {
                 resources.insert(
                     (layer, xds::Layer::from(layer).name_of(node)),
                     (place, node),
@@ -58,6 +60,7 @@ impl<'a> Atlas<'a> {
             lab,
             mesh: lab.network.mesh(),
             pod,
+            standalone: lab.network.standalone(),
             snapshot,
             translation,
             proxy,
@@ -66,13 +69,22 @@ impl<'a> Atlas<'a> {
         }
     }
 
-    pub fn of_sidecar(lab: &'a Lab, sidecar: &'a sim::Sidecar) -> Self {
+    pub fn of_envoy(lab: &'a Lab, envoy: &'a sim::Envoy) -> Self {
         Atlas::new(
             lab,
-            &sidecar.pod,
-            &sidecar.translation,
-            Some(&sidecar.proxy),
+            envoy.pod.as_deref(),
+            &envoy.translation,
+            Some(&envoy.proxy),
         )
+    }
+
+    pub fn layer(&self, layer: Layer) -> impl Iterator<Item = &'a Node> {
+        resources_of(self.snapshot, layer)
+    }
+
+    /// Whether the configuration is Envoy's own, and shows no sign of having come from istiod.
+    pub fn is_plain(&self) -> bool {
+        self.standalone.is_some_and(|it| !it.is_istios)
     }
 
     pub fn lines(&self, origin: Origin) -> Option<Lines> {
@@ -98,7 +110,10 @@ impl<'a> Atlas<'a> {
     }
 
     pub fn resource(&self, id: &NodeId) -> Option<&'a Node> {
-        self.find(id.layer, &id.resource).map(|(_, node)| node)
+        // An endpoint's id has the name of its cluster, which its assignment need not share.
+        let of_cluster = (id.layer == Layer::Endpoint).then(|| self.assignment(&id.resource));
+        let named = || self.find(id.layer, &id.resource).map(|(_, node)| node);
+        of_cluster.flatten().or_else(named)
     }
 
     /// With its place among the clusters.
@@ -112,22 +127,25 @@ impl<'a> Atlas<'a> {
     }
 
     pub fn table_names(&self) -> impl Iterator<Item = &'a str> {
-        self.snapshot
-            .routes
-            .iter()
-            .map(|table| xds::Layer::Route.name_of(table))
+        let tables = self.snapshot.tables();
+        tables.map(|table| xds::Layer::Route.name_of(table))
     }
 
-    /// The route configuration that a connection manager uses.
-    pub fn table_of(&self, manager: &'a Node) -> Option<&'a str> {
-        manager
-            .text("rds.route_config_name")
-            .map(|name| name.as_str())
+    pub fn table(&self, name: &str) -> Option<&'a Node> {
+        self.find(Layer::Route, name).map(|(_, table)| table)
     }
 
     pub fn hosts(&self, table: &str) -> &'a [Node] {
-        self.find(Layer::Route, table)
-            .map_or(&[], |(_, table)| table.each("virtual_hosts"))
+        self.table(table).map_or(&[], |it| it.each("virtual_hosts"))
+    }
+
+    /// The endpoints that a cluster discovers or holds.
+    pub fn assignment(&self, cluster: &str) -> Option<&'a Node> {
+        let (_, cluster) = self.cluster(cluster)?;
+        match xds::assignment_of(cluster) {
+            Some(name) => self.find(Layer::Endpoint, name).map(|(_, node)| node),
+            None => cluster.get("load_assignment"),
+        }
     }
 
     pub fn host_id(&self, table: &str, index: usize) -> NodeId {
@@ -146,11 +164,7 @@ impl<'a> Atlas<'a> {
 
     /// Each with why it is there, and its share of the cluster's requests.
     pub fn endpoints(&self, cluster: &str) -> Vec<(Address, Origin, f64)> {
-        let inline = || self.cluster(cluster)?.1.get("load_assignment");
-        let assignment = self
-            .find(Layer::Endpoint, cluster)
-            .map(|(_, node)| node)
-            .or_else(inline);
+        let assignment = self.assignment(cluster);
         let shares = self.proxy.map(|proxy| proxy.endpoint_shares(cluster));
         let shares: BTreeMap<Address, f64> = shares.into_iter().flatten().collect();
         let localities = assignment.map_or(&[][..], |it| it.each("endpoints"));
@@ -175,7 +189,8 @@ impl<'a> Atlas<'a> {
         let key = self
             .pod_at(address)
             .map_or_else(|| address.to_string(), pod_name);
-        let behaviour = socket(address).map(|address| self.lab.network.apps.behaviour(address));
+        let network = &self.lab.network;
+        let behaviour = network.locate(address).map(|at| network.apps.behaviour(at));
         (key, behaviour.unwrap_or_default())
     }
 
@@ -195,7 +210,12 @@ impl<'a> Atlas<'a> {
     }
 
     pub fn is_written_host(&self, table: &str, host: &Node) -> bool {
-        !self.rule_fates(table, name_of(host)).is_empty()
+        let cites_a_rule =
+            |route: &Node| route.at("metadata.filter_metadata.istio.config").is_some();
+        match self.standalone {
+            None => !self.rule_fates(table, name_of(host)).is_empty(),
+            Some(_) => self.is_plain() || host.each("routes").iter().any(cites_a_rule),
+        }
     }
 
     pub fn is_plumbing_host(&self, host: &Node) -> bool {
@@ -262,13 +282,11 @@ pub(crate) fn address_of(lb_endpoint: &Node) -> Option<Address> {
     })
 }
 
-/// Each with its index, which the default chain lacks.
-pub(crate) fn filter_chains(listener: &Node) -> impl Iterator<Item = (Option<usize>, &Node)> {
-    let numbered = listener.each("filter_chains").iter().enumerate();
-    let default = listener
-        .get("default_filter_chain")
-        .map(|chain| (None, chain));
-    numbered
-        .map(|(index, chain)| (Some(index), chain))
-        .chain(default)
+/// The routes include the tables inside listeners.
+fn resources_of(snapshot: &Snapshot, layer: Layer) -> impl Iterator<Item = &Node> {
+    let inline = (layer == Layer::Route).then(|| snapshot.inline_tables());
+    snapshot
+        .layer(layer.into())
+        .iter()
+        .chain(inline.into_iter().flatten())
 }

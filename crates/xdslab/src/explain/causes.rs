@@ -59,6 +59,19 @@ pub(crate) fn no_endpoint(cluster: &str) -> String {
     }
 }
 
+fn no_listener(atlas: &Atlas) -> String {
+    const LISTED: usize = 8;
+    let bound = atlas.standalone.into_iter().flat_map(|it| it.bound());
+    let addresses: Vec<_> = bound.take(LISTED).map(|(_, at)| at.to_string()).collect();
+    match addresses.is_empty() {
+        true => "The proxy has no listener at that address.".to_owned(),
+        false => format!(
+            "The proxy has no listener at that address. It listens on {}.",
+            listed(&addresses)
+        ),
+    }
+}
+
 /// The last step that went wrong, explained.
 pub(super) fn diagnose(steps: &[Step], atlas: &Atlas) -> Option<Diagnosis> {
     let routed = steps.iter().any(|it| {
@@ -74,7 +87,7 @@ pub(super) fn diagnose(steps: &[Step], atlas: &Atlas) -> Option<Diagnosis> {
         let (cause, node, view) = blame(step, routed, atlas)?;
         let mut link = atlas.line_link(step.origin);
         link.node = node;
-        let command = view.and_then(|view| atlas.istioctl(view));
+        let command = view.map(|view| atlas.command(view));
         Some(Diagnosis {
             cause,
             link,
@@ -94,6 +107,11 @@ fn blame(
     let view =
         |table, flag: &str, value: &str| Some((table, format!("--{flag} {}", shell_word(value))));
     Some(match &step.event {
+        Event::NoListener { port } => (
+            no_listener(atlas),
+            None,
+            view("listener", "port", &port.to_string()),
+        ),
         Event::ClusterMissing { name } => {
             let host = name.rsplit('|').next().unwrap_or_default();
             let node = NodeId::new(Layer::Cluster, name);
@@ -114,6 +132,11 @@ fn blame(
             matched,
         } if !routed => {
             let cause = match matched {
+                Some(_) if atlas.is_plain() => {
+                    "The host is known, but none of its routes matches. A last route with \
+                     `prefix: /` would take the rest."
+                        .to_owned()
+                }
                 Some(_) => {
                     "The host is known, but none of its routes matches. A last rule without \
                             `match` would take the rest."

@@ -7,7 +7,7 @@ use source::{Diagnostic, Level};
 use translate::{ClusterName, Service};
 
 use super::words::listed;
-use crate::Lab;
+use crate::{Lab, Outcome};
 
 fn steps(journey: &Journey) -> impl Iterator<Item = &Step> {
     journey.hops.iter().flat_map(|hop| &hop.handled.trace)
@@ -22,6 +22,12 @@ fn assumed_service<'a>(journey: &Journey, lab: &'a Lab) -> Option<&'a Service> {
 
 pub(super) fn assumption(journey: &Journey, lab: &Lab) -> Option<String> {
     let assumed = |step: &&Step| step.origin.span().is_some_and(|span| lab.is_assumed(span));
+    if lab.network.standalone().is_some() {
+        let parts = steps(journey).filter(assumed).filter_map(part_of_config);
+        let mut parts: Vec<_> = parts.collect();
+        parts.dedup();
+        return (!parts.is_empty()).then(|| format!("Assumes {}.", listed(&parts)));
+    }
     let pods = steps(journey)
         .filter(assumed)
         .any(|step| matches!(step.event, Event::Attempt { .. }));
@@ -40,7 +46,25 @@ pub(super) fn assumption(journey: &Journey, lab: &Lab) -> Option<String> {
     Some(format!("Assumes {what}."))
 }
 
-pub(super) fn warnings(journey: &Journey, lab: &Lab) -> Vec<String> {
+fn part_of_config(step: &Step) -> Option<&'static str> {
+    match step.event {
+        Event::Listener { .. } => Some("the listener"),
+        Event::Route { .. } => Some("the routes"),
+        Event::Cluster { .. } => Some("the cluster"),
+        Event::Attempt { .. } => Some("the endpoints"),
+        _ => None,
+    }
+}
+
+/// A URL without a port finds the listener of a standalone proxy by itself.
+fn other_port(outcome: &Outcome) -> Option<String> {
+    let port = outcome.dialled?.address.port();
+    (port != outcome.errand.url.port)
+        .then(|| format!("The URL has no port, so it went to the listener on port {port}."))
+}
+
+pub(super) fn warnings(outcome: &Outcome, lab: &Lab) -> Vec<String> {
+    let journey = &outcome.journey;
     let found = &lab.input.contents.diagnostics;
     let left_out = (!lab.is_stale() && found.iter().any(|it| it.level == Level::Error))
         .then(|| "Part of your YAML has an error and is left out, as a cluster would leave it: see Problems.".to_owned());
@@ -48,9 +72,15 @@ pub(super) fn warnings(journey: &Journey, lab: &Lab) -> Vec<String> {
         "Part of your YAML is not modelled, so a real mesh may do otherwise: see Problems."
             .to_owned()
     });
+    let setting = lab.input.envoy.has_unmodelled_setting().then(|| {
+        "A setting of the bootstrap is not modelled, so Envoy may do otherwise: see Problems."
+            .to_owned()
+    });
     [
         left_out,
         ignored,
+        setting,
+        other_port(outcome),
         uncertainty(journey),
         likely_typo(journey, lab),
     ]

@@ -18,7 +18,7 @@ pub(crate) mod words;
 
 pub use crate::share::markdown_report;
 pub(crate) use actions::flag_words;
-pub(crate) use atlas::{Atlas, address_of, filter_chains};
+pub(crate) use atlas::{Atlas, address_of};
 pub use link::{Layer, Lines, Link, NodeId};
 pub(crate) use routing::route_title;
 pub use story::{Diagnosis, Hop, Mark, Row, Stage, Story};

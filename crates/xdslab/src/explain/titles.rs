@@ -10,7 +10,14 @@ use super::{Atlas, Layer, NodeId};
 
 impl Atlas<'_> {
     pub fn proxy_title(&self) -> String {
-        self.pod.name.to_string()
+        self.place().map_or("Envoy", |(pod, _)| pod).to_owned()
+    }
+
+    /// The name and namespace of the proxy's pod, which a dump may tell too.
+    fn place(&self) -> Option<(&str, &str)> {
+        let dumped = self.standalone.and_then(|it| it.istio.as_ref());
+        let own = self.pod.map(|pod| (&*pod.name, &*pod.namespace));
+        own.or(dumped.map(|node| (&*node.pod, &*node.namespace)))
     }
 
     pub fn listener_title(&self, name: &str) -> String {
@@ -67,12 +74,27 @@ impl Atlas<'_> {
         let in_cluster =
             without(host, &self.mesh.settings().cluster_domain).and_then(|it| without(it, "svc"));
         in_cluster.map_or(host, |name| {
-            without(name, &self.pod.namespace).unwrap_or(name)
+            let short = self
+                .place()
+                .and_then(|(_, namespace)| without(name, namespace));
+            short.unwrap_or(name)
         })
     }
 
-    pub(super) fn istioctl(&self, (table, filter): View) -> Option<String> {
-        let pod = shell_word(&format!("{}.{}", self.pod.name, self.pod.namespace));
-        Some(format!("istioctl proxy-config {table} {pod} {filter}"))
+    /// The command that shows this of the real proxy.
+    pub(super) fn command(&self, (table, filter): View) -> String {
+        if let Some((pod, namespace)) = self.place() {
+            let pod = shell_word(&format!("{pod}.{namespace}"));
+            return format!("istioctl proxy-config {table} {pod} {filter}");
+        }
+        let bootstrap = self.snapshot.bootstrap.as_ref();
+        let admin = bootstrap.and_then(|it| it.int("admin.address.socket_address.port_value"));
+        let page = match table {
+            "cluster" | "endpoint" => "clusters",
+            "listener" => "listeners",
+            _ => "config_dump",
+        };
+        let usual = if self.is_plain() { 9901 } else { 15000 };
+        format!("curl localhost:{}/{page}", admin.unwrap_or(usual))
     }
 }

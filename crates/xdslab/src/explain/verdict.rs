@@ -1,7 +1,7 @@
 //! A request's story as a whole: the verdict, what it rests on, and the hops.
 
 use engine::trace::Verdict;
-use engine::{Event, Reply, Step};
+use engine::{Address, Event, Reply, Step};
 use sim::{App, Arrival, DeadEnd, Journey};
 
 use super::words::{counted, duration, listed};
@@ -15,7 +15,7 @@ impl Story {
         let atlases: Vec<_> = journey
             .hops
             .iter()
-            .map(|hop| Atlas::of_sidecar(lab, &hop.sidecar))
+            .map(|hop| Atlas::of_envoy(lab, &hop.envoy))
             .collect();
         let traces = || {
             journey
@@ -49,7 +49,7 @@ impl Story {
             failed,
             verdict: sentence(journey, traces().next()),
             assumption: caveats::assumption(journey, lab),
-            warnings: caveats::warnings(journey, lab),
+            warnings: caveats::warnings(outcome, lab),
             diagnosis: failed.then(diagnosis).flatten(),
             hops,
             by_chance: traces().any(|(steps, _)| steps.iter().any(is_chance)),
@@ -98,8 +98,12 @@ fn sentence(journey: &Journey, first: Option<(&[Step], &Atlas)>) -> String {
         .iter()
         .filter_map(|step| waypoint(step, atlas))
         .collect();
+    // The address behind a name is made up, so the name says more.
+    let app =
+        app.filter(|_| atlas.pod.is_some() || !matches!(log.endpoint, Some(Address::Name(..))));
     trail.extend(app.or_else(|| log.endpoint.as_ref().map(|it| atlas.endpoint_title(it))));
     let mut sentence = match trail.is_empty() {
+        true if atlas.pod.is_none() => "from Envoy itself".to_owned(),
         true => format!("from the proxy of {}", atlas.proxy_title()),
         false => format!("via {}", trail.join(" → ")),
     };

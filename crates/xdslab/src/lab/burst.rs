@@ -1,10 +1,9 @@
 //! Sends a request `count` times, in slices as small as the caller likes.
 
-use std::net::SocketAddr;
 use std::ops::Range;
 
 use engine::Dice;
-use sim::{Errand, Journey, Tally};
+use sim::{Dialled, Errand, Journey, Tally};
 
 use super::{Lab, LabError};
 use crate::{Outcome, Request};
@@ -13,7 +12,7 @@ use crate::{Outcome, Request};
 pub struct Burst {
     /// The numbers of the requests that are still to be sent.
     numbers: Range<u64>,
-    resolved: Option<SocketAddr>,
+    resolved: Option<Dialled>,
     epoch: u64,
     outcome: Outcome,
 }
@@ -45,6 +44,7 @@ impl Lab {
             outcome: Outcome {
                 mesh: self.network.mesh().clone(),
                 count: request.count,
+                dialled: resolved,
                 errand,
                 journey,
                 tally,
@@ -56,7 +56,7 @@ impl Lab {
         if !(1..=Request::MAX_COUNT).contains(&request.count) {
             return Err(LabError::BadCount(request.count));
         }
-        let sender = self.pod(request.from.as_deref())?;
+        let sender = self.sender_named(request.from.as_deref())?;
         Errand::new(sender, &request.method, &request.url, &request.headers)
             .map_err(|error| LabError::BadRequest(error.to_string()))
     }
@@ -64,7 +64,7 @@ impl Lab {
     fn journey(
         &mut self,
         errand: &Errand,
-        resolved: Option<SocketAddr>,
+        resolved: Option<Dialled>,
         number: u64,
         trace: bool,
     ) -> Result<Journey, LabError> {

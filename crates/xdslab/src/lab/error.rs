@@ -13,6 +13,8 @@ pub enum LabError {
     BadCount(u64),
     #[error("there is no pod `{name}`; {hint}")]
     UnknownPod { name: String, hint: String },
+    #[error("with Envoy's own configuration, `from` is the client's IP address, not `{0}`")]
+    NotAnAddress(String),
     #[error("`{0}` has no sidecar")]
     NoSidecar(String),
     /// Envoy would refuse a proxy's configuration.
@@ -25,9 +27,10 @@ pub enum LabError {
 impl LabError {
     pub(crate) fn rejected(sim::Rejected { pod, reasons }: sim::Rejected) -> LabError {
         let reasons: Vec<_> = reasons.iter().map(|it| it.message.as_str()).collect();
-        let (pod, reasons) = (pod_name(&pod), reasons.join("; "));
+        let whose = pod.map_or(String::new(), |pod| format!(" of {}", pod_name(&pod)));
+        let reasons = reasons.join("; ");
         LabError::Rejected(format!(
-            "Envoy would refuse the configuration of {pod}: {reasons}"
+            "Envoy would refuse the configuration{whose}: {reasons}"
         ))
     }
 }

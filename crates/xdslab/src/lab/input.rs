@@ -1,4 +1,4 @@
-//! A scenario's files and the assumed one, as resources.
+//! A scenario's files and the assumed one, as resources or as Envoy's own configuration.
 
 use std::rc::Rc;
 
@@ -7,7 +7,8 @@ use source::Sources;
 use translate::Settings;
 use translate::assume::{assume, client_namespace};
 
-use super::usage::usage;
+use super::envoy::EnvoyInput;
+use super::usage::{ports, usage};
 use crate::{ASSUMED_FILE, File, Scenario};
 
 pub(crate) struct Input {
@@ -15,7 +16,9 @@ pub(crate) struct Input {
     pub assumed: String,
     /// Holds the assumed file after the scenario's own.
     pub sources: Sources,
+    /// Empty while `envoy` is in use.
     pub contents: Contents,
+    pub envoy: EnvoyInput,
     /// The resources of the scenario's own files.
     written: Vec<Rc<Resource>>,
     library: Library,
@@ -29,6 +32,7 @@ impl Input {
             assumed: String::new(),
             sources: Sources::default(),
             contents: Contents::default(),
+            envoy: EnvoyInput::default(),
             written: Vec::new(),
             library: Library::default(),
             keep_last_good,
@@ -40,9 +44,7 @@ impl Input {
         let edited = self.files != scenario.files;
         if edited {
             self.files.clone_from(&scenario.files);
-            // An old assumption must not hide a resource that has just been written.
-            self.read_with(String::new());
-            self.written.clone_from(&self.contents.resources);
+            self.read_written();
         }
         let assumed = match scenario.assume {
             true => self.assume(scenario),
@@ -51,6 +53,9 @@ impl Input {
         let reassumed = assumed != self.assumed;
         if reassumed {
             self.read_with(assumed);
+        }
+        if self.envoy.is_in_use() && (edited || reassumed) {
+            self.envoy.read_assumed(&self.sources, self.files.len());
         }
         edited || reassumed
     }
@@ -63,17 +68,57 @@ impl Input {
     }
 
     fn assume(&self, scenario: &Scenario) -> String {
+        if self.envoy.is_in_use() {
+            return self.envoy.assume(&ports(scenario));
+        }
         let settings = Settings::default();
         let usage = usage(scenario, client_namespace(&self.written), &settings);
         assume(&self.written, &usage, &settings)
     }
 
+    /// The assumed file stays as it is, since most edits leave it so.
+    fn read_written(&mut self) {
+        self.cut();
+        let files = self.files.len();
+        self.envoy
+            .read_written(&self.sources, files, self.keep_last_good);
+        self.load_manifests();
+        // An old assumption must not hide a resource that has just been written.
+        let mut diagnostics = self.contents.diagnostics.iter();
+        if diagnostics.any(|found| found.code == "duplicate-resource") {
+            self.read_with(String::new());
+        }
+        let is_own = |resource: &&Rc<Resource>| {
+            let lines = self.sources.lines(resource.meta.name.span.document);
+            lines.is_none_or(|lines| lines.file < files)
+        };
+        self.written = self
+            .contents
+            .resources
+            .iter()
+            .filter(is_own)
+            .cloned()
+            .collect();
+    }
+
     fn read_with(&mut self, assumed: String) {
         self.assumed = assumed;
+        self.cut();
+        self.load_manifests();
+    }
+
+    fn cut(&mut self) {
         let own = self.files.iter().map(|file| file.text.as_str());
         let texts: Vec<_> = own.chain([self.assumed.as_str()]).collect();
         self.sources.update(&texts);
-        self.contents = self.library.load(&self.sources, self.keep_last_good);
+    }
+
+    fn load_manifests(&mut self) {
+        if self.envoy.is_in_use() {
+            (self.library, self.contents) = Default::default();
+        } else {
+            self.contents = self.library.load(&self.sources, self.keep_last_good);
+        }
     }
 }
 

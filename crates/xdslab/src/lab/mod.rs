@@ -1,6 +1,7 @@
 //! Ties text, translation and traffic together, and redoes only what a change touches.
 
 mod burst;
+mod envoy;
 mod error;
 mod input;
 mod problem;
@@ -17,10 +18,11 @@ pub use burst::Burst;
 pub use error::LabError;
 use input::Input;
 pub use input::{UnreadableText, decode};
-pub(crate) use problem::UNKNOWN_APP;
 pub use problem::{Level, Problem};
+pub(crate) use problem::{UNKNOWN_APP, rejected};
 
-/// A running mesh. Requests go through it one at a time, and its proxies keep their state.
+/// A running mesh, or one Envoy with the configuration that it is given.
+/// Requests go through it one at a time, and its proxies keep their state.
 pub struct Lab {
     pub(crate) input: Input,
     pub(crate) network: Network,
@@ -68,11 +70,14 @@ impl Lab {
     pub(crate) fn amend(&mut self, scenario: &Scenario) -> bool {
         let mesh_changed = self.input.update(scenario);
         if mesh_changed {
-            self.network = Network::new(Mesh::new(&self.input.contents.resources));
+            self.network = match self.input.envoy.standalone() {
+                Some(standalone) => Network::around(standalone),
+                None => Network::new(Mesh::new(&self.input.contents.resources)),
+            };
         }
         let mut apps = Apps::default();
         let upstreams = scenario.upstreams.iter();
-        let strays = upstreams.filter(|(key, how)| !apps.set(self.network.mesh(), key, how.0));
+        let strays = upstreams.filter(|(key, how)| !apps.set(&self.network, key, how.0));
         self.stray_upstreams = strays.map(|(key, _)| key.clone()).collect();
         let changed = mesh_changed
             || (&apps, &scenario.from, scenario.seed)
@@ -99,19 +104,25 @@ impl Lab {
 
     /// Whether a broken document stands in its last good version. See [`Lab::for_editor`].
     pub fn is_stale(&self) -> bool {
-        !self.input.contents.stale.is_empty()
+        self.input.envoy.stale || !self.input.contents.stale.is_empty()
     }
 
     /// What the proxy of a pod gets, or else the proxy of the scenario's sender.
     pub fn config(&self, pod: Option<&str>) -> Result<ProxyConfig, LabError> {
+        if let Some(standalone) = self.network.standalone() {
+            return Ok(ProxyConfig(standalone.as_written.clone()));
+        }
         let pod = self.pod_with_sidecar(pod)?;
         Ok(ProxyConfig(self.network.translation(&pod)))
     }
 
     /// The counters of a pod's proxy, or else the sender's, that are above zero, by Envoy's names.
     pub fn stats(&self, pod: Option<&str>) -> Result<Vec<(String, u64)>, LabError> {
-        let sidecar = self.network.sidecar(&self.pod_with_sidecar(pod)?);
-        Ok(sidecar.map_err(LabError::rejected)?.proxy.stats())
+        let envoy = match self.network.standalone() {
+            Some(standalone) => standalone.envoy(),
+            None => self.network.sidecar(&self.pod_with_sidecar(pod)?),
+        };
+        Ok(envoy.map_err(LabError::rejected)?.proxy.stats())
     }
 
     /// Sends a request `count` times, and traces the first.
@@ -142,6 +153,11 @@ impl Default for Lab {
 /// As scenarios and results name it.
 pub(crate) fn pod_name(pod: &Pod) -> String {
     format!("{}/{}", pod.namespace, pod.name)
+}
+
+/// As results name the proxy of a pod, or a standalone one.
+pub(crate) fn proxy_name(pod: Option<&Pod>) -> String {
+    pod.map_or_else(|| "envoy".to_owned(), pod_name)
 }
 
 #[cfg(test)]

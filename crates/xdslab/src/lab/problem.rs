@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use engine::Rejection;
 use serde::Serialize;
 use source::{Diagnostic, Location};
 
 use super::Lab;
 
-/// The code of a key in `upstreams` that names nothing.
+/// The code of a key in `upstreams`, or a `from`, that names nothing.
 pub(crate) const UNKNOWN_APP: &str = "unknown-app";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -69,13 +70,25 @@ impl Lab {
     /// The problems, each with its place in the files if it has one.
     pub(crate) fn diagnostics(&self) -> Vec<(Diagnostic, Option<Location>)> {
         let of_files = self.input.contents.diagnostics.iter();
+        let rejections = self.rejections();
         let placed = of_files
+            .chain(&self.input.envoy.diagnostics)
+            .chain(&rejections)
             .chain(self.network.mesh().diagnostics())
             .map(|found| (found.clone(), self.input.sources.locate(found.span)));
         let unplaced = self.scenario_diagnostics().map(|found| (found, None));
         let mut all: Vec<_> = unplaced.chain(placed).collect();
         all.sort_by_key(|(_, at)| *at);
         all
+    }
+
+    /// What the engine finds in Envoy's own configuration, once that reads without error.
+    fn rejections(&self) -> Vec<Diagnostic> {
+        let refused = self.network.standalone().and_then(|it| it.envoy().err());
+        let reasons = refused.iter().flat_map(|it| it.reasons.iter());
+        let told = &self.input.envoy.diagnostics;
+        let is_new = |it: &&Rejection| told.iter().all(|found| found.message != it.message);
+        reasons.filter(is_new).map(rejected).collect()
     }
 
     fn scenario_diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
@@ -94,6 +107,22 @@ impl Lab {
             );
             Diagnostic::new(source::Level::Warning, UNKNOWN_APP, nowhere, message)
         });
-        unread.chain(strays)
+        let from = self.from.as_ref().filter(|_| self.input.envoy.is_in_use());
+        let from = from.and_then(|from| self.sender_named(Some(from)).err());
+        let from = from.map(|why| {
+            Diagnostic::new(
+                source::Level::Warning,
+                UNKNOWN_APP,
+                nowhere,
+                why.to_string(),
+            )
+        });
+        unread.chain(strays).chain(from)
     }
+}
+
+pub(crate) fn rejected(rejection: &Rejection) -> Diagnostic {
+    let span = rejection.origin.span().unwrap_or_default();
+    let message = format!("Envoy would refuse this: {}", rejection.message);
+    Diagnostic::new(source::Level::Error, "rejected", span, message)
 }

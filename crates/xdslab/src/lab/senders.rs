@@ -3,22 +3,44 @@
 use std::rc::Rc;
 
 use manifest::schema::notation::likely_meant;
+use sim::Sender;
 use translate::assume::CLIENT;
 use translate::{Mesh, Pod, Role};
 
 use super::{Lab, LabError, pod_name};
 
 impl Lab {
-    /// The pods that requests can start from, as `NS/POD`.
+    /// The pods that requests can start from, as `NS/POD`. With Envoy's own configuration, the
+    /// client's address.
     pub fn senders(&self) -> Vec<String> {
+        if self.network.standalone().is_some() {
+            return self.sender().into_iter().collect();
+        }
         let pods = self.network.mesh().pods().iter();
         let senders = pods.filter(|pod| pod.role != Role::Gateway);
         senders.map(|pod| pod_name(pod)).collect()
     }
 
-    /// The pod that requests start from unless they name another, as `NS/POD`.
+    /// The one of the [`senders`](Self::senders) that requests start from unless they name another.
     pub fn sender(&self) -> Result<String, LabError> {
-        self.pod(None).map(|pod| pod_name(&pod))
+        Ok(match self.sender_named(None)? {
+            Sender::Pod(pod) => pod_name(&pod),
+            Sender::Address(ip) => ip.to_string(),
+        })
+    }
+
+    pub(super) fn sender_named(&self, name: Option<&str>) -> Result<Sender, LabError> {
+        let Some(standalone) = self.network.standalone() else {
+            return self.pod(name).map(Sender::Pod);
+        };
+        let usual = self.from.as_ref().and_then(|from| from.parse().ok());
+        let ip = match name {
+            Some(name) => name
+                .parse()
+                .map_err(|_| LabError::NotAnAddress(name.to_owned()))?,
+            None => usual.unwrap_or(standalone.client()),
+        };
+        Ok(Sender::Address(ip))
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a scenario's requests ask of the mesh, which decides some of what is assumed.
 
+use std::collections::BTreeSet;
+
 use sim::Url;
 use translate::Settings;
 use translate::assume::{CLIENT, ServiceName, Usage};
@@ -8,10 +10,7 @@ use crate::{Request, Scenario};
 
 /// `home` is the namespace of a sender that is named without one.
 pub(super) fn usage(scenario: &Scenario, home: &str, settings: &Settings) -> Usage {
-    let mut usage = Usage {
-        has_sender: scenario.from.as_ref().is_some_and(|from| from != CLIENT),
-        ..Usage::default()
-    };
+    let mut usage = Usage::default();
     let own_senders = scenario.requests.iter().flat_map(|request| &request.from);
     for sender in scenario.from.iter().chain(own_senders) {
         if let (namespace, CLIENT) = split(sender, home) {
@@ -24,6 +23,12 @@ pub(super) fn usage(scenario: &Scenario, home: &str, settings: &Settings) -> Usa
         usage.calls.extend(calls(request, namespace, settings));
     }
     usage
+}
+
+/// The ports that requests go to.
+pub(super) fn ports(scenario: &Scenario) -> BTreeSet<u16> {
+    let urls = scenario.requests.iter().map(|it| it.url.parse::<Url>());
+    urls.filter_map(|url| Some(url.ok()?.port)).collect()
 }
 
 fn split<'a>(sender: &'a str, home: &'a str) -> (&'a str, &'a str) {

@@ -23,7 +23,7 @@ pub(super) fn draw(outcome: &Outcome, lab: &Lab) -> Burst {
     let Some(hop) = outcome.journey.hops.first() else {
         return burst;
     };
-    let atlas = Atlas::of_sidecar(lab, &hop.sidecar);
+    let atlas = Atlas::of_envoy(lab, &hop.envoy);
     for (cluster, origin, share) in clusters(&hop.handled.trace, tally) {
         let (id, label) = (
             NodeId::new(Layer::Cluster, cluster),

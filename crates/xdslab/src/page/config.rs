@@ -13,7 +13,8 @@ pub(super) fn draw(atlas: &Atlas, selection: &ConfigSelection, path: &[NodeId]) 
     let mut config = Config::default();
     let search = selection.search.trim().to_lowercase();
     for layer in Layer::ALL {
-        let mut found: Vec<Resource> = (atlas.snapshot.layer(layer.into()).iter())
+        let mut found: Vec<Resource> = atlas
+            .layer(layer)
             .map(|node| resource(layer, node, atlas))
             .filter(|it| {
                 it.link

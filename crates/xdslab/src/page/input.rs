@@ -6,9 +6,13 @@ use engine::Rejection;
 use source::{Diagnostic, Level, Location, Span};
 use translate::{Fate, Outcome, Reason};
 
-use super::{Input, Problem, Unused};
+use super::{Input, Problem, Unused, suggestion};
 use crate::Lab;
 use crate::explain::{Atlas, Lines};
+use crate::lab::rejected;
+
+/// Nobody reads more, and each is drawn at every keystroke.
+const MOST_PROBLEMS: usize = 200;
 
 pub(super) fn draw(lab: &Lab) -> Input {
     let prose = lab.input.sources.set_aside().iter().map(|range| Unused {
@@ -20,12 +24,7 @@ pub(super) fn draw(lab: &Lab) -> Input {
         reason: None,
     });
     Input {
-        problems: lab
-            .diagnostics()
-            .into_iter()
-            .filter(matters)
-            .map(problem)
-            .collect(),
+        problems: problems(lab),
         assumed: lab.assumed().to_owned(),
         stale: lab.is_stale(),
         unused: prose.collect(),
@@ -33,6 +32,23 @@ pub(super) fn draw(lab: &Lab) -> Input {
         sender: lab.sender().unwrap_or_default(),
         suggested_url: None,
     }
+}
+
+/// Of too many, the gravest stay.
+fn problems(lab: &Lab) -> Vec<Problem> {
+    let mut all = lab.diagnostics();
+    all.retain(matters);
+    if all.len() > MOST_PROBLEMS {
+        all.sort_by_key(|(found, _)| std::cmp::Reverse(found.level));
+        let rest = all.drain(MOST_PROBLEMS..).len();
+        all.sort_by_key(|(_, at)| *at);
+        let message = format!("{rest} more are not listed; `xdslab analyze` prints them all");
+        all.push((
+            Diagnostic::new(Level::Info, "more", Span::default(), message),
+            None,
+        ));
+    }
+    all.into_iter().map(problem).collect()
 }
 
 /// On the page, a setting for an app simply outlives the pod when other YAML is pasted.
@@ -48,11 +64,11 @@ pub(super) fn with_proxy(
     rejections: &[Rejection],
 ) -> Input {
     let mut input = draw(lab);
-    input.problems.extend(rejections.iter().map(|rejection| {
-        let span = rejection.origin.span();
-        let message = format!("Envoy would refuse this: {}", rejection.message);
-        let found = Diagnostic::new(Level::Error, "rejected", span.unwrap_or_default(), message);
-        problem((found, span.and_then(|span| lab.input.sources.locate(span))))
+    // Those of a standalone proxy are among the lab's own problems.
+    let rejections = rejections.iter().filter(|_| atlas.pod.is_some());
+    input.problems.extend(rejections.map(rejected).map(|found| {
+        let at = lab.input.sources.locate(found.span);
+        problem((found, at))
     }));
     input
         .unused
@@ -65,7 +81,7 @@ pub(super) fn with_proxy(
                 )),
             })
         }));
-    input.suggested_url = suggested_url(atlas);
+    input.suggested_url = suggestion::url(atlas);
     input
 }
 
@@ -92,29 +108,4 @@ fn never_applied(fates: &[Fate]) -> impl Iterator<Item = (Span, &Reason)> {
     reasons
         .into_iter()
         .filter_map(|(span, reason)| Some((span, reason?)))
-}
-
-/// Leads to the first virtual host that has rules of the user's.
-fn suggested_url(atlas: &Atlas) -> Option<String> {
-    let host = atlas.table_names().find_map(|table| {
-        let mut hosts = atlas.hosts(table).iter();
-        hosts.find(|host| atlas.is_written_host(table, host) && !atlas.is_plumbing_host(host))
-    })?;
-    let authority = atlas.host_title(host).replace('*', "any");
-    let exact_or_prefix = |route: &xds::Node| {
-        route
-            .text("match.prefix")
-            .or(route.text("match.path"))
-            .cloned()
-    };
-    let path = host
-        .each("routes")
-        .first()
-        .and_then(exact_or_prefix)
-        .filter(|path| path.starts_with('/'));
-    let authority = authority.strip_suffix(":80").unwrap_or(&authority);
-    Some(format!(
-        "http://{authority}{}",
-        path.as_deref().unwrap_or("/")
-    ))
 }

@@ -11,6 +11,7 @@ mod point;
 mod replay;
 mod session;
 mod stats;
+mod suggestion;
 mod view;
 
 pub use message::{Answer, ConfigSelection, Garbled, Query, Selection, Views};

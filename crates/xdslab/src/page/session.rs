@@ -128,24 +128,30 @@ impl Session {
     fn views(&mut self) -> Views {
         let (lab, outcome) = (&self.lab, self.shown().and_then(Result::ok));
         let hop = outcome.and_then(|outcome| outcome.journey.hops.get(self.selection.hop));
-        let pod = match hop.map_or_else(|| lab.pod(None), |hop| Ok(hop.sidecar.pod.clone())) {
-            Ok(pod) if pod.has_sidecar() => pod,
-            Ok(pod) => {
-                return self.without_proxy(format!(
-                    "{} has no sidecar, so no rule applies to what it sends.",
-                    pod.name
-                ));
-            }
-            Err(error) => return self.without_proxy(format!("No proxy to show: {error}")),
+        let chosen = hop.and_then(|hop| hop.envoy.pod.clone());
+        let (pod, translation, envoy) = match lab.network.standalone() {
+            Some(standalone) => (None, standalone.translation.clone(), standalone.envoy()),
+            None => match chosen.map_or_else(|| lab.pod(None), Ok) {
+                Ok(pod) if pod.has_sidecar() => {
+                    let network = &lab.network;
+                    (
+                        Some(pod.clone()),
+                        network.translation(&pod),
+                        network.sidecar(&pod),
+                    )
+                }
+                Ok(pod) => {
+                    return self.without_proxy(format!(
+                        "{} has no sidecar, so no rule applies to what it sends.",
+                        pod.name
+                    ));
+                }
+                Err(error) => return self.without_proxy(format!("No proxy to show: {error}")),
+            },
         };
-        let (translation, sidecar) = (lab.network.translation(&pod), lab.network.sidecar(&pod));
-        let atlas = Atlas::new(
-            lab,
-            &pod,
-            &translation,
-            sidecar.as_ref().ok().map(|it| &it.proxy),
-        );
-        let rejections = sidecar
+        let proxy = envoy.as_ref().ok().map(|it| &it.proxy);
+        let atlas = Atlas::new(lab, pod.as_deref(), &translation, proxy);
+        let rejections = envoy
             .as_ref()
             .err()
             .map_or(&[][..], |rejected| &rejected.reasons);
@@ -153,12 +159,15 @@ impl Session {
         let mut config = chosen
             .map(|it| config::draw(&atlas, it, &self.drawn_path))
             .unwrap_or_default();
-        if let (Some(resets), Ok(sidecar)) = (chosen.and_then(|it| it.stats), &sidecar) {
-            let since = self.zeroes.entry(crate::lab::pod_name(&pod)).or_default();
+        if let (Some(resets), Some(proxy)) = (chosen.and_then(|it| it.stats), proxy) {
+            let since = self
+                .zeroes
+                .entry(crate::lab::proxy_name(pod.as_deref()))
+                .or_default();
             if std::mem::replace(&mut self.resets, resets) != resets {
-                *since = sidecar.proxy.stats().into_iter().collect();
+                *since = proxy.stats().into_iter().collect();
             }
-            config.stats = stats::draw(sidecar.proxy.stats(), since, &atlas);
+            config.stats = stats::draw(proxy.stats(), since, &atlas);
         }
         Views {
             input: Rc::new(input::with_proxy(

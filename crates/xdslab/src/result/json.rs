@@ -8,7 +8,7 @@ use sim::{App, Arrival, Errand, Hop, Journey, Scheme, Tally};
 use smol_str::SmolStr;
 use translate::Mesh;
 
-use crate::lab::pod_name;
+use crate::lab::proxy_name;
 
 type Fields = Map<String, Value>;
 
@@ -72,7 +72,7 @@ fn exchange(journey: &Journey) -> Fields {
 fn hop(hop: &Hop) -> Fields {
     let log = &hop.handled.log;
     fields([
-        ("proxy", pod_name(&hop.sidecar.pod).into()),
+        ("proxy", proxy_name(hop.envoy.pod.as_deref()).into()),
         ("status", log.status.into()),
         ("flags", log.flags.to_string().into()),
         ("details", details(log)),

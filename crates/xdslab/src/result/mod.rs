@@ -6,7 +6,7 @@ mod json;
 use std::rc::Rc;
 
 use serde::{Serialize, Serializer};
-use sim::{Errand, Journey, Tally};
+use sim::{Dialled, Errand, Journey, Tally};
 use translate::Mesh;
 
 pub use expect::Mismatch;
@@ -16,6 +16,7 @@ pub use expect::Mismatch;
 pub struct Outcome {
     pub(crate) mesh: Rc<Mesh>,
     pub(crate) errand: Errand,
+    pub(crate) dialled: Option<Dialled>,
     pub(crate) count: u64,
     /// The first of the `count` requests.
     pub(crate) journey: Journey,

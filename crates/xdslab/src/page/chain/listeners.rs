@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use xds::{Node, Origin};
+use xds::{Node, Origin, filter_chains};
 
 use super::Drawing;
-use crate::explain::{Atlas, Layer, NodeId, filter_chains, words::listed};
+use crate::explain::{Atlas, Layer, NodeId, words::listed};
 use crate::page::{Edge, Group};
 
 /// A virtual host, or a filter chain that proxies TCP: what the second column has a box for.
@@ -33,7 +33,7 @@ pub(super) fn entrances<'a>(atlas: &Atlas<'a>) -> Vec<Entrance<'a>> {
             else {
                 continue;
             };
-            if let Some(table) = atlas.table_of(last) {
+            if let Some(table) = xds::table_of(last) {
                 served.entry(table).or_default().push(listener);
             } else if last
                 .get("cluster")
@@ -46,7 +46,7 @@ pub(super) fn entrances<'a>(atlas: &Atlas<'a>) -> Vec<Entrance<'a>> {
                     node: chain,
                     tcp_proxy: Some(last),
                     listeners: vec![listener],
-                    written: false,
+                    written: atlas.is_plain(),
                     plumbing,
                 });
             }

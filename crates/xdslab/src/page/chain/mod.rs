@@ -35,7 +35,10 @@ pub(super) fn draw(atlas: &Atlas, path: &[NodeId], unfold: bool) -> Chain {
     drawing.lone_listeners(path);
     drawing.clusters(path);
     if drawing.chain.cards().next().is_none() {
-        let absence = "Nothing to draw yet. Paste a VirtualService, or a Service.";
+        let absence = match atlas.standalone {
+            Some(_) => "Nothing to draw yet: no listener has routes or a TCP proxy.",
+            None => "Nothing to draw yet. Paste a VirtualService, or a Service.",
+        };
         drawing.chain.absence = Some(absence.to_owned());
     }
     drawing.chain
