@@ -107,6 +107,12 @@ impl Lab {
         self.input.envoy.stale || !self.input.contents.stale.is_empty()
     }
 
+    /// Why Envoy would refuse the input, if that is its own configuration and it would.
+    pub fn rejection(&self) -> Option<LabError> {
+        let refused = self.network.standalone()?.envoy().err();
+        refused.map(LabError::rejected)
+    }
+
     /// What the proxy of a pod gets, or else the proxy of the scenario's sender.
     pub fn config(&self, pod: Option<&str>) -> Result<ProxyConfig, LabError> {
         if let Some(standalone) = self.network.standalone() {
