@@ -2,7 +2,7 @@
 
 use std::io;
 
-use xdslab::{LabError, ScenarioError, UnreadableText};
+use xdslab::{LabError, LinkError, ScenarioError, UnreadableText};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -22,6 +22,8 @@ pub enum Failure {
     },
     #[error(transparent)]
     Lab(#[from] LabError),
+    #[error(transparent)]
+    Link(#[from] LinkError),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
 }

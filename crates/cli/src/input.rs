@@ -36,14 +36,20 @@ impl Manifests {
 pub fn scenario_at(path: &Path) -> Result<Scenario, Failure> {
     let File { name, text, .. } = file_at(path)?;
     let mut scenario = Scenario::read(&text).map_err(|error| Failure::Scenario(name, error))?;
-    let folder = path.parent().unwrap_or(Path::new(""));
-    for file in std::mem::take(&mut scenario.files) {
+    read_paths(&mut scenario.files, path)?;
+    Ok(scenario)
+}
+
+/// Replaces each path by what it names, from the folder of the scenario that lists it.
+pub fn read_paths(files: &mut Vec<File>, scenario: &Path) -> Result<(), Failure> {
+    let folder = scenario.parent().unwrap_or(Path::new(""));
+    for file in std::mem::take(files) {
         match file.unread {
-            true => scenario.files.extend(files_at(&folder.join(file.name))?),
-            false => scenario.files.push(file),
+            true => files.extend(files_at(&folder.join(file.name))?),
+            false => files.push(file),
         }
     }
-    Ok(scenario)
+    Ok(())
 }
 
 fn files_at(path: &Path) -> Result<Vec<File>, Failure> {

@@ -3,6 +3,7 @@
 mod analyze;
 mod failure;
 mod input;
+mod link;
 mod printer;
 mod proxy_config;
 mod report;
@@ -33,6 +34,8 @@ enum Command {
     ProxyConfig(proxy_config::Args),
     /// List what is wrong with the YAML
     Analyze(analyze::Args),
+    /// Print a permalink that opens a scenario in the playground
+    Link(link::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Command::Test(args) => test::run(&args, &mut out),
         Command::ProxyConfig(args) => proxy_config::run(&args, &mut out),
         Command::Analyze(args) => analyze::run(&args, &mut out),
+        Command::Link(args) => link::run(&args, &mut out),
     };
     match out.finish().map_err(Failure::Output).and(passed) {
         Ok(true) => ExitCode::SUCCESS,

@@ -205,3 +205,37 @@ fn a_closed_pipe_is_no_failure() {
     drop(child.stdout.take());
     assert_eq!(finish(child, REVIEWS.as_bytes(), 0, &[]), "");
 }
+
+#[test]
+fn link_holds_the_files_without_their_secrets() {
+    let opened = |said: String| xdslab::Scenario::from_link(said.lines().next().unwrap()).unwrap();
+    let secret = "kind: Secret\nmetadata: {name: db}\ndata: {password: aHVudGVyMg==}\n";
+    let phrases = [
+        "https://lab.example/#v1.",
+        "Removed the values of the Secret db from stdin.",
+    ];
+    let said = check(
+        "link -f - --base https://lab.example/#old",
+        secret,
+        0,
+        &phrases,
+    );
+    assert_eq!(
+        opened(said).files[0].text,
+        secret.replace("aHVudGVyMg==", "REDACTED")
+    );
+
+    write("linked/mesh.yaml", REVIEWS);
+    write(
+        "linked/lab.yaml",
+        "version: 1\nfiles: [mesh.yaml]\nbaseline: [mesh.yaml]",
+    );
+    let said = check("link linked/lab.yaml", "", 0, &["#v1."]);
+    assert_eq!(opened(said).baseline[0].text, REVIEWS);
+
+    let noise: String = (0..20_000u64)
+        .map(|n| format!("{:x}", n.wrapping_pow(9)))
+        .collect();
+    check("link -f -", &noise, 2, &["too large for a link"]);
+    check("link", "", 2, &["SCENARIO"]);
+}

@@ -59,7 +59,11 @@ impl<'a> Lines<'a> {
 
     /// Each run of comment lines.
     pub fn comments(&self) -> impl Iterator<Item = Range<usize>> {
-        let is_comment = |line: &Line| self.text[line.bytes.clone()].trim_start().starts_with('#');
+        let is_comment = |line: &Line| {
+            self.text[line.bytes.clone()]
+                .trim_start_matches([' ', '\t', '>'])
+                .starts_with('#')
+        };
         let runs = self
             .lines
             .chunk_by(move |a, b| is_comment(a) && is_comment(b));

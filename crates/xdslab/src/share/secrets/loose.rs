@@ -108,7 +108,8 @@ fn sweep(lines: &Lines, region: Range<usize>, keys: &[&str], everything: bool) -
             Some(at) => at,
             None => continue,
         };
-        if opening.is_some() {
+        let lacks_colon = everything && is_among(content, DATA_KEYS);
+        if opening.is_some() || lacks_colon {
             secret.get_or_insert(indent);
         }
         let value = content[from..].trim_start();

@@ -47,7 +47,7 @@ fn body(text: &str, label: usize) -> Option<Runs> {
         - text[label + LABEL.len()..]
             .trim_start_matches(" BLOCK")
             .len();
-    let rest = text[start..].trim_start_matches('-');
+    let rest = text[start..].strip_prefix("---")?.trim_start_matches('-');
     let (start, length) = (
         text.len() - rest.len(),
         rest.find("---").unwrap_or(rest.len()),

@@ -39,6 +39,9 @@ impl Search<'_> {
         if let Some(text) = node.as_str() {
             return self.visit_string(node, text);
         }
+        if in_key_group {
+            self.remove_inline(node);
+        }
         if is_secret(node) {
             self.remove_secret(node);
         } else if has_kind(node, "SecretList") {
@@ -52,7 +55,7 @@ impl Search<'_> {
         for entry in node.entries() {
             let key = entry.key.as_str();
             let in_key_group = in_key_group || is_among(key, KEY_GROUPS);
-            if in_key_group || is_among(key, KEY_FIELDS) {
+            if is_among(key, KEY_FIELDS) {
                 self.remove_inline(&entry.value);
             }
             self.visit(&entry.value, in_key_group);
@@ -129,22 +132,14 @@ impl Search<'_> {
                 return;
             };
             let written = &self.lines.text[range.clone()];
-            match written.strip_prefix('*') {
-                Some(anchor)
-                    if !written.contains(char::is_whitespace) && !self.starts_line(&range) =>
-                {
-                    self.aliases.insert(anchor, what.to_owned());
-                }
-                _ => self.remove(range, what),
+            // A block scalar's own text may start with a `*` too.
+            let is_literal = written.contains(char::is_whitespace)
+                || scalar.as_str().is_some_and(|text| text.trim() == written);
+            match written.strip_prefix('*').filter(|_| !is_literal) {
+                Some(anchor) => drop(self.aliases.insert(anchor, what.to_owned())),
+                None => self.remove(range, what),
             }
         });
-    }
-
-    /// Where a block scalar's text starts, a `*` is no alias.
-    fn starts_line(&self, range: &Range<usize>) -> bool {
-        let before = self.lines.text[..range.start].trim_end();
-        !before.ends_with([':', '-', ',', '['])
-            || before.trim_end_matches('-').ends_with(['|', '>'])
     }
 
     /// An alias of a scalar has its own place, so the text is found by its anchor.
