@@ -1,6 +1,5 @@
 //! Where the chain's cards and edges go, in pixels.
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use xdslab::explain::NodeId;
 use xdslab::page::{Card, Chain, Edge, Group};
 
@@ -157,12 +156,17 @@ impl Curve {
 
 /// Cuts `text` to so many columns, since SVG has no ellipsis of its own.
 pub fn shorten(text: &str, columns: usize) -> String {
-    if text.width() <= columns {
+    // From Hangul on, letters are mostly twice as wide; the arrows and signs in between are not.
+    let width = |letter: char| match letter {
+        '\u{1100}'..='\u{115f}' | '\u{2e80}'.. => 2,
+        _ => 1,
+    };
+    if text.chars().map(width).sum::<usize>() <= columns {
         return text.to_owned();
     }
     let mut used = 1;
     let fits = |letter: &char| {
-        used += letter.width().unwrap_or(0);
+        used += width(*letter);
         used <= columns
     };
     text.chars().take_while(fits).chain(['…']).collect()

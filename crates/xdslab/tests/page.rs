@@ -1,0 +1,206 @@
+//! What the page is told to show, as a user would read it.
+
+use xdslab::explain::{Mark, Story};
+use xdslab::page::{Answer, ConfigSelection, Query, Selection, Session, Standing};
+use xdslab::{Request, Scenario};
+
+const SUBSETS: &str = "
+apiVersion: networking.istio.io/v1
+kind: DestinationRule
+metadata: {name: web}
+spec: {host: web, subsets: [{name: v1, labels: {version: v1}}, {name: v2, labels: {version: v2}}]}
+";
+const TO_V1: &str = "route: [{destination: {host: web, subset: v1}}]";
+const SPLIT: &str = "[{route: [{destination: {host: web, subset: v1}, weight: 75}, \
+                     {destination: {host: web, subset: v3}, weight: 25}]}]";
+
+fn scenario(rules: &str, requests: &[Request]) -> Scenario {
+    let head = "apiVersion: networking.istio.io/v1\nkind: VirtualService\nmetadata: {name: web}";
+    let text = format!("{head}\nspec: {{hosts: [web], http: {rules}}}\n---{SUBSETS}");
+    let mut scenario = Scenario::of_text("mesh.yaml", text);
+    scenario.requests = requests.to_vec();
+    scenario
+}
+
+fn times(count: u64) -> Request {
+    let mut request = Request::get("http://web/");
+    request.count = count;
+    request
+}
+
+/// Runs to the end, through the encoding that a worker would use. Gathers all results.
+fn show(session: &mut Session, scenario: Scenario, selection: Selection) -> Answer {
+    let mut query = Query::Show {
+        revision: 1,
+        scenario: Box::new(scenario),
+        same_files: false,
+        fresh: false,
+        selection,
+    };
+    let mut all = Answer::default();
+    loop {
+        let sent = session.answer(Query::decode(&query.encode().unwrap()).unwrap());
+        let answer = Answer::decode(&sent.encode().unwrap()).unwrap();
+        all.results.extend(answer.results);
+        (all.views, all.run) = (answer.views.or(all.views), answer.run);
+        if !all.run.busy {
+            return all;
+        }
+        query = Query::Continue;
+    }
+}
+
+fn answer(rules: &str, request: Request) -> Answer {
+    show(
+        &mut Session::default(),
+        scenario(rules, &[request]),
+        Selection::default(),
+    )
+}
+
+fn story(rules: &str, url: &str) -> Story {
+    Story::clone(answer(rules, Request::get(url)).run.story.as_ref().unwrap())
+}
+
+#[test]
+fn a_missed_route_says_what_it_wanted_and_got() {
+    let cases = [
+        ("uri: {exact: /a}", r#"path is "/b", wanted "/a""#),
+        ("method: {exact: POST}", r#"method is "GET", wanted "POST""#),
+        (
+            "queryParams: {q: {prefix: x}}",
+            r#"query parameter q is "1", wanted prefix "x""#,
+        ),
+        (
+            "headers: {user: {regex: a.*}}",
+            r#"header user is missing, wanted a whole match of regex "a.*""#,
+        ),
+    ];
+    for (condition, want) in cases {
+        let story = story(
+            &format!("[{{match: [{{{condition}}}], {TO_V1}}}]"),
+            "http://web/b?q=1",
+        );
+        let routes = story.hops[0]
+            .stages
+            .iter()
+            .find(|it| it.head.label == "Route")
+            .unwrap();
+        assert_eq!(
+            (routes.rows[0].mark, &*routes.rows[0].text),
+            (Mark::Missed, want)
+        );
+        assert_eq!(story.status, "404");
+    }
+}
+
+#[test]
+fn a_failure_names_its_cause() {
+    let cases = [
+        (
+            "{host: web, subset: v3}",
+            "has no subset \"v3\", only v1, v2.",
+        ),
+        (
+            "{host: web.example.com}",
+            "knows no Service web.example.com.",
+        ),
+    ];
+    for (destination, want) in cases {
+        let story = story(
+            &format!("[{{route: [{{destination: {destination}}}]}}]"),
+            "http://web/",
+        );
+        let cause = story.diagnosis.unwrap().cause;
+        assert!(cause.ends_with(want), "{cause}");
+    }
+}
+
+#[test]
+fn a_verdict_warns_of_what_would_mislead() {
+    let cases = [
+        (
+            format!("[{{{TO_V1}, timout: 2s}}]"),
+            "has an error and is left out",
+        ),
+        (
+            "[{route: [{destination: {host: wbe}}]}]".to_owned(),
+            "a misspelling of \"web\"",
+        ),
+    ];
+    for (rules, want) in cases {
+        let warnings = story(&rules, "http://web/").warnings.concat();
+        assert!(warnings.contains(want), "{rules}: {warnings}");
+    }
+    assert_eq!(
+        story(&format!("[{{{TO_V1}}}]"), "http://web/").warnings,
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_missing_cluster_has_a_card_and_a_bar() {
+    let answer = answer(SPLIT, times(10_000));
+    let views = answer.views.unwrap();
+    let missing = views
+        .chain
+        .cards()
+        .filter(|card| card.standing == Standing::Missing);
+    assert_eq!(
+        missing.map(|card| &*card.title).collect::<Vec<_>>(),
+        ["web · v3"]
+    );
+    let bars = &answer.run.burst.as_ref().unwrap().clusters;
+    assert_eq!(bars.iter().map(|bar| bar.observed).sum::<u64>(), 10_000);
+    assert_eq!(
+        bars[1].expected.map(|it| (it.share, it.low, it.high)),
+        Some((0.25, 2389, 2612))
+    );
+}
+
+#[test]
+fn only_new_requests_are_sent_until_something_is_edited() {
+    let mut session = Session::default();
+    let mut sent = |rules: &str, requests: &[Request]| {
+        show(
+            &mut session,
+            scenario(rules, requests),
+            Selection::default(),
+        )
+        .results
+    };
+    let first = sent(SPLIT, &[times(9000)]);
+    let second = sent(SPLIT, &[times(9000), times(5)]);
+    assert_eq!((first.len(), second.len()), (1, 1));
+    let replayed = sent(&format!("{SPLIT} "), &[times(9000), times(5)]);
+    assert_eq!(replayed, [first, second].concat());
+}
+
+#[test]
+fn counters_start_again_from_a_reset() {
+    let mut session = Session::default();
+    let mut total = |resets: u32, requests: &[Request]| {
+        let config = Some(ConfigSelection {
+            stats: Some(resets),
+            ..Default::default()
+        });
+        let selection = Selection {
+            config,
+            ..Default::default()
+        };
+        let views = show(
+            &mut session,
+            scenario(&format!("[{{{TO_V1}}}]"), requests),
+            selection,
+        )
+        .views
+        .unwrap();
+        let mut values = views.config.stats.iter().flat_map(|group| &group.values);
+        values
+            .find(|(name, _)| name == "upstream_rq_total")
+            .map(|(_, value)| *value)
+    };
+    assert_eq!(total(0, &[times(7)]), Some(7));
+    assert_eq!(total(1, &[times(7)]), None);
+    assert_eq!(total(1, &[times(7), times(2)]), Some(2));
+}
