@@ -93,7 +93,7 @@ fn each_failure_says_which_it_is() {
         (scripted(&" ".repeat(9 << 20)), "limit of 8 MiB"),
         (
             scripted(r#"{"version": 1}"#),
-            "not a valid scenario (missing field `files`)",
+            "not a valid scenario (`files` is missing)",
         ),
         (
             scripted(r#"{"version": 1, "files": ["a.yaml"]}"#),

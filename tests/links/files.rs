@@ -7,7 +7,7 @@ use crate::{Dice, every_field};
 
 #[test]
 fn any_scenario_reads_back_equal() {
-    let mut long_key = Scenario::default();
+    let mut long_key = every_field();
     long_key
         .requests
         .push(Request::get("a").with_header("k".repeat(2000), "v"));

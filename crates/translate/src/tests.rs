@@ -268,7 +268,7 @@ fn findings_say_what_happens_to_traffic() {
         ),
         (
             vec![shop_route("host: shop, subset: v2"), subsets(), empty],
-            "IST0173 the subset \"v2\" selects no pod of shop, so requests sent to it get a 503 (UH: no healthy upstream)",
+            "IST0173 the subset \"v2\" selects no pod of shop, so requests sent to it get a 503 (UH: no healthy endpoint)",
         ),
         (
             vec![routing(

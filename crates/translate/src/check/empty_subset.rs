@@ -24,7 +24,7 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
             let (level, effect) = if routed.contains(&(host.clone(), name)) {
                 (
                     Level::Error,
-                    "so requests sent to it get a 503 (UH: no healthy upstream)",
+                    "so requests sent to it get a 503 (UH: no healthy endpoint)",
                 )
             } else {
                 (

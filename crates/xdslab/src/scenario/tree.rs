@@ -120,9 +120,21 @@ impl<'de> Deserializer<'de> for Tree<'_> {
         }
     }
 
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Misfit> {
+        match self.0.as_str() {
+            Some(word) => visitor.visit_enum(de::value::StrDeserializer::new(word)),
+            None => Err(self.is_not(&format_args!("one of {}", variants.join(", ")))),
+        }
+    }
+
     serde::forward_to_deserialize_any! {
         bool i8 i16 i32 i64 u8 u16 u32 f32 f64 char str bytes byte_buf unit unit_struct
-        newtype_struct tuple tuple_struct map enum identifier ignored_any
+        newtype_struct tuple tuple_struct map identifier ignored_any
     }
 }
 

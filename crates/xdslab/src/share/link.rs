@@ -137,6 +137,6 @@ fn read(json: &str) -> Result<Scenario, LinkError> {
     let value: Value = serde_json::from_str(json).map_err(|_| LinkError::Mangled)?;
     match value.get("version").and_then(Value::as_u64) {
         Some(newer @ 2..) => Err(LinkError::Newer(newer)),
-        _ => serde_json::from_value(value).map_err(|error| LinkError::Invalid(error.to_string())),
+        _ => Scenario::read(json).map_err(|error| LinkError::Invalid(error.message)),
     }
 }
