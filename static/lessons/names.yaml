@@ -167,3 +167,59 @@ steps:
         By default a sidecar's table has one more virtual host, `allow_any`, with the domain `*`. It
         passes the request on to the address that was dialled. The call works, but your rules are
         skipped, so v2 may answer.
+
+  - title: With nothing to catch it
+    text: |
+      This is a plain Envoy, configured by hand, without Istio. It has one virtual host, for the domain
+      `reviews`, and none for `*`. An Istio ingress gateway that lists its hosts is much the same.
+
+      What does `Host: reveiws` get here?
+    files:
+      - name: envoy.yaml
+        text: |
+          static_resources:
+            listeners:
+            - name: front
+              address:
+                socket_address:
+                  address: 127.0.0.1
+                  port_value: 9080
+              filter_chains:
+              - filters:
+                - name: http
+                  typed_config:
+                    "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+                    stat_prefix: front
+                    route_config:
+                      name: shop
+                      virtual_hosts:
+                      - name: reviews
+                        domains:
+                        - reviews
+                        routes:
+                        - name: hello
+                          match:
+                            prefix: /
+                          direct_response:
+                            status: 200
+                    http_filters:
+                    - name: router
+                      typed_config:
+                        "@type": type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
+    point: {line: 18}
+    predict:
+      request:
+        url: http://127.0.0.1:9080/
+        headers: {host: reveiws}
+      choices:
+        - text: A 404, with no route tried
+          expect: {status: 404, flags: NR}
+        - text: A 200, from the only virtual host
+          expect: {status: 200}
+        - text: A 503, with no server to pass it to
+          expect: {status: 503}
+    solution:
+      text: |
+        No domain fits, so there are no routes to try. Envoy answers 404 and logs `NR`, for no route.
+        Passing unknown hosts through is something that Istio adds to sidecars. Add `"*"` to
+        `domains`, and send it again.

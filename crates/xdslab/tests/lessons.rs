@@ -9,7 +9,7 @@ use xdslab::{Lab, Scenario};
 /// In teaching order, with the choices that each lesson's prose explains as true.
 const LESSONS: [(&str, &[&str]); 8] = [
     ("chain", &["None"]),
-    ("names", &["ratings", "It lets the request"]),
+    ("names", &["ratings", "It lets the request", "A 404"]),
     ("first-match", &["To v2", "To v3"]),
     ("catch-all", &["A 200 from v1", "To v2"]),
     ("weights", &["Near 10", "No errors"]),
