@@ -1,6 +1,7 @@
 version: 1
 title: AND, OR and one dash
 notes: Conditions in one match item must all hold, but any one item is enough.
+panels: [editor, chain, request]
 files:
   - name: routes.yaml
     text: |

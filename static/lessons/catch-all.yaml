@@ -110,6 +110,7 @@ steps:
 
       To make it fail, pass `--failure-threshold Warning`. Better still, test where requests really go.
     send: [*jason]
+    show: problems
 
   - title: Bring the rules to life
     text: |

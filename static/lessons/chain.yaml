@@ -1,6 +1,7 @@
 version: 1
 title: Follow a request
 notes: One request, from your app to a pod, through a listener, a route, a cluster and an endpoint.
+panels: [editor, chain, request]
 files:
   - name: routes.yaml
     text: |

@@ -1,6 +1,7 @@
 version: 1
 title: First match wins
 notes: Envoy reads your rules from the top and stops at the first that fits, however well a later one would.
+panels: [editor, chain, request]
 files:
   - name: routes.yaml
     text: |

@@ -67,6 +67,7 @@ steps:
     send:
       - url: http://reviews:9080/
         expect: {status: 200, virtualHost: "reviews.default.svc.cluster.local:9080"}
+    show: config
     point: {node: "reviews.default.svc.cluster.local:9080"}
 
   - title: The address or the header?

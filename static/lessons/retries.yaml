@@ -96,6 +96,7 @@ steps:
       - url: http://reviews:9080/
         count: 10
         expect: {statuses: {503: 10}, flags: {URX: 10}}
+    show: stats
 
   - title: Retry with care
     text: |

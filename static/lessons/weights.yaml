@@ -3,6 +3,7 @@ title: Weights are dice
 notes: Why 75/25 is seldom 30 and 10, and how a 1% canary can stay out of sight.
 # With this seed, both predictions come out the likely way.
 seed: 10
+panels: [editor, chain, request]
 files:
   - name: routes.yaml
     text: |
