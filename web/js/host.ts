@@ -62,7 +62,7 @@ export class Host {
   }
 
   go(target: string): void {
-    queueMicrotask(() => this.playground?.go(target));
+    queueMicrotask(() => void this.playground?.go(target));
   }
 
   async library(forgetting?: string): Promise<string | undefined> {

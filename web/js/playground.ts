@@ -24,6 +24,11 @@ const plainAddress = (): string => location.pathname + location.search;
 const newId = (): string => crypto.getRandomValues(new Uint32Array(2)).join("-");
 const isOwn = ({ id }: drafts.Summary): boolean => !id.startsWith(LESSON_DRAFT);
 
+async function lessons(): Promise<{ name: string; title: string }[]> {
+  const index = await download(new URL("lessons/index.json", import.meta.url));
+  return JSON.parse(new TextDecoder().decode(index)) as { name: string; title: string }[];
+}
+
 export class Playground {
   readonly #app: MountedApp;
   readonly #opener: Opener;
@@ -78,27 +83,31 @@ export class Playground {
     });
   }
 
-  /** `target` is `lesson:NAME`, a draft's id, `example`, or empty for the draft that was left. */
-  go(target: string): void {
+  /** `target` is `lesson:NAME`, `next`, a draft's id, `example`, or empty for the draft that was left. */
+  async go(target: string): Promise<void> {
+    if (target === "next") {
+      const names = (await lessons().catch(() => [])).map(({ name }) => name);
+      const next = names[names.indexOf(addressedLesson() ?? "") + 1];
+      return this.go(next ? LESSON_DRAFT + next : EXAMPLE);
+    }
     if (target.startsWith(LESSON_DRAFT)) {
       history.pushState(null, "", LESSON_PREFIX + target.slice(LESSON_DRAFT.length));
     } else {
       history.pushState({ copyOf: target || this.#left }, "", plainAddress());
     }
-    void this.follow();
+    await this.follow();
   }
 
   /** The lessons and the drafts, as JSON. */
   async library(): Promise<string> {
-    const index = await download(new URL("lessons/index.json", import.meta.url));
-    const lessons = JSON.parse(new TextDecoder().decode(index)) as { name: string }[];
     const all = await drafts.list().catch(() => []);
     const when = (time: number): string =>
       new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
     return JSON.stringify({
-      lessons: lessons.map((lesson) => {
+      lessons: (await lessons()).map((lesson, index) => {
         const id = LESSON_DRAFT + lesson.name;
-        return { ...lesson, id, progress: all.find((draft) => draft.id === id)?.progress };
+        const progress = all.find((draft) => draft.id === id)?.progress;
+        return { ...lesson, id, title: `${index + 1}. ${lesson.title}`, progress };
       }),
       drafts: all.filter(isOwn).map((draft) => ({ ...draft, summary: when(draft.updated) })),
     });

@@ -13,6 +13,12 @@ use crate::{editor, lesson, request, views};
 const LARGEST_LINKED: usize = 1_000_000;
 
 impl Page {
+    /// A handler that opens `target`, as `Host::go` names it.
+    pub fn go(&self, target: &'static str) -> Callback<MouseEvent> {
+        let host = self.host.clone();
+        Callback::from(move |_| host.go(target))
+    }
+
     pub fn shows(&self, panel: Panel) -> bool {
         self.options.shows(panel, &self.state.scenario)
     }
@@ -27,13 +33,16 @@ pub fn draw(page: &Page, opened: bool) -> Html {
         offer: None,
     });
     let notice = page.state.notice.as_ref().or(unknown.as_ref());
+    let about_the_chain = page.state.step().is_some_and(|step| {
+ step.task.is_empty() && step.predict.is_none() && step.point.iter().all(|point| point.line.is_none())
+ });
     // A host page has landmarks of its own, and only one main.
     let role = page.full_page.then_some("main");
     html! {
         <div class={classes!("lab", if page.full_page { "full-page" } else { "widget" })}>
             if page.full_page {<TopBar ..page.clone() />}
             {notice.map(|notice| notice_bar(notice, page))}
-            <div class="panes" {role}>
+            <div class={classes!("panes", about_the_chain.then_some("editor-last"))} {role}>
                 if opened {
                     <div class="side">
                         {lesson::draw(page)}
@@ -44,7 +53,7 @@ pub fn draw(page: &Page, opened: bool) -> Html {
                         if page.shows(Panel::Request) {{request::draw(page)}}
                     </div>
                 } else if page.full_page && notice.is_some() {
-                    <p class="empty">{button("plain", "Open the example", go(page, "example"))}</p>
+                    <p class="empty">{button("plain", "Open the example", page.go("example"))}</p>
                 }
             </div>
             if opened && !page.full_page {<Footer ..page.clone() />}
@@ -52,15 +61,10 @@ pub fn draw(page: &Page, opened: bool) -> Html {
     }
 }
 
-fn go(page: &Page, target: &'static str) -> Callback<MouseEvent> {
-    let host = page.host.clone();
-    Callback::from(move |_| host.go(target))
-}
-
 fn notice_bar(notice: &Notice, page: &Page) -> Html {
     let offer = notice.offer.as_ref().map(|offer| match offer {
         Offer::Undo(_) => button("plain", "Undo", page.linking.on(Action::Undo)),
-        Offer::BackToDraft => button("plain", "Back to my draft", go(page, "")),
+        Offer::BackToDraft => button("plain", "Back to my draft", page.go("")),
     });
     html! {
         <div class={classes!("notice", notice.is_error.then_some("failed"))}

@@ -36,7 +36,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn changed(this: &Host, edited: bool);
 
-    /// Opens an entry of the library, or with an empty `target` the draft that was left.
+    /// Opens an entry of the library, the `next` lesson, or with no `target` the draft that was left.
     #[wasm_bindgen(method)]
     pub fn go(this: &Host, target: &str);
 

@@ -110,7 +110,7 @@ fn node(card: &Card, area: Area, page: &Page, path: &[NodeId]) -> Html {
         .as_ref()
         .map_or(0.0, |badge| badge.len() as f64 * TITLE_LETTER);
     let room = area.width - 2.0 * PADDING + 4.0 - badge_width;
-    let fitted = |text: &str, letter: f64| shorten(text, (room / letter) as usize);
+    let fitted = |text: &str, letter: f64, tail| shorten(text, (room / letter) as usize, tail);
     let assumed = if card.assumed { " (assumed)" } else { "" };
     html! {
         <g {class} transform={format!("translate({} {})", px(area.x), px(area.y))} tabindex="0" role="button"
@@ -119,12 +119,12 @@ fn node(card: &Card, area: Area, page: &Page, path: &[NodeId]) -> Html {
             onclick={linking.pick(&link)} {onkeydown}>
             <title>{format!("{}{assumed}\n{}", card.title, card.detail)}</title>
             <rect width={px(area.width)} height={px(area.height)} rx="6" />
-            <text class="title" x={px(PADDING)} y="16.5">{fitted(&card.title, TITLE_LETTER)}</text>
+            <text class="title" x={px(PADDING)} y="16.5">{fitted(&card.title, TITLE_LETTER, 5)}</text>
             if let Some(badge) = &card.badge {
                 <text class="badge" x={px(area.width - 5.0)} y="16">{badge}</text>
             }
             if area.height > 30.0 {
-                <text class="detail" x={px(PADDING)} y="32">{fitted(&card.detail, DETAIL_LETTER)}</text>
+                <text class="detail" x={px(PADDING)} y="32">{fitted(&card.detail, DETAIL_LETTER, 0)}</text>
             }
         </g>
     }

@@ -154,22 +154,28 @@ impl Curve {
     }
 }
 
-/// Cuts `text` to so many columns, since SVG has no ellipsis of its own.
-pub fn shorten(text: &str, columns: usize) -> String {
-    // From Hangul on, letters are mostly twice as wide; the arrows and signs in between are not.
-    let width = |letter: char| match letter {
+/// From Hangul on, letters are mostly twice as wide; the arrows and signs in between are not.
+fn width(letter: char) -> usize {
+    match letter {
         '\u{1100}'..='\u{115f}' | '\u{2e80}'.. => 2,
         _ => 1,
-    };
+    }
+}
+
+/// Cuts `text` to so many columns, since SVG has no ellipsis of its own. The last `tail` letters
+/// stay, as they are what tells two pods or two subsets apart.
+pub fn shorten(text: &str, columns: usize, tail: usize) -> String {
     if text.chars().map(width).sum::<usize>() <= columns {
         return text.to_owned();
     }
-    let mut used = 1;
+    let mut ending: Vec<char> = text.chars().rev().take(tail.min(columns / 2)).collect();
+    ending.reverse();
+    let mut used = 1 + ending.iter().copied().map(width).sum::<usize>();
     let fits = |letter: &char| {
         used += width(*letter);
         used <= columns
     };
-    text.chars().take_while(fits).chain(['…']).collect()
+    text.chars().take_while(fits).chain(['…']).chain(ending).collect()
 }
 
 #[cfg(test)]
@@ -178,8 +184,8 @@ mod tests {
 
     #[test]
     fn wide_letters_count_twice() {
-        assert_eq!(shorten("reviews", 7), "reviews");
-        assert_eq!(shorten("reviews-v1", 7), "review…");
-        assert_eq!(shorten("리뷰 서비스", 7), "리뷰 …");
+        assert_eq!(shorten("reviews", 7, 0), "reviews");
+        assert_eq!(shorten("reviews-v1", 7, 3), "rev…-v1");
+        assert_eq!(shorten("리뷰 서비스", 7, 0), "리뷰 …");
     }
 }

@@ -31,6 +31,8 @@ pub fn ChainView(page: &Page) -> Html {
             <div ref={frame}>
                 if let Some(absence) = &chain.absence {
                     <p class="empty">{absence}</p>
+                } else if chain.cards().next().is_none() {
+                    <p class="empty">{"Translating…"}</p>
                 } else if width >= NARROWEST_GRAPH {
                     {graph::draw(page, &path, f64::from(width))}
                 } else if width > 0 {

@@ -76,6 +76,7 @@ fn onward(index: usize, step: &Step, page: &Page) -> Html {
                     0 => "Lesson complete.".to_owned(),
                     left => format!("That was the last step; you skipped {left}."),
                 }}</p>
+                if page.full_page {{button("primary", "Next lesson", page.go("next"))}}
                 {button("quiet", "Start over", linking.on(Action::StartOver))}
             } else if step.checks().is_empty() {
                 {button(class, "Finish", linking.on(Action::FinishStep))}

@@ -30,7 +30,7 @@ pub fn draw(burst: &Burst, linking: &Linking) -> Html {
                 <p class="legend">
                     <span class="observed">{"observed"}</span>
                     <span class="configured">{"configured"}</span>
-                    <span class="chance">{"where chance puts 99 bursts of 100"}</span>
+                    <span class="chance">{"the range that luck allows (99%)"}</span>
                 </p>
             }
             if burst.sent == burst.count && burst.clusters.iter().chain(&burst.pods).any(strays) {

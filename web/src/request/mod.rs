@@ -32,10 +32,12 @@ pub fn draw(page: &Page) -> Html {
         <section class={classes!("pane", "request-pane", input.stale.then_some("stale"))} aria-label="Request">
             <RequestForm ..page.clone() />
             <History ..page.clone() />
-            <div class="outcome scrolls" aria-busy={run.busy.to_string()}>
+            <div class="outcome scrolls" aria-busy={(run.busy || !page.current).to_string()}>
                 if let Some(story) = &run.story {
                     {outcome(story, page)}
-                } else if !run.busy {
+                } else if !page.state.scenario.requests.is_empty() {
+                    <p class="empty">{"Sending…"}</p>
+                } else {
                     <p class="empty">{"Send a request to see which way it goes."}</p>
                 }
             </div>
@@ -128,7 +130,7 @@ fn Seed(page: &Page) -> Html {
         Err(_) => typed.set(Some(text)),
     };
     html! {
-        <label class="seed" title="The same seed rolls the same dice">
+        <label class="seed" title="Random choices follow from this number. Change it to roll the dice again.">
             if unfinished.is_some() {<span role="alert">{"Type a whole number. "}</span>}
             {"Seed"}
             <TextField class="seed-field" label="Seed" {on_input}

@@ -41,20 +41,16 @@ impl State {
         self.replace(before, after);
     }
 
-    /// Offers a way back if the change drops text that the learner typed and had not yet got right.
+    /// Offers a way back if the change drops text that the learner typed.
     fn replace(&mut self, before: Scenario, after: Scenario) {
         let given = before.steps.iter().any(|step| {
             step.files == before.files || step.solution.iter().any(|it| it.files == before.files)
         });
-        let passed = before
-            .view
-            .step
-            .is_some_and(|step| before.view.done.contains(&step));
-        let loses = !given && !passed && before.files != after.files;
+        let loses = !given && before.files != after.files;
         (self.scenario, self.notice) = (Rc::new(after), None);
         self.adopt_view();
         if loses {
-            self.offer_undo("The lesson has replaced your edits.".to_owned(), before);
+            self.offer_undo("The lesson has put its own files in place of your edits.".to_owned(), before);
         }
     }
 
