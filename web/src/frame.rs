@@ -34,8 +34,10 @@ pub fn draw(page: &Page, opened: bool) -> Html {
     });
     let notice = page.state.notice.as_ref().or(unknown.as_ref());
     let about_the_chain = page.state.step().is_some_and(|step| {
- step.task.is_empty() && step.predict.is_none() && step.point.iter().all(|point| point.line.is_none())
- });
+        step.task.is_empty()
+            && step.predict.is_none()
+            && step.point.iter().all(|point| point.line.is_none())
+    });
     // A host page has landmarks of its own, and only one main.
     let role = page.full_page.then_some("main");
     html! {

@@ -1,6 +1,6 @@
 //! What every part uses to read its xDS: origins, runtime flags, rejections and unmodelled fields.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::time::Duration;
 
@@ -124,7 +124,7 @@ pub(crate) struct Gap {
 
 /// The bootstrap's runtime flags, by their dotted names.
 #[derive(Default)]
-pub(crate) struct Runtime(BTreeMap<SmolStr, Node>);
+pub(crate) struct Runtime(HashMap<SmolStr, Node>);
 
 impl Runtime {
     pub fn new(bootstrap: Option<&Node>) -> Runtime {

@@ -1,6 +1,6 @@
 //! One Envoy.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use smol_str::SmolStr;
 use xds::{Origin, Snapshot};
@@ -29,7 +29,7 @@ pub(crate) struct Resources {
     pub clusters: Registry<Cluster>,
     pub assignments: Registry<Assignment>,
     /// The identity in each secret's certificate.
-    pub certificates: BTreeMap<SmolStr, SmolStr>,
+    pub certificates: HashMap<SmolStr, SmolStr>,
     pub stats: Stats,
 }
 

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use source::Order;
 use source::{Diagnostic, Document, Entry, Node, Span, Value};
 
 use crate::kinds::{KINDS, KindInfo, UNMODELLED_KINDS, is_mesh_config};
@@ -68,7 +69,7 @@ impl Loaded {
         } else {
             self.resources.extend(resource.map(Rc::new));
         }
-        found.sort_by_key(|diagnostic| diagnostic.span.start);
+        found.order_by_key(|diagnostic| diagnostic.span.start);
         self.diagnostics.append(&mut found);
     }
 }

@@ -1,5 +1,6 @@
 //! Tells which new document an edit turned an old one into.
 
+use crate::Order;
 /// Comparing texts is quadratic, and a change to more documents than this is no mere edit.
 const MOST_PAIRS: usize = 64;
 
@@ -30,7 +31,7 @@ pub(crate) fn find(old: &[&str], new: &[&str]) -> Vec<Option<Heir>> {
     let mut pairs: Vec<_> = (0..old.len())
         .flat_map(|from| (0..new.len()).map(move |to| (from, to)))
         .collect();
-    pairs.sort_by_cached_key(|&(from, to)| std::cmp::Reverse(shared_ends(old[from], new[to])));
+    pairs.order_by_key(|&(from, to)| std::cmp::Reverse(shared_ends(old[from], new[to])));
     let mut taken = vec![false; new.len()];
     for (from, index) in pairs {
         if heirs[from].is_some() {

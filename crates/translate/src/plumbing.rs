@@ -1,6 +1,6 @@
 //! The configuration that every sidecar has but nobody asked for, which views fold away.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use smol_str::SmolStr;
 
@@ -12,7 +12,7 @@ pub(crate) const ALLOW_ANY: &str = "allow_any";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plumbing {
     /// Virtual hosts that istiod made for a Service on a port that the Service does not have.
-    pub(crate) copies: BTreeSet<SmolStr>,
+    pub(crate) copies: HashSet<SmolStr>,
 }
 
 impl Plumbing {

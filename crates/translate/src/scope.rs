@@ -1,9 +1,10 @@
 //! The first stage: the part of the mesh that one proxy sees.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 use manifest::{Text, VirtualService};
 use smol_str::{SmolStr, StrExt};
+use source::Order;
 
 use crate::mesh::{Config, DestinationRules, destinations, exports, span_of};
 use crate::{Fate, Mesh, Outcome, Pod, Reason, ResourceId, Service, Settings, host};
@@ -23,7 +24,7 @@ pub(crate) struct Scope<'a> {
     pub routings: Vec<Routing<'a>>,
     pub destination_rules: DestinationRules<'a>,
     /// For each host or wildcard, the indexes of a routing and of its host that names it.
-    claims: BTreeMap<SmolStr, Vec<(usize, usize)>>,
+    claims: HashMap<SmolStr, Vec<(usize, usize)>>,
 }
 
 /// A VirtualService, as one proxy sees it.
@@ -69,7 +70,7 @@ impl Scope<'_> {
 
 pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate>) -> Scope<'a> {
     let routings = routings(mesh, proxy);
-    let mut claims = BTreeMap::<_, Vec<_>>::new();
+    let mut claims = HashMap::<_, Vec<_>>::new();
     for (rank, routing) in routings.iter().enumerate() {
         let barred = routing.barred.clone().map(Outcome::LeftOut);
         fates.extend(barred.map(|outcome| routing.id.fate(outcome)));
@@ -119,7 +120,7 @@ fn services<'a>(
     [visible, brought_in]
 }
 
-fn routed_hosts(routings: &[Routing], settings: &Settings) -> BTreeSet<SmolStr> {
+fn routed_hosts(routings: &[Routing], settings: &Settings) -> HashSet<SmolStr> {
     let in_force = routings.iter().filter(|routing| routing.barred.is_none());
     let hosts = in_force.flat_map(|routing| {
         destinations(routing.spec)
@@ -145,7 +146,7 @@ fn routings<'a>(mesh: &'a Mesh, proxy: &Pod) -> Vec<Routing<'a>> {
     });
     let mut routings: Vec<_> = routings.collect();
     // The narrower the audience, the higher the precedence; age only breaks ties.
-    routings.sort_by_key(|routing| {
+    routings.order_by_key(|routing| {
         let export_to = &routing.spec.export_to;
         let public = export_to.is_empty() || export_to.iter().any(|entry| entry.value == "*");
         (public, !public && routing.id.namespace != proxy.namespace)

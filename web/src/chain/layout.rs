@@ -175,7 +175,11 @@ pub fn shorten(text: &str, columns: usize, tail: usize) -> String {
         used += width(*letter);
         used <= columns
     };
-    text.chars().take_while(fits).chain(['…']).chain(ending).collect()
+    text.chars()
+        .take_while(fits)
+        .chain(['…'])
+        .chain(ending)
+        .collect()
 }
 
 #[cfg(test)]

@@ -50,7 +50,10 @@ impl State {
         (self.scenario, self.notice) = (Rc::new(after), None);
         self.adopt_view();
         if loses {
-            self.offer_undo("The lesson has put its own files in place of your edits.".to_owned(), before);
+            self.offer_undo(
+                "The lesson has put its own files in place of your edits.".to_owned(),
+                before,
+            );
         }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use smol_str::{SmolStr, StrExt};
+use source::Order;
 use xds::Origin;
 
 use crate::compile::{Compiler, Config};
@@ -58,7 +59,7 @@ impl Domains {
             .map(|(key, entry)| (key.clone(), entry.clone()))
             .collect();
         wildcards
-            .sort_by_key(|(key, _)| (key == "*", !key.starts_with('*'), usize::MAX - key.len()));
+            .order_by_key(|(key, _)| (key == "*", !key.starts_with('*'), usize::MAX - key.len()));
         Domains { all, wildcards }
     }
 

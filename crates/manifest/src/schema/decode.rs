@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use smol_str::SmolStr;
+use source::Order;
 use source::{Span, Spanned, Value};
 
 use super::{Type, scalar};
@@ -116,7 +117,7 @@ fn sorted_entries(value: &Value) -> Vec<&source::Entry> {
         .iter()
         .filter(|entry| entry.value.value != Value::Null)
         .collect();
-    kept.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+    kept.order_by(|a, b| a.key.cmp(&b.key));
     kept
 }
 

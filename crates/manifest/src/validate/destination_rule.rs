@@ -1,6 +1,6 @@
 //! A DestinationRule's host and subsets.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::{Report, names};
 use crate::{DestinationRule, Meta};
@@ -8,7 +8,7 @@ use crate::{DestinationRule, Meta};
 pub(super) fn check(rule: &DestinationRule, meta: &Meta, report: &mut Report) {
     names::resource_name(meta, report);
     names::host(&rule.host, report);
-    let mut seen = BTreeSet::new();
+    let mut seen = HashSet::new();
     for subset in &rule.subsets {
         let name = &subset.name;
         names::dns_label("a subset's name", name, name.span, report);

@@ -1,6 +1,6 @@
 //! Names: of resources, hosts, namespaces, gateways and labels.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use source::Span;
 
@@ -131,7 +131,7 @@ pub(super) fn labels(labels: &Labels, report: &mut Report) {
 }
 
 pub(super) fn export_to(entries: &[Text], own_namespace: &str, report: &mut Report) {
-    let mut seen = BTreeSet::new();
+    let mut seen = HashSet::new();
     for entry in entries {
         let namespace = if entry.value == "." {
             own_namespace

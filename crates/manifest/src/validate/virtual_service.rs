@@ -1,6 +1,6 @@
 //! A VirtualService's hosts, and which actions a rule may combine.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::net::IpAddr;
 
 use super::{Report, http_action, http_match, names};
@@ -62,11 +62,11 @@ fn hosts(service: &VirtualService, on_mesh: bool, report: &mut Report) {
 }
 
 fn overlaps(hosts: &[Text], report: &mut Report) {
-    let suffixes: BTreeSet<_> = hosts
+    let suffixes: HashSet<_> = hosts
         .iter()
         .filter_map(|host| host.strip_prefix('*'))
         .collect();
-    let mut seen = BTreeSet::new();
+    let mut seen = HashSet::new();
     // A longer name is refused already, and trying each of its endings would be slow.
     for host in hosts.iter().filter(|host| host.len() <= 255) {
         // A wildcard must not find its own suffix.

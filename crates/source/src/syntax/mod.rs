@@ -64,7 +64,7 @@ fn repeated_key(entries: &[Entry]) -> Option<&Entry> {
         };
         return (1..entries.len()).find(is_repeat).map(|at| &entries[at]);
     }
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = std::collections::HashSet::new();
     entries
         .iter()
         .find(|entry| !seen.insert(entry.key.as_str()))

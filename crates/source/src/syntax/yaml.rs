@@ -1,6 +1,6 @@
 //! Builds our tree from the YAML parser's events. No other module knows that parser.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
@@ -16,7 +16,7 @@ pub(super) fn parse(input: Input) -> Result<Node, Diagnostic> {
     let mut builder = Builder {
         input,
         parser: Parser::new_from_str(input.text),
-        anchors: BTreeMap::new(),
+        anchors: HashMap::new(),
         end: 0,
         values: 0,
         deepest: 0,
@@ -61,7 +61,7 @@ struct Anchor {
 struct Builder<'a> {
     input: Input<'a>,
     parser: Parser<'a, StrInput<'a>>,
-    anchors: BTreeMap<usize, Anchor>,
+    anchors: HashMap<usize, Anchor>,
     /// Where the last value ends. The parser's own block ends lie past trailing comments.
     end: usize,
     /// Running totals, from which an anchor's size and height are taken.
@@ -221,7 +221,7 @@ impl<'a> Builder<'a> {
             return Err(advice::repeated(&entries, repeat, depth == 1));
         }
         if !merged.is_empty() {
-            let mut taken: BTreeSet<_> = entries.iter().map(|entry| entry.key.clone()).collect();
+            let mut taken: HashSet<_> = entries.iter().map(|entry| entry.key.clone()).collect();
             entries.extend(
                 merged
                     .into_iter()

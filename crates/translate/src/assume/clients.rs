@@ -1,6 +1,6 @@
 //! The pod that sends requests.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use manifest::{Kind, Resource};
@@ -40,7 +40,7 @@ pub(super) fn assume<'a>(
     let asked_for = usage.clients.iter().map(|namespace| namespace.as_str());
     let workloads = resources.iter().filter(|r| pod_labels(r).is_some());
     let written = workloads.filter(|resource| resource.meta.name.value == CLIENT);
-    let mut served: BTreeSet<_> = written.map(|r| r.meta.namespace.as_str()).collect();
+    let mut served: HashSet<_> = written.map(|r| r.meta.namespace.as_str()).collect();
     let namespaces = default.into_iter().chain(asked_for);
     namespaces
         .filter(|namespace| is_dns_label(namespace) && served.insert(namespace))

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use manifest::{Destination, HttpRoute, Kind, Resource, VirtualService};
+use source::Order;
 
 use super::{ServiceName, Usage};
 use crate::Settings;
@@ -48,7 +49,7 @@ pub(super) fn by_host(
         }
     }
     let mut ranked: Vec<_> = hosts.by_name.iter().collect();
-    ranked.sort_by_key(|(_, host)| host.rank);
+    ranked.order_by_key(|(_, host)| host.rank);
     let ranked = ranked.into_iter();
     ranked
         .map(|(name, host)| (name.clone(), hosts.ports(host)))

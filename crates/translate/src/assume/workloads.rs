@@ -1,6 +1,6 @@
 //! A Deployment for each subset of each Service.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use manifest::{Kind, Resource, Subset};
@@ -19,14 +19,14 @@ pub(super) struct Deployment<'a> {
 
 /// The subsets that DestinationRules define. One that only a route names must stay broken.
 pub(super) struct Subsets<'a> {
-    by_host: BTreeMap<SmolStr, Vec<&'a Subset>>,
+    by_host: HashMap<SmolStr, Vec<&'a Subset>>,
     settings: &'a Settings,
 }
 
 impl<'a> Subsets<'a> {
     pub fn index(resources: &'a [Rc<Resource>], settings: &'a Settings) -> Self {
-        let mut by_host = BTreeMap::<_, Vec<&Subset>>::new();
-        let mut seen = BTreeSet::new();
+        let mut by_host = HashMap::<_, Vec<&Subset>>::new();
+        let mut seen = HashSet::new();
         for resource in resources {
             if let Kind::DestinationRule(rule) = &resource.kind {
                 let host = settings.full_host(&rule.host, &resource.meta.namespace);
@@ -85,7 +85,7 @@ fn for_subset<'a>(service: &'a Service, subset: &'a Subset) -> Option<Deployment
 
 /// Subset `v1` of `reviews` and the Service `reviews-v1` both want the same name.
 fn make_names_unique(deployments: &mut [Deployment<'_>]) {
-    let mut taken = BTreeSet::new();
+    let mut taken = HashSet::new();
     for deployment in deployments {
         let namespace = &deployment.service.id.namespace;
         while !taken.insert((namespace, deployment.name.clone())) {

@@ -1,6 +1,6 @@
 //! Hands out the IPs that a cluster would have assigned.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::net::{IpAddr, Ipv4Addr};
 
 pub(super) const FIRST_POD_IP: Ipv4Addr = Ipv4Addr::new(10, 244, 0, 10);
@@ -8,11 +8,11 @@ pub(super) const FIRST_CLUSTER_IP: Ipv4Addr = Ipv4Addr::new(10, 96, 0, 20);
 
 pub(super) struct AddressPool {
     next: u32,
-    written: BTreeSet<IpAddr>,
+    written: HashSet<IpAddr>,
 }
 
 impl AddressPool {
-    pub(super) fn new(first: Ipv4Addr, written: BTreeSet<IpAddr>) -> Self {
+    pub(super) fn new(first: Ipv4Addr, written: HashSet<IpAddr>) -> Self {
         let next = first.to_bits();
         AddressPool { next, written }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use manifest::{Resource, Text};
+use source::Order;
 use source::{Diagnostic, Level, Span};
 
 use crate::ResourceId;
@@ -49,7 +50,7 @@ pub(super) fn in_force(applied: &[Rc<Resource>], found: &mut Vec<Diagnostic>) ->
     }
     let mut resources: Vec<_> = latest.into_values().cloned().collect();
     // The sort is stable, so ties fall to name, then namespace.
-    resources.sort_by(|one, other| age(one).cmp(&age(other)));
+    resources.order_by(|one, other| age(one).cmp(&age(other)));
     resources
 }
 

@@ -1,6 +1,6 @@
 //! Finds the pods that a selector picks without looking at the others.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use manifest::Labels;
@@ -8,11 +8,11 @@ use manifest::Labels;
 use super::Pod;
 
 /// Pods by namespace, label and value.
-pub(super) struct LabelIndex<'a>(BTreeMap<[&'a str; 3], Vec<&'a Rc<Pod>>>);
+pub(super) struct LabelIndex<'a>(HashMap<[&'a str; 3], Vec<&'a Rc<Pod>>>);
 
 impl<'a> LabelIndex<'a> {
     pub(super) fn new(pods: &'a [Rc<Pod>]) -> Self {
-        let mut index = BTreeMap::<_, Vec<_>>::new();
+        let mut index = HashMap::<_, Vec<_>>::new();
         for pod in pods {
             for label in &pod.labels {
                 let key = [&*pod.namespace, &label.key, &label.value];

@@ -11,7 +11,7 @@ mod protocol;
 mod service;
 mod workloads;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::net::IpAddr;
 use std::rc::Rc;
 
@@ -34,10 +34,10 @@ pub struct Mesh {
     /// Oldest first, which is the order in which conflicts are settled.
     resources: Vec<Rc<Resource>>,
     services: BTreeMap<SmolStr, Rc<Service>>,
-    services_by_ip: BTreeMap<IpAddr, Rc<Service>>,
+    services_by_ip: HashMap<IpAddr, Rc<Service>>,
     /// By namespace, then name.
     pods: Vec<Rc<Pod>>,
-    pods_by_ip: BTreeMap<IpAddr, Rc<Pod>>,
+    pods_by_ip: HashMap<IpAddr, Rc<Pod>>,
     diagnostics: Vec<Diagnostic>,
 }
 

@@ -1,6 +1,6 @@
 //! The route configurations that the listeners ask for.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 
 use smol_str::SmolStr;
 use source::Span;
@@ -77,7 +77,7 @@ impl Table<'_> {
 
 /// The hosts with `http` rules for which no table has a virtual host, copies aside.
 fn unplaced_hosts(scope: &Scope, tables: &[Table]) -> Vec<Fate> {
-    let placed: BTreeSet<_> = (tables.iter().flat_map(|table| &table.hosts))
+    let placed: HashSet<_> = (tables.iter().flat_map(|table| &table.hosts))
         .filter(|host| !host.is_copy)
         .flat_map(|host| host.fates.iter().map(|fate| fate.span))
         .collect();

@@ -1,8 +1,9 @@
 //! The virtual hosts of one port, and which VirtualService gets each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use smol_str::{SmolStr, format_smolstr};
+use source::Order;
 use source::Span;
 
 use super::domains;
@@ -43,7 +44,7 @@ pub(super) fn on_port<'a>(
     services: &[(&Service, &Port)],
 ) -> BTreeMap<SmolStr, VirtualHost<'a>> {
     let mut hosts = Vec::new();
-    let mut served = BTreeSet::new();
+    let mut served = HashSet::new();
     let mut present = BTreeSet::new();
     for (service, port) in services {
         let claims = scope.claims_on(&service.host);
@@ -69,7 +70,7 @@ fn without_service<'a>(
     scope: &'a Scope,
     port: u16,
     present: &BTreeSet<usize>,
-    served: &BTreeSet<&SmolStr>,
+    served: &HashSet<&SmolStr>,
 ) -> Vec<VirtualHost<'a>> {
     let mut claims = BTreeMap::<_, Vec<_>>::new();
     for &rank in present {
@@ -100,8 +101,8 @@ fn without_service<'a>(
 
 /// Envoy refuses a table in which a domain repeats.
 fn share_out_domains(hosts: &mut Vec<VirtualHost>) {
-    hosts.sort_by_key(|host| host.precedence);
-    let mut taken = BTreeSet::new();
+    hosts.order_by_key(|host| host.precedence);
+    let mut taken = HashSet::new();
     hosts.retain_mut(|host| {
         host.domains.retain(|domain| taken.insert(domain.clone()));
         !host.domains.is_empty()
@@ -130,7 +131,7 @@ impl<'a> VirtualHost<'a> {
     /// VirtualServices. Returns the ranks of those that were in the running.
     fn settle(&mut self, scope: &Scope, claims: &[Claim<'a>]) -> Vec<usize> {
         let best = claims.iter().find(|claim| claim.routing.barred.is_none());
-        let mut heard = BTreeSet::new();
+        let mut heard = HashSet::new();
         let mut running = Vec::new();
         for claim in claims.iter().filter(|claim| heard.insert(claim.rank)) {
             // A wildcard yields to a closer host even if that one has no route to offer.

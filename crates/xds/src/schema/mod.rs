@@ -2,7 +2,7 @@
 
 mod parse;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::{Node, Value};
@@ -27,7 +27,7 @@ pub(crate) const TYPE_KEY: &str = "@type";
 struct Schema {
     messages: Vec<MessageType>,
     enums: Vec<EnumType>,
-    by_name: BTreeMap<String, Type>,
+    by_name: HashMap<String, Type>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

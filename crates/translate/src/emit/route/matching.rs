@@ -2,6 +2,7 @@
 
 use manifest::{HttpMatch, StringMatch, Text};
 use smol_str::{SmolStr, format_smolstr};
+use source::Order;
 use source::Span;
 use xds::{Message, Node};
 
@@ -87,7 +88,7 @@ fn headers(condition: &HttpMatch) -> Vec<Node> {
         (pair, matcher)
     });
     let mut named: Vec<_> = wanted.chain(unwanted).collect();
-    named.sort_by_key(|(pair, _)| &pair.key);
+    named.order_by_key(|(pair, _)| &pair.key);
     let pseudo = [
         (":method", &condition.method),
         (":authority", &condition.authority),
