@@ -21,6 +21,9 @@ pub fn run(case: &Case, hold: &Hold) -> Option<Vec<String>> {
         "refused" => fs::exists(case.path.join("refused.json"))
             .unwrap()
             .then(|| refused(case))?,
+        "rejected" => recording("expected.json")?
+            .get("rejected")
+            .map(|_| rejected(case))?,
         "problem" => problem(case, &recording("problem.json")?),
         unknown => panic!("there is no check `{unknown}`"),
     })
@@ -102,6 +105,14 @@ fn refused(case: &Case) -> Vec<String> {
     match findings(case).iter().any(is_refusal) {
         true => Vec::new(),
         false => vec!["accepted, but a cluster refuses it".to_owned()],
+    }
+}
+
+fn rejected(case: &Case) -> Vec<String> {
+    let is_placed = |found: &Value| found["level"] == "error" && found["line"] != 0;
+    match findings(case).iter().any(is_placed) {
+        true => Vec::new(),
+        false => vec!["no line has an error, but Envoy rejects it".to_owned()],
     }
 }
 

@@ -32,6 +32,11 @@ fn hold(name: &str) {
 }
 
 #[test]
+fn envoy() {
+    hold("envoy");
+}
+
+#[test]
 fn mesh() {
     hold("mesh");
 }

@@ -26,7 +26,7 @@ pub(super) fn assumption(journey: &Journey, lab: &Lab) -> Option<String> {
         let parts = steps(journey).filter(assumed).filter_map(part_of_config);
         let mut parts: Vec<_> = parts.collect();
         parts.dedup();
-        return (!parts.is_empty()).then(|| format!("Assumes {}.", listed(&parts)));
+        return (!parts.is_empty()).then(|| format!("Assumes {}.", parts.join(" and ")));
     }
     let pods = steps(journey)
         .filter(assumed)

@@ -95,6 +95,9 @@ impl Atlas<'_> {
             _ => "config_dump",
         };
         let usual = if self.is_plain() { 9901 } else { 15000 };
-        format!("curl localhost:{}/{page}", admin.unwrap_or(usual))
+        format!(
+            "curl localhost:{}/{page}",
+            admin.filter(|port| *port > 0).unwrap_or(usual)
+        )
     }
 }

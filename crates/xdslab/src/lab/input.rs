@@ -40,8 +40,8 @@ impl Input {
     }
 
     /// Returns whether any text has changed.
-    pub fn update(&mut self, scenario: &Scenario) -> bool {
-        let edited = self.files != scenario.files;
+    pub fn update(&mut self, scenario: &Scenario, same_files: bool) -> bool {
+        let edited = !same_files && self.files != scenario.files;
         if edited {
             self.files.clone_from(&scenario.files);
             self.read_written();
@@ -81,7 +81,7 @@ impl Input {
         self.cut();
         let files = self.files.len();
         self.envoy
-            .read_written(&self.sources, files, self.keep_last_good);
+            .read_written(&self.sources, &self.files, self.keep_last_good);
         self.load_manifests();
         // An old assumption must not hide a resource that has just been written.
         let mut diagnostics = self.contents.diagnostics.iter();

@@ -68,7 +68,12 @@ impl Lab {
     /// Like `load`, but the requests sent so far still stand unless the change bears on them.
     /// Returns whether it does, and so has restarted the proxies.
     pub(crate) fn amend(&mut self, scenario: &Scenario) -> bool {
-        let mesh_changed = self.input.update(scenario);
+        self.amend_knowing(scenario, false)
+    }
+
+    /// With `same_files`, the caller vouches for the text, which may be too long to compare often.
+    pub(crate) fn amend_knowing(&mut self, scenario: &Scenario, same_files: bool) -> bool {
+        let mesh_changed = self.input.update(scenario, same_files);
         if mesh_changed {
             self.network = match self.input.envoy.standalone() {
                 Some(standalone) => Network::around(standalone),

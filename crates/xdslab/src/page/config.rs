@@ -2,8 +2,9 @@
 
 use xds::{Node, Origin, Step};
 
+use super::excerpt::Excerpt;
 use super::{Config, ConfigSelection, JsonLine, Resource};
-use crate::explain::{Atlas, Layer, Link, NodeId};
+use crate::explain::{Atlas, Layer, Link, NodeId, thousands};
 
 /// For each layer. The search finds the rest.
 const MOST_RESOURCES: usize = 60;
@@ -23,6 +24,9 @@ pub(super) fn draw(atlas: &Atlas, selection: &ConfigSelection, path: &[NodeId]) 
                     .any(|id| matches(&search, &it.title, id))
             })
             .collect();
+        if layer == Layer::Route && !search.is_empty() {
+            found.extend(hosts_found(&search, atlas));
+        }
         let touched = |it: &Resource| {
             it.link
                 .node
@@ -71,10 +75,11 @@ fn resource(layer: Layer, node: &Node, atlas: &Atlas) -> Resource {
 
 fn json(chosen: &NodeId, resource: &Node, atlas: &Atlas) -> Vec<JsonLine> {
     let whole = chosen.whole();
-    let lines = xds::json_lines(resource, chosen.layer.into());
+    let excerpt = Excerpt::of(resource, &focus(chosen, resource));
+    let lines = xds::json_lines(&excerpt.node, chosen.layer.into());
     let by_default = |line: &xds::JsonLine| matches!(line.origin, Origin::Default(_));
     let convert = |(index, line): (usize, &xds::JsonLine)| {
-        let node = node_at(&line.path, &whole, resource, atlas);
+        let node = node_at(&excerpt.restore(&line.path), &whole, resource, atlas);
         let block = lines.get(index..=line.end).unwrap_or_default();
         let is_host = chosen.layer == Layer::Route && line.depth == 2 && node != whole;
         let other_host = is_host && !node.holds(chosen);
@@ -95,7 +100,68 @@ fn json(chosen: &NodeId, resource: &Node, atlas: &Atlas) -> Vec<JsonLine> {
             folded: other_host || (boilerplate && !is_host),
         }
     };
-    lines.iter().enumerate().map(convert).collect()
+    let mut json: Vec<_> = lines.iter().enumerate().map(convert).collect();
+    json.extend((excerpt.omitted > 0).then(|| omission(excerpt.omitted, json.len())));
+    json
+}
+
+fn omission(count: usize, index: usize) -> JsonLine {
+    JsonLine {
+        depth: 0,
+        text: format!(
+            "// {} items of long lists are left out. Search for a virtual host to see it.",
+            thousands(count as u64)
+        ),
+        end: index,
+        link: Link::default(),
+        default: None,
+        summary: None,
+        folded: false,
+    }
+}
+
+/// Where a node of the chain stands in its resource: the reverse of [`node_at`].
+fn focus(id: &NodeId, resource: &Node) -> Vec<Step> {
+    let number = |place: usize| id.parts.get(place)?.parse().ok();
+    let is_chosen = |host: &Node| {
+        host.text("name")
+            .is_some_and(|name| id.parts.first().is_some_and(|it| it == name))
+    };
+    let places = match id.layer {
+        Layer::Route => vec![
+            (
+                "virtual_hosts",
+                resource.each("virtual_hosts").iter().position(is_chosen),
+            ),
+            ("routes", number(1)),
+        ],
+        Layer::Listener => vec![("filter_chains", number(0))],
+        Layer::Cluster | Layer::Endpoint => Vec::new(),
+    };
+    let steps = |(list, index): (&str, Option<usize>)| {
+        Some([Step::Field(list.into()), Step::Index(index?)])
+    };
+    places.into_iter().map_while(steps).flatten().collect()
+}
+
+/// The virtual hosts whose names have `search` in them, since a table may be too long to browse.
+fn hosts_found(search: &str, atlas: &Atlas) -> Vec<Resource> {
+    let mut found = Vec::new();
+    for table in atlas.table_names() {
+        for (index, host) in atlas.hosts(table).iter().enumerate() {
+            if host
+                .text("name")
+                .is_some_and(|name| name.to_lowercase().contains(search))
+            {
+                let link = atlas.link(atlas.host_id(table, index), host.origin);
+                found.push(Resource {
+                    title: atlas.host_title(host),
+                    link,
+                });
+            }
+        }
+    }
+    found
 }
 
 /// The node of the chain that the JSON at `path` belongs to.

@@ -5,6 +5,7 @@ mod chain;
 mod chance;
 mod checks;
 mod config;
+mod excerpt;
 mod input;
 mod message;
 mod point;

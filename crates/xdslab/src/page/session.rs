@@ -65,7 +65,7 @@ impl Session {
                     scenario.files = std::mem::take(&mut self.scenario.files);
                 }
                 (self.revision, self.scenario, self.selection) = (revision, *scenario, selection);
-                let restarted = self.lab.amend(&self.scenario);
+                let restarted = self.lab.amend_knowing(&self.scenario, same_files);
                 if self
                     .replay
                     .follow(&self.scenario.requests, restarted, &mut self.lab)

@@ -39,14 +39,21 @@ fn into_listener(atlas: &Atlas, standalone: &Standalone) -> Option<String> {
                 continue;
             };
             let Some(table) = xds::table_of(last) else {
-                urls.push(([true; 3], format!("tcp://{}", literal(at))));
+                urls.push(([true; 4], format!("tcp://{}", literal(at))));
                 continue;
             };
             let scheme = chain.get("transport_socket").map_or("http", |_| "https");
             let hosts = atlas.hosts(table).iter();
             for host in hosts.filter(|host| !atlas.is_plumbing_host(host)) {
                 let path = sure_path(host);
-                let drawbacks = [false, !atlas.is_written_host(table, host), path.is_none()];
+                // istiod copies every Service's rules to port 80, whether it has that port or not.
+                let may_be_copy = !atlas.is_plain() && at.port() == 80;
+                let drawbacks = [
+                    false,
+                    !atlas.is_written_host(table, host),
+                    path.is_none(),
+                    may_be_copy,
+                ];
                 if urls.iter().rev().take(1).all(|(best, _)| drawbacks < *best) {
                     let authority = authority(host, at, captures || ignores_port(atlas, table));
                     urls.push((

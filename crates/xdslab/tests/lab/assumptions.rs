@@ -127,3 +127,18 @@ fn adopting_the_assumed_file_changes_nothing() {
     assert_eq!((lab.assumed(), lab.problems()), ("", vec![]));
     assert_eq!(lab.config(None).unwrap().json(Section::All), before);
 }
+
+#[test]
+fn the_client_stays_when_another_pod_sends() {
+    let own = "{apiVersion: v1, kind: Pod, metadata: {name: mine}, spec: {containers: [{name: a, image: a}]}}";
+    let lab = load(&scenario(own, "from: default/mine"));
+    assert_eq!(lab.senders(), ["default/client", "default/mine"]);
+}
+
+#[test]
+fn what_is_written_replaces_what_was_assumed() {
+    let mut lab = load(&scenario(REVIEWS, ""));
+    let adopted = format!("{REVIEWS}\n---\n{}", lab.assumed());
+    lab.load(&scenario(&adopted, ""));
+    assert_eq!((lab.assumed(), lab.problems()), ("", vec![]));
+}

@@ -1,6 +1,7 @@
 //! The library as its users call it.
 
 mod assumptions;
+mod envoy;
 mod network;
 mod reviews;
 mod sessions;

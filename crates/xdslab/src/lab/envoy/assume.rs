@@ -123,7 +123,13 @@ fn way_in<'a>(clusters: impl Iterator<Item = &'a str>, ports: &BTreeSet<u16>) ->
         }
         virtual_host(&domain, &domain, cluster)
     };
-    match clusters.map(host).collect::<String>() {
+    let is_plumbing =
+        |name: &str| name == BLACK_HOLE_CLUSTER || name.ends_with(PASSTHROUGH_CLUSTER);
+    match clusters
+        .filter(|name| !is_plumbing(name))
+        .map(host)
+        .collect::<String>()
+    {
         none if none.is_empty() => Default::default(),
         hosts => (
             listeners::on_usual_ports(ASSUMED, ports),

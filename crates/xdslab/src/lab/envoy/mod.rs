@@ -12,6 +12,7 @@ use sim::Standalone;
 use source::{Diagnostic, Document, DocumentId, Level, Sources};
 use xds::{Found, Snapshot};
 
+use crate::File;
 use sum::Sum;
 
 /// Reads each document once.
@@ -75,8 +76,19 @@ impl Piece {
 
 const MIXED: &str = "mixed-input";
 
-fn is_fatal(found: &&Diagnostic) -> bool {
+fn is_fatal(found: &Diagnostic) -> bool {
     found.level == Level::Error && found.code != MIXED
+}
+
+/// For text that does not parse, so that its requests are refused and not sent through a mesh.
+fn looks_like_envoys(file: &File) -> bool {
+    let telltales = [
+        "static_resources",
+        "virtual_hosts",
+        "virtualHosts",
+        "envoy.admin.v3",
+    ];
+    telltales.iter().any(|word| file.text.contains(word)) && !file.text.contains("apiVersion")
 }
 
 impl EnvoyInput {
@@ -84,22 +96,25 @@ impl EnvoyInput {
         self.written.is_some()
     }
 
-    /// Reads the documents of the first `files` files, and decides whether the input is Envoy's.
-    pub fn read_written(&mut self, sources: &Sources, files: usize, keep_last_good: bool) {
+    /// Reads the documents of the scenario's `files`, and decides whether the input is Envoy's.
+    pub fn read_written(&mut self, sources: &Sources, files: &[File], keep_last_good: bool) {
         self.pieces
             .retain(|id, _| sources.current(*id) == Some(*id));
-        let pieces = self.pieces_in(sources, &|file| file < files);
+        let pieces = self.pieces_in(sources, &|file| file < files.len());
         let is_edit = |old: &Rc<Piece>| sources.current(old.document.id).is_some();
         let can_stand_in =
             keep_last_good && !self.last_good.is_empty() && self.last_good.iter().all(is_edit);
+        let has_syntax_error = pieces.iter().any(|piece| piece.document.root.is_none());
+        let was_meant =
+            || can_stand_in || (has_syntax_error && files.iter().any(looks_like_envoys));
         let is_envoys = pieces.iter().any(|piece| piece.found.is_some())
-            || (can_stand_in && !pieces.iter().any(|piece| piece.is_manifest()));
+            || (!pieces.iter().any(|piece| piece.is_manifest()) && was_meant());
         if !is_envoys {
             *self = EnvoyInput::default();
             return;
         }
         self.diagnostics = pieces.iter().flat_map(|it| it.diagnostics()).collect();
-        let is_broken = self.diagnostics.iter().any(|found| is_fatal(&found));
+        let is_broken = self.diagnostics.iter().any(is_fatal);
         self.stale = is_broken && can_stand_in;
         if !is_broken {
             self.last_good.clone_from(&pieces);
@@ -134,7 +149,7 @@ impl EnvoyInput {
         let errors = self
             .diagnostics
             .iter()
-            .filter(is_fatal)
+            .filter(|found| is_fatal(found))
             .filter(|_| !self.stale);
         let refusals = errors.map(|found| Rejection {
             message: found.message.clone(),
