@@ -6,6 +6,14 @@ const SOURCES = ["link", "src", "lesson"] as const;
 /** How far ahead of the viewport a widget starts to load. */
 const AHEAD = "200px";
 
+/** A host sees only `<xds-lab>` as a key's target, and would take typing for its own shortcuts. */
+function keepTypingInside(event: Event): void {
+  const { target } = event;
+  if (target instanceof HTMLElement && (target.isContentEditable || target.matches("input, select"))) {
+    event.stopPropagation();
+  }
+}
+
 class XdsLab extends HTMLElement {
   static observedAttributes = [...SOURCES, "panels", "readonly"];
 
@@ -20,7 +28,7 @@ class XdsLab extends HTMLElement {
   }
 
   set scenario(scenario: unknown) {
-    this.#held = JSON.stringify(scenario ?? null);
+    this.#held = scenario === null ? undefined : JSON.stringify(scenario);
     this.#mounted?.open(this.#source());
   }
 
@@ -56,7 +64,7 @@ class XdsLab extends HTMLElement {
   attributeChangedCallback(name: string, old: string | null, value: string | null): void {
     if (old === value) return;
     if (!(SOURCES as readonly string[]).includes(name)) return this.#mounted?.configure();
-    if (this.#mounting) this.#held = undefined;
+    this.#held = undefined;
     this.#mounted?.open(this.#source());
   }
 
@@ -77,6 +85,7 @@ class XdsLab extends HTMLElement {
     sheet.replaceSync(":host(:not([hidden])) { display: block; min-height: 1px }");
     shadow.adoptedStyleSheets = [sheet];
     shadow.append(document.createElement("slot"));
+    for (const type of ["keydown", "keypress", "keyup"]) shadow.addEventListener(type, keepTypingInside);
     return shadow;
   }
 
