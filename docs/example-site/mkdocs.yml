@@ -4,6 +4,7 @@ nav:
   - Canaries: canary.md
 theme:
   name: mkdocs
+  custom_dir: theme
   user_color_mode_toggle: true
   highlightjs: false # It would come from a CDN.
 extra_javascript:

@@ -18,13 +18,13 @@ const STATES = {
   "pinned pod": (page) => page.locator(".card", { hasText: "reviews-v1-0" }).click(),
   burst: (page) => send(page, { url: "http://reviews:9080/", headers: { a: "b" }, count: 100 }),
   failure: (page) => send(page, { url: "http://reviews:9080/flaky" }),
+  Learn: (page) => openDialog(page, "Learn"),
+  Share: (page) => openDialog(page, "Share"),
+  Embed: async (page) => routedBy(await openDialog(page, "Embed"), "flaky"),
   Config: async (page) => {
     await button(page, "Config").click();
     await page.locator(".json-line").first().waitFor();
   },
-  Learn: (page) => openDialog(page, "Learn"),
-  Share: (page) => openDialog(page, "Share"),
-  Embed: async (page) => routedBy(await openDialog(page, "Embed"), "flaky"),
   lesson: async (page) => {
     await visit(page, "#lesson=first-match");
     await button(page, "Next").click();

@@ -84,6 +84,20 @@ inChromium("a widget that is moved keeps its edits", async (page) => {
   await rename(page, "edited", "again");
 });
 
+inChromium("of the property and a source attribute, the later one counts", async (page) => {
+  await page.goto(host.page(""));
+  const lab = await page.evaluateHandle(([early, link]) => {
+    const made = Object.assign(document.createElement("xds-lab"), { scenario: early });
+    made.setAttribute("link", link);
+    return document.body.appendChild(made);
+  }, [scenario("early"), encode(scenario("linked"))]);
+  await routedBy(page, "linked");
+  for (const [value, route] of [[scenario("late"), "late"], [null, "linked"]]) {
+    await lab.evaluate((element, next) => void (element.scenario = next), value);
+    await routedBy(page, route);
+  }
+});
+
 inChromium("the scenario property reads and writes plain objects", async (page) => {
   await page.goto(host.page(""));
   await page.evaluate((early) => {

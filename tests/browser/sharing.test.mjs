@@ -20,17 +20,16 @@ data:
   password: ${PASSWORD}
 `;
 
-/** Presses a button that copies, and resolves to the clipboard's text. */
-async function copy(page, name) {
-  // Opening Share copies the link at once.
-  await page.getByText(/ copied\./).waitFor();
-  await page.evaluate(() => navigator.clipboard.writeText(""));
-  await button(page, name).click();
-  return page.evaluate(async () => {
-    let text;
-    while (!text) text = await navigator.clipboard.readText();
-    return text;
-  });
+/** Waits until the dialog says that `what` is copied, and resolves to the clipboard's text. */
+async function copied(page, what) {
+  await page.getByText(`${what} copied.`).waitFor();
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
+async function copyMarkdown(page) {
+  await copied(page, "Link");
+  await button(page, "Copy as Markdown").click();
+  return copied(page, "Markdown");
 }
 
 async function download(page) {
@@ -49,10 +48,13 @@ async function drop(page, files) {
   await page.locator(".views-pane").dispatchEvent("drop", { dataTransfer });
 }
 
-inChromium("Copy link copies the link that is shown", async (page) => {
+inChromium("Share copies the link that it shows, at once and on request", async (page) => {
   await visit(page, `#${encode(scenario("copied"))}`);
   const dialog = await openDialog(page, "Share");
-  const link = await copy(page, "Copy link");
+  const link = await copied(page, "Link");
+  await copyMarkdown(page);
+  await button(page, "Copy link").click();
+  assert.equal(await copied(page, "Link"), link);
   assert.equal(link, await dialog.getByLabel("Link", { exact: true }).inputValue());
   assert.deepEqual(decode(link).files, scenario("copied").files);
   assert.doesNotMatch(await dialog.innerText(), /Secret|authorization/);
@@ -61,7 +63,7 @@ inChromium("Copy link copies the link that is shown", async (page) => {
 inChromium("Markdown holds the YAML, the request, the verdict and the link", async (page) => {
   await visit(page, `#${encode(scenario("reported"))}`);
   await openDialog(page, "Share");
-  const markdown = await copy(page, "Copy as Markdown");
+  const markdown = await copyMarkdown(page);
   for (const part of [`\`\`\`yaml\n${yaml("reported")}\`\`\``, "http://shop/", 'via route "reported"']) {
     assert.ok(markdown.includes(part), `${part} is missing from:\n${markdown}`);
   }
@@ -73,8 +75,8 @@ inChromium("Secret data stays out of all that is shared, and the user is told", 
   await paste(page, yaml("secret") + SECRET);
   const dialog = await openDialog(page, "Share");
   await dialog.getByText("values of the Secret login").waitFor();
-  const markdown = await copy(page, "Copy as Markdown");
-  const linked = JSON.stringify(decode(await copy(page, "Copy link")));
+  const linked = JSON.stringify(decode(await copied(page, "Link")));
+  const markdown = await copyMarkdown(page);
   const file = await download(page);
   await page.keyboard.press("Escape");
   const snippet = await (await openDialog(page, "Embed")).getByLabel("Snippet").inputValue();

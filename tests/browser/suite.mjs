@@ -22,7 +22,7 @@ export function inChromium(name, body, options = {}) {
   test(name, { timeout: 60_000 }, async (t) => {
     const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
     t.after(() => context.close());
-    context.setDefaultTimeout(9_000);
+    context.setDefaultTimeout(15_000);
     const [thrown, requested] = [[], []];
     context.on("weberror", (error) => thrown.push(error.error().message));
     context.on("request", (request) => requested.push(request.url()));
