@@ -74,7 +74,7 @@ inChromium("Secret data stays out of all that is shared, and the user is told", 
   await visit(page, `#${encode(scenario("open"))}`);
   await paste(page, yaml("secret") + SECRET);
   const dialog = await openDialog(page, "Share");
-  await dialog.getByText("values of the Secret login").waitFor();
+  await dialog.getByText("Removed the values of the Secret login").waitFor();
   const linked = JSON.stringify(decode(await copied(page, "Link")));
   const markdown = await copyMarkdown(page);
   const file = await download(page);

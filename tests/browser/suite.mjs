@@ -41,6 +41,7 @@ export async function routedBy(scope, route) {
 export async function visit(page, fragment = "") {
   await page.goto(`${site.url}${fragment}`);
   await page.locator(".cm-content").waitFor();
+  await page.locator(".verdict").waitFor();
   await settled(page);
 }
 
