@@ -1,6 +1,7 @@
 //! The `xdslab` command: arguments, files and printing. Holds no mesh logic.
 
 mod analyze;
+mod export;
 mod failure;
 mod input;
 mod link;
@@ -34,6 +35,9 @@ enum Command {
     ProxyConfig(proxy_config::Args),
     /// List what is wrong with the YAML
     Analyze(analyze::Args),
+    /// Write configuration that another program runs
+    #[command(subcommand)]
+    Export(export::Target),
     /// Print a permalink that opens a scenario in the playground
     Link(link::Args),
 }
@@ -52,6 +56,7 @@ fn main() -> ExitCode {
         Command::Test(args) => test::run(&args, &mut out),
         Command::ProxyConfig(args) => proxy_config::run(&args, &mut out),
         Command::Analyze(args) => analyze::run(&args, &mut out),
+        Command::Export(target) => export::run(&target, &mut out),
         Command::Link(args) => link::run(&args, &mut out),
     };
     match out.finish().map_err(Failure::Output).and(passed) {

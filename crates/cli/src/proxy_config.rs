@@ -1,7 +1,7 @@
 //! `xdslab proxy-config`.
 
 use clap::ValueEnum;
-use xdslab::{Section, Table};
+use xdslab::{ProxyConfig, Section, Table};
 
 use crate::input::Manifests;
 use crate::{Failure, Printer, report};
@@ -47,10 +47,7 @@ enum Format {
 }
 
 pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
-    let mut scenario = args.manifests.scenario()?;
-    scenario.from = args.pod.as_deref().map(namespace_first);
-    let (lab, sound) = report::load(&scenario);
-    let config = lab.config(None)?;
+    let (config, sound) = config_of(args.pod.as_deref(), &args.manifests)?;
     let section = match args.part {
         Part::Listener => Section::Listeners,
         Part::Route => Section::Routes,
@@ -66,6 +63,14 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
         Format::Short => print_tables(config.tables(section), out),
     }
     Ok(sound)
+}
+
+/// What the pod's proxy gets, and whether the input is free of errors.
+pub fn config_of(pod: Option<&str>, manifests: &Manifests) -> Result<(ProxyConfig, bool), Failure> {
+    let mut scenario = manifests.scenario()?;
+    scenario.from = pod.map(namespace_first);
+    let (lab, sound) = report::load(&scenario);
+    Ok((lab.config(None)?, sound))
 }
 
 /// istioctl's `POD.NS` as `NS/POD`, which is taken too.

@@ -20,6 +20,7 @@
 mod config;
 #[doc(hidden)]
 pub mod explain;
+mod export;
 mod lab;
 mod lesson;
 #[doc(hidden)]
