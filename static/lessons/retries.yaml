@@ -91,7 +91,7 @@ steps:
       An overloaded service now gets four times the load. And it compounds: if three services in a row
       each retry like this, one click can become 4 × 4 × 4 = 64 requests.
 
-      In a cluster, turn these counters on with Istio's `proxyStatsMatcher`.
+      In a real mesh, turn these counters on with Istio's `proxyStatsMatcher`.
     send:
       - url: http://reviews:9080/
         count: 10

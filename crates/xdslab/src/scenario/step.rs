@@ -24,6 +24,9 @@ pub struct Step {
     /// Replaces how apps answer, from this step on.
     #[serde(skip_serializing_if = "is_default")]
     pub upstreams: Option<BTreeMap<String, Behaviour>>,
+    /// The seed that each step starts with, from this step on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seed: Option<u64>,
     /// Sent when the step opens.
     #[serde(skip_serializing_if = "is_default")]
     pub send: Vec<Request>,
@@ -132,6 +135,8 @@ impl Scenario {
         if let Some(upstreams) = upstreams {
             self.upstreams = upstreams;
         }
+        let seed = self.steps[..=index].iter().rev().find_map(|step| step.seed);
+        self.seed = seed.unwrap_or(self.seed);
         self.requests.clone_from(&self.steps[index].send);
         self.view = super::View {
             tab: self.steps[index].show,
@@ -149,6 +154,7 @@ impl Scenario {
         if first.files.is_empty() {
             first.files.clone_from(&self.files);
         }
+        first.seed.get_or_insert(self.seed);
         if first.send.is_empty() {
             first.send.clone_from(&self.requests);
         }
