@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use xdslab::Scenario;
 use xdslab::explain::Link;
-use xdslab::page::{Answer, Run, Views};
+use xdslab::page::{Answer, Export, Run, Views};
 use yew::prelude::*;
 
 use crate::focus::Focus;
@@ -27,6 +27,7 @@ pub enum Message {
     Complain(String),
     OfferWayBack,
     Act(Action),
+    Export(Export),
     Point(Option<Link>),
     Answered(Result<Answer, String>),
 }
@@ -41,6 +42,7 @@ pub struct Page {
     pub views: Views,
     pub run: Rc<Run>,
     pub linking: Linking,
+    pub on_export: Callback<Export>,
     /// Whether the views are of the scenario as it stands.
     pub current: bool,
 }
@@ -74,6 +76,7 @@ impl Component for App {
                 on_point: context.link().callback(Message::Point),
                 act: context.link().callback(Message::Act),
             },
+            on_export: context.link().callback(Message::Export),
             current: false,
         };
         App {
@@ -93,6 +96,7 @@ impl Component for App {
             Message::Complain(text) => self.notify(text, true),
             Message::OfferWayBack => self.offer_way_back(),
             Message::Act(action) => self.act(action),
+            Message::Export(export) => self.lab.export = Some(export),
             Message::Point(link) if link == self.pointed => return false,
             Message::Point(link) => self.pointed = link,
             Message::Answered(answer) => self.hear(answer),
@@ -195,6 +199,9 @@ impl App {
             }
         };
         self.page.current = self.lab.is_current(&answer, &self.page.state.scenario);
+        if let Some((name, text)) = &answer.file {
+            self.page.host.download(name, text);
+        }
         self.announce(&answer.results);
         self.draw(answer);
         if self.page.current {

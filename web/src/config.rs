@@ -1,11 +1,9 @@
 //! The generated xDS, one resource at a time, as Envoy's JSON.
 
-use std::collections::BTreeSet;
-
 use web_sys::HtmlElement;
 use xdslab::Tab;
 use xdslab::explain::Layer;
-use xdslab::page::{JsonLine, Resource, Standing};
+use xdslab::page::{Export, JsonLine, Resource, Standing};
 use yew::prelude::*;
 
 use crate::app::Page;
@@ -40,6 +38,9 @@ pub fn draw(page: &Page) -> Html {
                 if config.unlisted > 0 {
                     <p class="muted">{format!("and {} more: search to find them", config.unlisted)}</p>
                 }
+                <h2>{"Download"}</h2>
+                {button("entry", "Config dump (JSON)", page.on_export.reform(|_| Export::Dump))}
+                {button("entry", "Bootstrap for a real Envoy", page.on_export.reform(|_| Export::Bootstrap))}
             </nav>
             if counting {{stats::draw(page)}} else {<Json key={shown.unwrap_or_default()} ..page.clone() />}
         </div>
@@ -73,7 +74,7 @@ fn outline_entry(resource: &Resource, page: &Page) -> Html {
 #[function_component]
 fn Json(page: &Page) -> Html {
     let (config, linking) = (&page.views.config, &page.linking);
-    let toggled = use_state(BTreeSet::<usize>::new);
+    let toggled = use_state(Vec::<usize>::new);
     let scroller = use_node_ref();
     let target = (config.shown.as_ref()).and_then(|opened| {
         config
@@ -95,7 +96,12 @@ fn Json(page: &Page) -> Html {
         let toggled = toggled.clone();
         let toggle = Callback::from(move |event: MouseEvent| {
             event.stop_propagation();
-            toggled.set(&*toggled ^ &BTreeSet::from([index]));
+            let others = toggled.iter().copied().filter(|other| *other != index);
+            toggled.set(
+                others
+                    .chain((!toggled.contains(&index)).then_some(index))
+                    .collect(),
+            );
         });
         rows.push(json_row(
             block,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use xdslab::Scenario;
-use xdslab::page::{Answer, Query, Selection};
+use xdslab::page::{Answer, Export, Query, Selection};
 
 use crate::host::{self, Host};
 use crate::state::State;
@@ -19,6 +19,8 @@ pub struct LabClient {
     busy: bool,
     /// The lab has lost what it was told.
     crashed: bool,
+    /// To be asked for once the lab is up to date.
+    pub export: Option<Export>,
 }
 
 impl LabClient {
@@ -30,8 +32,13 @@ impl LabClient {
         }
         let told = self.told.as_ref();
         if told.is_some_and(|(old, chosen)| Rc::ptr_eq(old, scenario) && *chosen == selection) {
-            self.waiting = self.busy;
-            return self.busy.then_some(Query::Continue);
+            let query = self
+                .export
+                .take()
+                .map(Query::Export)
+                .or(self.busy.then_some(Query::Continue));
+            self.waiting = query.is_some();
+            return query;
         }
         let fresh = std::mem::replace(&mut self.generation, state.generation) != state.generation;
         let same_files =
@@ -82,7 +89,7 @@ mod tests {
         let state = State::new(Scenario::of_text("a.yaml", "kind: Service"));
         match client.next_query(&state)? {
             Query::Show { same_files, .. } => Some(!same_files),
-            Query::Continue => None,
+            _ => None,
         }
     }
 

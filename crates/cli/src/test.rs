@@ -65,7 +65,8 @@ impl Run {
 
     fn of_requests(name: String, scenario: Scenario) -> Result<Run, Failure> {
         let (mut lab, sound) = report::load(&scenario);
-        let (mut checks, mut rejected) = (Vec::new(), None);
+        let mut rejected = lab.rejection().map(|why| why.to_string());
+        let mut checks = Vec::new();
         for (number, request) in (1..).zip(scenario.requests) {
             match lab.send_untraced(&request) {
                 Ok(outcome) => checks.push(Check {

@@ -66,7 +66,7 @@ impl Payload {
 }
 
 /// Where an endpoint is.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Address {
     Ip(SocketAddr),
     /// A name and port of a DNS cluster, which the [`Upstream`] resolves.

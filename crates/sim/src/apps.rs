@@ -1,6 +1,6 @@
 //! The programs at the end of the way.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 use std::rc::Rc;
@@ -36,9 +36,9 @@ impl fmt::Display for App {
 /// How the app at each address answers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Apps {
-    by_address: BTreeMap<SocketAddr, Behaviour>,
-    by_pod: BTreeMap<IpAddr, Behaviour>,
-    by_workload: BTreeMap<IpAddr, Behaviour>,
+    by_address: HashMap<SocketAddr, Behaviour>,
+    by_pod: HashMap<IpAddr, Behaviour>,
+    by_workload: HashMap<IpAddr, Behaviour>,
 }
 
 impl Apps {

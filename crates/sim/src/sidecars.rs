@@ -1,7 +1,7 @@
 //! The running proxies. Each is translated and started when something first needs it.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use engine::{Proxy, Rejection};
@@ -55,8 +55,8 @@ fn key(pod: &Pod) -> Key {
 
 #[derive(Default)]
 pub(crate) struct Sidecars {
-    translations: RefCell<BTreeMap<Key, Rc<Translation>>>,
-    running: RefCell<BTreeMap<Key, Result<Rc<Envoy>, Rejected>>>,
+    translations: RefCell<HashMap<Key, Rc<Translation>>>,
+    running: RefCell<HashMap<Key, Result<Rc<Envoy>, Rejected>>>,
 }
 
 impl Sidecars {

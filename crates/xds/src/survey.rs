@@ -1,6 +1,6 @@
 //! Finds the parts of a snapshot that refer to one another.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::net::SocketAddr;
 
 use smol_str::{SmolStr, format_smolstr};
@@ -92,7 +92,7 @@ impl Snapshot {
 }
 
 #[derive(Default)]
-struct Names(BTreeSet<SmolStr>);
+struct Names(HashSet<SmolStr>);
 
 impl Names {
     fn name(&mut self, resource: &Node, fallback: &str) -> Node {

@@ -26,7 +26,8 @@ pub(crate) enum Profile {
 pub(crate) fn build(profile: Profile) -> Result<()> {
     // Before the long compilation, so that a missing Node.js is reported at once.
     let esbuild = tools::npm_program("esbuild")?;
-    bind(&compile(profile)?, profile)?;
+    let shrinks = profile == Profile::Release && has_wasm_opt();
+    bind(&compile(profile)?, shrinks || profile == Profile::Dev)?;
 
     files::make_empty(DIST)?;
     let wasm = Path::new(BINDINGS).join(WASM);
@@ -36,7 +37,7 @@ pub(crate) fn build(profile: Profile) -> Result<()> {
     {
         files::copy_into(&path, DIST.as_ref())?;
     }
-    if profile == Profile::Release {
+    if shrinks {
         shrink(&Path::new(DIST).join(WASM));
     }
     bundle(esbuild, profile)?;
@@ -65,7 +66,7 @@ fn compile(profile: Profile) -> Result<PathBuf> {
     Ok(folder.join("xdslab_web.wasm"))
 }
 
-fn bind(wasm: &Path, profile: Profile) -> Result<()> {
+fn bind(wasm: &Path, keep_names: bool) -> Result<()> {
     files::make_empty(BINDINGS)?;
     Bindgen::new()
         .input_path(wasm)
@@ -73,17 +74,27 @@ fn bind(wasm: &Path, profile: Profile) -> Result<()> {
         .web(true)?
         .typescript(true)
         .omit_default_module_path(false)
-        .remove_name_section(profile == Profile::Release)
+        .remove_name_section(!keep_names)
         .remove_producers_section(true)
         .generate(BINDINGS)
         .context("wasm-bindgen failed")
 }
 
-/// Optional: a wasm-opt that is missing, or too old for the module, leaves it as it is.
+fn has_wasm_opt() -> bool {
+    let found = Command::new("wasm-opt").arg("--version").output().is_ok();
+    if !found {
+        eprintln!("note: with binaryen's wasm-opt installed, the wasm is about 5% smaller");
+    }
+    found
+}
+
+/// A wasm-opt that is too old for the module leaves it as it is.
 fn shrink(wasm: &Path) {
     let mut wasm_opt = Command::new("wasm-opt");
-    if let Err(why) = run(wasm_opt.arg("-Oz").arg(wasm).arg("-o").arg(wasm)) {
-        eprintln!("note: {why}; with a recent binaryen installed, the wasm is a little smaller");
+    // Ordered by name, the copies of a generic function lie within gzip's reach of each other.
+    wasm_opt.args(["-Oz", "--reorder-functions-by-name", "--strip-debug"]);
+    if let Err(why) = run(wasm_opt.arg(wasm).arg("-o").arg(wasm)) {
+        eprintln!("note: {why}; a recent binaryen makes the wasm smaller");
     }
 }
 

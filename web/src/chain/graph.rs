@@ -30,10 +30,13 @@ pub fn draw(page: &Page, path: &[NodeId], width: f64) -> Html {
         }
     };
     let taken = |edge: &Edge| path.contains(&edge.from) && path.contains(&edge.to);
-    let mut edges: Vec<(&Edge, Curve)> = (chain.edges.iter())
+    let edges: Vec<(&Edge, Curve)> = (chain.edges.iter())
         .filter_map(|edge| Some((edge, layout.curve(edge)?)))
         .collect();
-    edges.sort_by_key(|(edge, _)| taken(edge));
+    // The taken ones go last, and so lie on top.
+    let (on_top, mut edges): (Vec<_>, Vec<_>) =
+        edges.into_iter().partition(|(edge, _)| taken(edge));
+    edges.extend(on_top);
     html! {
         <svg class="graph" width={px(width)} height={px(layout.height())} role="group"
             aria-label="The chain from listener to endpoint">

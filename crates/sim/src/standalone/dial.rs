@@ -1,6 +1,6 @@
 //! Where a URL leads when the proxy's own configuration is all that is known of the network.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use translate::ClusterName;
@@ -69,7 +69,7 @@ impl Standalone {
             let mut hosts = table.each("virtual_hosts").iter();
             hosts.any(|host| has_domain(host, url))
         });
-        let knowing: BTreeSet<_> = knowing.map(|it| Layer::Route.name_of(it)).collect();
+        let knowing: HashSet<_> = knowing.map(|it| Layer::Route.name_of(it)).collect();
         let misfit = |(listener, address): &(&Node, SocketAddr)| {
             let mut chains = xds::filter_chains(listener);
             let has_tls = chains.any(|(_, chain)| chain.get("transport_socket").is_some());

@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use engine::{Proxy, Rejection};
 use smol_str::{SmolStr, StrExt};
+use source::Order;
 use translate::{ClusterName, Translation};
 use xds::{Layer, Node, Snapshot};
 
@@ -108,7 +109,7 @@ fn endpoint_names(snapshot: &Snapshot) -> Vec<SmolStr> {
     };
     let endpoints = groups.flat_map(|group| group.each("lb_endpoints"));
     let mut names: Vec<_> = endpoints.filter_map(host).collect();
-    names.sort();
+    names.order_by(Ord::cmp);
     names.dedup();
     names
 }

@@ -29,19 +29,17 @@ pub fn client_namespace(resources: &[Rc<Resource>]) -> &str {
     first.map_or("default", |(_, resource)| &resource.meta.namespace)
 }
 
-/// Among made-up pods the default client stays, so that choosing another sender changes no mesh.
+/// The default client stays, so that choosing another sender changes no mesh.
 pub(super) fn assume<'a>(
     resources: &'a [Rc<Resource>],
     usage: &'a Usage,
     services: &[Service],
-    lacks_workloads: bool,
 ) -> Vec<Client<'a>> {
-    let default = (lacks_workloads || !usage.has_sender).then(|| client_namespace(resources));
     let asked_for = usage.clients.iter().map(|namespace| namespace.as_str());
     let workloads = resources.iter().filter(|r| pod_labels(r).is_some());
     let written = workloads.filter(|resource| resource.meta.name.value == CLIENT);
     let mut served: HashSet<_> = written.map(|r| r.meta.namespace.as_str()).collect();
-    let namespaces = default.into_iter().chain(asked_for);
+    let namespaces = std::iter::once(client_namespace(resources)).chain(asked_for);
     namespaces
         .filter(|namespace| is_dns_label(namespace) && served.insert(namespace))
         .map(|namespace| Client {

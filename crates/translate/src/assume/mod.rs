@@ -23,8 +23,6 @@ pub struct Usage {
     pub calls: Vec<(ServiceName, u16)>,
     /// The namespaces in which a sender named `client` is asked for.
     pub clients: Vec<SmolStr>,
-    /// Whether the scenario has a `from`.
-    pub has_sender: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +48,7 @@ pub fn assume(resources: &[Rc<Resource>], usage: &Usage, settings: &Settings) ->
         let workloads = workloads::assume(&services, &subsets);
         documents.extend(workloads.iter().map(yaml::deployment));
     }
-    let clients = clients::assume(resources, usage, &services, lacks_workloads);
+    let clients = clients::assume(resources, usage, &services);
     documents.extend(clients.iter().map(yaml::client));
     documents.join("---\n")
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use source::Order;
 use translate::{BLACK_HOLE_CLUSTER, PASSTHROUGH_CLUSTER};
 use xds::Node;
 
@@ -18,7 +19,7 @@ pub(super) fn table(listeners: &[Node]) -> Table {
             chains.push((order, chain));
         }
     }
-    chains.sort_by(|a, b| a.0.cmp(&b.0));
+    chains.order_by(|a, b| a.0.cmp(&b.0));
     let rows = chains
         .into_iter()
         .map(|((port, address, leads_to), chain)| {

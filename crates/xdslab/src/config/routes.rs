@@ -1,5 +1,6 @@
 //! A summary of route configurations, a row for each route.
 
+use source::Order;
 use translate::PASSTHROUGH_CLUSTER;
 use xds::Node;
 
@@ -17,7 +18,7 @@ pub(super) fn table(tables: &[Node]) -> Table {
         }
     }
     // The sort is stable, so routes keep their order.
-    rows.sort_by(|a, b| a[..2].cmp(&b[..2]));
+    rows.order_by(|a, b| a[..2].cmp(&b[..2]));
     let headings = &["NAME", "VHOST NAME", "DOMAINS", "MATCH", "VIRTUAL SERVICE"];
     Table { headings, rows }
 }

@@ -1,5 +1,6 @@
 //! Summaries of clusters, endpoints, secrets and the bootstrap.
 
+use source::Order;
 use xds::{Layer, Node, Snapshot};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +31,7 @@ pub(super) fn credited(node: &Node) -> String {
 
 pub(super) fn clusters(clusters: &[Node]) -> Table {
     let mut rows: Vec<_> = clusters.iter().map(cluster_row).collect();
-    rows.sort_by_cached_key(|row| (row[0].clone(), row[1].parse::<u16>().ok(), row[2].clone()));
+    rows.order_by_key(|row| (row[0].clone(), row[1].parse::<u16>().ok(), row[2].clone()));
     let headings = &[
         "SERVICE FQDN",
         "PORT",
@@ -71,7 +72,7 @@ pub(super) fn endpoints(snapshot: &Snapshot) -> Table {
             );
         }
     }
-    rows.sort();
+    rows.order_by(Ord::cmp);
     let headings = &["ENDPOINT", "STATUS", "OUTLIER CHECK", "CLUSTER"];
     Table { headings, rows }
 }

@@ -63,14 +63,6 @@ fn row(event: &Event, atlas: &Atlas) -> Option<Row> {
         row.link.node = Some(NodeId::new(Layer::Cluster, name));
         row
     };
-    let broken = |name: &str, flag| {
-        about_cluster(
-            Mark::Failed,
-            "Cluster",
-            name,
-            format!(" ({name}). {}", flag_words(flag)),
-        )
-    };
     Some(match event {
         Event::Cluster { name, endpoints } => {
             let text = match endpoints {
@@ -79,8 +71,21 @@ fn row(event: &Event, atlas: &Atlas) -> Option<Row> {
             };
             about_cluster(Mark::Taken, "Cluster", name, format!(" ({name}){text}"))
         }
-        Event::ClusterMissing { name } => broken(name, Flag::NoCluster),
-        Event::ClusterEmpty { name } => broken(name, Flag::NoHealthyUpstream),
+        Event::ClusterMissing { name } => about_cluster(
+            Mark::Failed,
+            "Cluster",
+            name,
+            format!(" ({name}). {}", flag_words(Flag::NoCluster)),
+        ),
+        Event::ClusterEmpty { name } => {
+            let mut row = Row::new(
+                Mark::Failed,
+                "Endpoint",
+                flag_words(Flag::NoHealthyUpstream),
+            );
+            row.link.node = Some(NodeId::no_endpoint(name));
+            row
+        }
         Event::Mirror {
             cluster,
             chance,

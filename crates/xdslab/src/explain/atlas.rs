@@ -1,6 +1,6 @@
 //! Finds things in one proxy's configuration, and their places in the text.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::net::SocketAddr;
 
 use engine::trace::RouteId;
@@ -25,9 +25,9 @@ pub(crate) struct Atlas<'a> {
     /// None if Envoy would refuse the configuration.
     proxy: Option<&'a Proxy>,
     /// Each with its place in its layer.
-    resources: BTreeMap<(Layer, &'a str), (usize, &'a Node)>,
+    resources: HashMap<(Layer, &'a str), (usize, &'a Node)>,
     /// By route configuration and virtual host.
-    rule_fates: BTreeMap<(&'a str, &'a str), Vec<&'a Fate>>,
+    rule_fates: HashMap<(&'a str, &'a str), Vec<&'a Fate>>,
 }
 
 impl<'a> Atlas<'a> {
@@ -38,7 +38,7 @@ impl<'a> Atlas<'a> {
         proxy: Option<&'a Proxy>,
     ) -> Self {
         let snapshot = &translation.snapshot;
-        let mut resources = BTreeMap::new();
+        let mut resources = HashMap::new();
         for layer in Layer::ALL {
             for (place, node) in resources_of(snapshot, layer).enumerate() {
                 resources.insert(
@@ -47,7 +47,7 @@ impl<'a> Atlas<'a> {
                 );
             }
         }
-        let mut rule_fates: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut rule_fates: HashMap<_, Vec<_>> = HashMap::new();
         for fate in &translation.fates {
             if let (Part::Rule { .. }, Some(place)) = (&fate.part, &fate.place) {
                 rule_fates
@@ -122,7 +122,7 @@ impl<'a> Atlas<'a> {
     }
 
     fn find(&self, layer: Layer, name: &str) -> Option<(usize, &'a Node)> {
-        let resources: &BTreeMap<(Layer, &str), _> = &self.resources;
+        let resources: &HashMap<(Layer, &str), _> = &self.resources;
         resources.get(&(layer, name)).copied()
     }
 
@@ -166,7 +166,7 @@ impl<'a> Atlas<'a> {
     pub fn endpoints(&self, cluster: &str) -> Vec<(Address, Origin, f64)> {
         let assignment = self.assignment(cluster);
         let shares = self.proxy.map(|proxy| proxy.endpoint_shares(cluster));
-        let shares: BTreeMap<Address, f64> = shares.into_iter().flatten().collect();
+        let shares: HashMap<Address, f64> = shares.into_iter().flatten().collect();
         let localities = assignment.map_or(&[][..], |it| it.each("endpoints"));
         let endpoint = |node: &Node| {
             let address = address_of(node)?;
@@ -199,7 +199,7 @@ impl<'a> Atlas<'a> {
     }
 
     fn rule_fates(&self, table: &str, host: &str) -> Vec<&'a Fate> {
-        let fates: &BTreeMap<(&str, &str), _> = &self.rule_fates;
+        let fates: &HashMap<(&str, &str), _> = &self.rule_fates;
         fates.get(&(table, host)).cloned().unwrap_or_default()
     }
 

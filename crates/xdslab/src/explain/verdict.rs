@@ -101,6 +101,7 @@ fn sentence(journey: &Journey, first: Option<(&[Step], &Atlas)>) -> String {
     // The address behind a name is made up, so the name says more.
     let app =
         app.filter(|_| atlas.pod.is_some() || !matches!(log.endpoint, Some(Address::Name(..))));
+    trail.dedup();
     trail.extend(app.or_else(|| log.endpoint.as_ref().map(|it| atlas.endpoint_title(it))));
     let mut sentence = match trail.is_empty() {
         true if atlas.pod.is_none() => "from Envoy itself".to_owned(),

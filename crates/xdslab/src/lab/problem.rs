@@ -4,6 +4,7 @@ use std::fmt;
 
 use engine::Rejection;
 use serde::Serialize;
+use source::Order;
 use source::{Diagnostic, Location};
 
 use super::Lab;
@@ -78,7 +79,7 @@ impl Lab {
             .map(|found| (found.clone(), self.input.sources.locate(found.span)));
         let unplaced = self.scenario_diagnostics().map(|found| (found, None));
         let mut all: Vec<_> = unplaced.chain(placed).collect();
-        all.sort_by_key(|(_, at)| *at);
+        all.order_by_key(|(_, at)| *at);
         all
     }
 

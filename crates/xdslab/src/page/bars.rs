@@ -53,6 +53,17 @@ pub(super) fn draw(outcome: &Outcome, lab: &Lab) -> Burst {
     burst
 }
 
+/// In one line, for where there is no room for bars.
+pub(super) fn in_words(outcome: &Outcome, lab: &Lab) -> String {
+    let burst = draw(outcome, lab);
+    let share = |bar: &Bar| format!("{} to {}", thousands(bar.observed), bar.label);
+    let shares: Vec<String> = burst.clusters.iter().map(share).collect();
+    [burst.summary, shares.join(", ")]
+        .join("; ")
+        .trim_end_matches("; ")
+        .to_owned()
+}
+
 pub(super) fn has_failures(outcome: &Outcome) -> bool {
     let is_http = outcome.errand.payload.request().is_some();
     let answered = |status: &u16| {

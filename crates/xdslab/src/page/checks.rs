@@ -1,6 +1,6 @@
 //! Judges a lesson's step by sending its requests.
 
-use super::Check;
+use super::{Check, bars};
 use crate::explain::Story;
 use crate::{Lab, Request, Scenario};
 
@@ -40,14 +40,15 @@ impl Examiner {
             Ok(outcome) => outcome,
             Err(error) => return fail(error.to_string()),
         };
-        let mismatches = outcome.mismatches(request);
-        let story = Story::of(&outcome, &self.0);
+        let got = if request.count > 1 {
+            bars::in_words(&outcome, &self.0)
+        } else {
+            let story = Story::of(&outcome, &self.0);
+            format!("{} {}", story.status, story.verdict)
+        };
         Check {
-            passed: mismatches.is_empty(),
-            outcome: match mismatches.first() {
-                Some(mismatch) if request.count > 1 => mismatch.to_string(),
-                _ => format!("{} {}", story.status, story.verdict),
-            },
+            passed: outcome.mismatches(request).is_empty(),
+            outcome: got,
         }
     }
 }

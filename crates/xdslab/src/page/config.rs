@@ -1,5 +1,6 @@
 //! The Config view: a proxy's resources, and one of them line by line.
 
+use source::Order;
 use xds::{Node, Origin, Step};
 
 use super::excerpt::Excerpt;
@@ -34,7 +35,7 @@ pub(super) fn draw(atlas: &Atlas, selection: &ConfigSelection, path: &[NodeId]) 
                 .any(|id| path.iter().chain(&selection.node).any(|on| id.holds(on)))
         };
         if found.len() > MOST_RESOURCES {
-            found.sort_by_key(|it| !touched(it));
+            found.order_by_key(|it| !touched(it));
             config.unlisted += found.drain(MOST_RESOURCES..).len();
         }
         config.resources.extend(found);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use engine::Rejection;
+use source::Order;
 use source::{Diagnostic, Level, Location, Span};
 use translate::{Fate, Outcome, Reason};
 
@@ -39,9 +40,9 @@ fn problems(lab: &Lab) -> Vec<Problem> {
     let mut all = lab.diagnostics();
     all.retain(matters);
     if all.len() > MOST_PROBLEMS {
-        all.sort_by_key(|(found, _)| std::cmp::Reverse(found.level));
+        all.order_by_key(|(found, _)| std::cmp::Reverse(found.level));
         let rest = all.drain(MOST_PROBLEMS..).len();
-        all.sort_by_key(|(_, at)| *at);
+        all.order_by_key(|(_, at)| *at);
         let message = format!("{rest} more are not listed; `xdslab analyze` prints them all");
         all.push((
             Diagnostic::new(Level::Info, "more", Span::default(), message),

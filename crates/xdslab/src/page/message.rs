@@ -22,6 +22,16 @@ pub enum Query {
     },
     /// Runs the next slice of the requests. The page cancels a run by not asking.
     Continue,
+    /// Writes the shown proxy's configuration as a file.
+    Export(Export),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Export {
+    /// In the shape of Envoy's `/config_dump`.
+    Dump,
+    /// A static configuration that a real Envoy runs.
+    Bootstrap,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,6 +62,8 @@ pub struct Answer {
     pub run: Rc<Run>,
     /// For each request that finished in this slice, the JSON that `xdslab test` prints.
     pub results: Vec<String>,
+    /// The name and the text of an export.
+    pub file: Option<(String, String)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -15,6 +15,6 @@ mod stats;
 mod suggestion;
 mod view;
 
-pub use message::{Answer, ConfigSelection, Garbled, Query, Selection, Views};
+pub use message::{Answer, ConfigSelection, Export, Garbled, Query, Selection, Views};
 pub use session::Session;
 pub use view::*;

@@ -1,19 +1,29 @@
 //! Answers one page's queries.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
+
+use sim::{Envoy, Rejected};
+use translate::{Pod, Translation};
 
 use super::checks::Examiner;
 use super::replay::Replay;
 use super::{
-    Answer, Chain, Check, Query, Run, Selection, Views, bars, chain, config, input, stats,
+    Answer, Chain, Check, Export, Query, Run, Selection, Views, bars, chain, config, input, stats,
 };
 use crate::explain::{self, Atlas, NodeId, Story};
-use crate::{Lab, LabError, Outcome, Scenario};
+use crate::{Lab, LabError, Outcome, ProxyConfig, Scenario, Section};
 
 /// How many requests are sent before the first redraw, and in each slice after it.
 const FIRST_SLICE: u64 = 100;
 const SLICE: u64 = 4000;
+
+/// A proxy's pod, unless it stands alone; its configuration; and itself, unless it refuses that.
+type Shown = (
+    Option<Rc<Pod>>,
+    Rc<Translation>,
+    Result<Rc<Envoy>, Rejected>,
+);
 
 pub struct Session {
     lab: Lab,
@@ -28,7 +38,7 @@ pub struct Session {
     /// The number of the last reset of the counters.
     resets: u32,
     /// By proxy, the counters' values then.
-    zeroes: BTreeMap<String, BTreeMap<String, u64>>,
+    zeroes: HashMap<String, HashMap<String, u64>>,
 }
 
 impl Default for Session {
@@ -43,14 +53,14 @@ impl Default for Session {
             examiner: Examiner::default(),
             checks: Rc::default(),
             resets: 0,
-            zeroes: BTreeMap::new(),
+            zeroes: HashMap::new(),
         }
     }
 }
 
 impl Session {
     pub fn answer(&mut self, query: Query) -> Answer {
-        let redraw = match query {
+        match query {
             Query::Show {
                 revision,
                 mut scenario,
@@ -65,20 +75,31 @@ impl Session {
                     scenario.files = std::mem::take(&mut self.scenario.files);
                 }
                 (self.revision, self.scenario, self.selection) = (revision, *scenario, selection);
-                let restarted = self.lab.amend_knowing(&self.scenario, same_files);
-                if self
-                    .replay
-                    .follow(&self.scenario.requests, restarted, &mut self.lab)
-                {
-                    self.zeroes.clear();
-                }
-                if !self.scenario.steps.is_empty() {
-                    self.checks = Rc::new(self.examiner.examine(&self.scenario));
-                }
-                true
+                self.catch_up(same_files);
+                self.advance(true)
             }
-            Query::Continue => false,
-        };
+            Query::Continue => self.advance(false),
+            Query::Export(export) => Answer {
+                file: self.export(export),
+                ..self.advance(false)
+            },
+        }
+    }
+
+    fn catch_up(&mut self, same_files: bool) {
+        let restarted = self.lab.amend_knowing(&self.scenario, same_files);
+        if self
+            .replay
+            .follow(&self.scenario.requests, restarted, &mut self.lab)
+        {
+            self.zeroes.clear();
+        }
+        if !self.scenario.steps.is_empty() {
+            self.checks = Rc::new(self.examiner.examine(&self.scenario));
+        }
+    }
+
+    fn advance(&mut self, redraw: bool) -> Answer {
         let reported = self.replay.finished.len();
         self.replay
             .advance(&mut self.lab, if redraw { FIRST_SLICE } else { SLICE });
@@ -97,6 +118,7 @@ impl Session {
             revision: self.revision,
             views: (redraw || moved || counting).then(|| self.views()),
             run: Rc::new(run),
+            file: None,
             results: self.replay.finished[reported..]
                 .iter()
                 .map(result_json)
@@ -124,31 +146,45 @@ impl Session {
         }
     }
 
-    /// Of the chosen proxy on the shown request's way, or else of the sender's.
-    fn views(&mut self) -> Views {
-        let (lab, outcome) = (&self.lab, self.shown().and_then(Result::ok));
+    /// The chosen proxy on the shown request's way, or else the sender's, or why there is none.
+    fn shown_proxy(&self) -> Result<Shown, String> {
+        let (lab, network) = (&self.lab, &self.lab.network);
+        if let Some(standalone) = network.standalone() {
+            return Ok((None, standalone.translation.clone(), standalone.envoy()));
+        }
+        let outcome = self.shown().and_then(Result::ok);
         let hop = outcome.and_then(|outcome| outcome.journey.hops.get(self.selection.hop));
-        let chosen = hop.and_then(|hop| hop.envoy.pod.clone());
-        let (pod, translation, envoy) = match lab.network.standalone() {
-            Some(standalone) => (None, standalone.translation.clone(), standalone.envoy()),
-            None => match chosen.map_or_else(|| lab.pod(None), Ok) {
-                Ok(pod) if pod.has_sidecar() => {
-                    let network = &lab.network;
-                    (
-                        Some(pod.clone()),
-                        network.translation(&pod),
-                        network.sidecar(&pod),
-                    )
-                }
-                Ok(pod) => {
-                    return self.without_proxy(format!(
-                        "{} has no sidecar, so no rule applies to what it sends.",
-                        pod.name
-                    ));
-                }
-                Err(error) => return self.without_proxy(format!("No proxy to show: {error}")),
-            },
+        match hop
+            .and_then(|hop| hop.envoy.pod.clone())
+            .map_or_else(|| lab.pod(None), Ok)
+        {
+            Ok(pod) if pod.has_sidecar() => Ok((
+                Some(pod.clone()),
+                network.translation(&pod),
+                network.sidecar(&pod),
+            )),
+            Ok(pod) => Err(format!(
+                "{} has no sidecar, so no rule applies to what it sends.",
+                pod.name
+            )),
+            Err(error) => Err(format!("No proxy to show: {error}")),
+        }
+    }
+
+    fn export(&self, export: Export) -> Option<(String, String)> {
+        let config = ProxyConfig(self.shown_proxy().ok()?.1);
+        Some(match export {
+            Export::Dump => ("config_dump.json".to_owned(), config.json(Section::All)),
+            Export::Bootstrap => ("envoy.yaml".to_owned(), config.to_bootstrap()),
+        })
+    }
+
+    fn views(&mut self) -> Views {
+        let (pod, translation, envoy) = match self.shown_proxy() {
+            Ok(shown) => shown,
+            Err(why) => return self.without_proxy(why),
         };
+        let lab = &self.lab;
         let proxy = envoy.as_ref().ok().map(|it| &it.proxy);
         let atlas = Atlas::new(lab, pod.as_deref(), &translation, proxy);
         let rejections = envoy
@@ -165,7 +201,8 @@ impl Session {
                 .entry(crate::lab::proxy_name(pod.as_deref()))
                 .or_default();
             if std::mem::replace(&mut self.resets, resets) != resets {
-                *since = proxy.stats().into_iter().collect();
+                since.clear();
+                since.extend(proxy.stats());
             }
             config.stats = stats::draw(proxy.stats(), since, &atlas);
         }

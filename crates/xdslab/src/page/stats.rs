@@ -1,6 +1,6 @@
 //! A proxy's counters, grouped as people look for them.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::Counters;
 use crate::explain::{Atlas, Layer, NodeId};
@@ -8,7 +8,7 @@ use crate::explain::{Atlas, Layer, NodeId};
 /// `since` holds the values at the last reset.
 pub(super) fn draw(
     stats: Vec<(String, u64)>,
-    since: &BTreeMap<String, u64>,
+    since: &HashMap<String, u64>,
     atlas: &Atlas,
 ) -> Vec<Counters> {
     let mut groups: Vec<Counters> = Vec::new();

@@ -36,7 +36,7 @@ fn assumes(manifests: &str, rest: &str, clusters: &[&str]) {
     let mut names: Vec<_> = names
         .map(|name| name.replace(".default.svc.cluster.local", ""))
         .collect();
-    names.sort();
+    names.sort_unstable();
     let runs = names.chunk_by(|a, b| a == b);
     let got: Vec<_> = runs
         .map(|run| format!("{} ×{}", run[0], run.len()))

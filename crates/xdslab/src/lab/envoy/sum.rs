@@ -1,6 +1,6 @@
 //! Adds up the resources of several documents.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use xds::{Found, Layer, Message, Snapshot};
 
@@ -8,7 +8,7 @@ use xds::{Found, Layer, Message, Snapshot};
 pub(super) struct Sum {
     pub snapshot: Snapshot,
     /// The layers in which a resource that is absent is missing, and so is not assumed.
-    whole: BTreeSet<Layer>,
+    whole: HashSet<Layer>,
 }
 
 impl Sum {
@@ -17,7 +17,7 @@ impl Sum {
         use Layer::{Cluster, Endpoint, Listener, Route, Secret};
         for layer in [Listener, Route, Cluster, Endpoint, Secret] {
             let new = found.snapshot.layer(layer);
-            let names: BTreeSet<_> = new.iter().map(|it| layer.name_of(it)).collect();
+            let names: HashSet<_> = new.iter().map(|it| layer.name_of(it)).collect();
             let all = self.snapshot.layer_mut(layer);
             all.retain(|old| layer.name_of(old).is_empty() || !names.contains(layer.name_of(old)));
             all.extend_from_slice(new);
@@ -39,7 +39,7 @@ impl Sum {
     pub fn tidy(&mut self) {
         let mut routes = std::mem::take(&mut self.snapshot.routes);
         let inline = self.snapshot.inline_tables();
-        let mut copied: BTreeSet<_> = inline.map(|it| Layer::Route.name_of(it)).collect();
+        let mut copied: HashSet<_> = inline.map(|it| Layer::Route.name_of(it)).collect();
         let managers = self.snapshot.listeners.iter().flat_map(xds::terminals);
         for name in managers.filter_map(|manager| manager.text("rds.route_config_name")) {
             copied.remove(name.as_str());
@@ -52,7 +52,7 @@ impl Sum {
             let named = Message::from(&*table).set("name", format!("unnamed-{number}"));
             *table = named.because(table.origin);
         }
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::new();
         routes.retain(|table| seen.insert(Layer::Route.name_of(table).to_owned()));
         self.snapshot.routes = routes;
     }

@@ -1,6 +1,7 @@
 //! The chain's last two columns: the clusters that the drawn routes name, and their endpoints.
 
 use engine::{Address, Flag};
+use source::Order;
 use xds::{Node, Origin};
 
 use super::Drawing;
@@ -23,7 +24,7 @@ impl Drawing<'_> {
         // moving a rule moves no cluster.
         let service = |id: &NodeId| id.resource.rsplit('|').next().map(str::to_owned);
         let services: Vec<_> = ids.iter().map(service).collect();
-        ids.sort_by_cached_key(|id| {
+        ids.order_by_key(|id| {
             let first_of_service = services.iter().position(|other| *other == service(id));
             let place = self
                 .atlas

@@ -1,6 +1,6 @@
 //! The chain's first column, and the ways from it into the second.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use xds::{Node, Origin, filter_chains};
 
@@ -21,7 +21,7 @@ pub(super) struct Entrance<'a> {
 }
 
 pub(super) fn entrances<'a>(atlas: &Atlas<'a>) -> Vec<Entrance<'a>> {
-    let mut served: BTreeMap<&str, Vec<&Node>> = BTreeMap::new();
+    let mut served: HashMap<&str, Vec<&Node>> = HashMap::new();
     let mut tcp = Vec::new();
     for listener in &atlas.snapshot.listeners {
         let name = xds::Layer::Listener.name_of(listener);

@@ -5,6 +5,7 @@ mod listeners;
 mod route_summary;
 mod routes;
 
+use source::Order;
 use xds::Origin;
 
 use self::listeners::Entrance;
@@ -66,7 +67,7 @@ fn choose<'a>(entrances: &'a [Entrance], path: &[NodeId], unfold: bool) -> Vec<&
         }
     }
     // What comes and goes with the request stands last, so that the rest keeps its place.
-    chosen.sort_by_key(|entrance| (!entrance.written, entrance.plumbing));
+    chosen.order_by_key(|entrance| (!entrance.written, entrance.plumbing));
     chosen
 }
 

@@ -1,5 +1,6 @@
 //! The chain's second column: a virtual host, its routes in order, and the rules that it lacks.
 
+use source::Order;
 use translate::{Fate, Outcome, Part};
 use xds::{Node, Origin};
 
@@ -95,7 +96,7 @@ impl Drawing<'_> {
             .enumerate()
             .filter_map(ghost)
             .collect();
-        ghosts.sort_by_key(|(position, _)| *position);
+        ghosts.order_by_key(|(position, _)| *position);
         ghosts
     }
 }

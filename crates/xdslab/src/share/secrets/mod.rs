@@ -5,9 +5,10 @@ mod loose;
 mod pem;
 mod tree;
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::ops::Range;
 
+use source::Order;
 use source::Sources;
 
 use lines::Lines;
@@ -47,7 +48,7 @@ pub(super) fn remove(text: &mut String) -> Vec<String> {
         removed.extend(apply(by_structure(text), text));
     }
     removed.extend(apply(pem::find(text), text));
-    let mut seen = BTreeSet::new();
+    let mut seen = HashSet::new();
     removed.retain(|what| seen.insert(what.clone()));
     removed
 }
@@ -76,7 +77,7 @@ fn apply(mut removals: Vec<Removal>, text: &mut String) -> Vec<String> {
     if removals.is_empty() {
         return Vec::new();
     }
-    removals.sort_by_key(|removal| (removal.range.start, usize::MAX - removal.range.end));
+    removals.order_by_key(|removal| (removal.range.start, usize::MAX - removal.range.end));
     let (mut edited, mut done, mut removed) = (String::new(), 0, Vec::new());
     for Removal {
         range,

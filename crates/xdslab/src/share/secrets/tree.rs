@@ -1,6 +1,6 @@
 //! Finds the secrets of a document that parses.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use source::{Node, Sources, Value};
@@ -17,7 +17,7 @@ pub(super) fn find(root: &Node, sources: &Sources, lines: &Lines) -> Vec<Removal
         sources,
         lines,
         removals: Vec::new(),
-        aliases: BTreeMap::new(),
+        aliases: HashMap::new(),
     };
     search.visit(root, false);
     if !search.aliases.is_empty() {
@@ -31,7 +31,7 @@ struct Search<'a> {
     lines: &'a Lines<'a>,
     removals: Vec<Removal>,
     /// The anchors that secret values refer to, and the words for each.
-    aliases: BTreeMap<&'a str, String>,
+    aliases: HashMap<&'a str, String>,
 }
 
 impl Search<'_> {
