@@ -13,18 +13,25 @@ pub(crate) struct Cidr {
 impl Cidr {
     /// The list of `CidrRange`s at `path`.
     pub fn compile_all(config: Config<'_>, path: &str, cx: &mut Compiler<'_>) -> Vec<Cidr> {
-        let compile = |range: Config<'_>| {
-            let (text, length) = (range.word("address_prefix"), range.number("prefix_len"));
-            let Ok(base) = text.parse() else {
-                cx.reject(range.origin, format!("\"{text}\" is not an IP address"));
-                return None;
-            };
-            let length = length
-                .unwrap_or(0)
-                .min(if IpAddr::is_ipv4(&base) { 32 } else { 128 });
-            Some(Cidr { base, length })
-        };
+        let compile = |range| Cidr::compile(range, cx);
         config.children(path).filter_map(compile).collect()
+    }
+
+    /// Bits beyond the prefix are cleared, so that equal ranges compare equal.
+    pub fn compile(range: Config<'_>, cx: &mut Compiler<'_>) -> Option<Cidr> {
+        let text = range.word("address_prefix");
+        let Ok(base) = text.parse() else {
+            cx.reject(range.origin, format!("\"{text}\" is not an IP address"));
+            return None;
+        };
+        let width = if IpAddr::is_ipv4(&base) { 32 } else { 128 };
+        let length = range.number("prefix_len").unwrap_or(0).min(width);
+        let mask = u128::MAX.checked_shl(width - length).unwrap_or(0);
+        let base = match base {
+            IpAddr::V4(base) => IpAddr::V4((base.to_bits() & mask as u32).into()),
+            IpAddr::V6(base) => IpAddr::V6((base.to_bits() & mask).into()),
+        };
+        Some(Cidr { base, length })
     }
 
     pub fn contains(self, address: IpAddr) -> bool {

@@ -1,11 +1,11 @@
 //! What every part uses to read its xDS: origins, runtime flags, rejections and unmodelled fields.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
 use std::time::Duration;
 
 use smol_str::{SmolStr, format_smolstr};
-use xds::{Node, Origin, Value};
+use xds::{Layer, Node, Origin, Snapshot, Value};
 
 use crate::Rejection;
 use crate::proxy::Resources;
@@ -103,9 +103,14 @@ impl<'a> Config<'a> {
 
     /// The message that an `Any` holds, without its package.
     pub fn type_name(self) -> &'a str {
+        let name = self.full_type_name();
+        name.rsplit('.').next().unwrap_or(name)
+    }
+
+    pub fn full_type_name(self) -> &'a str {
         let url = self.node.text("type_url").map(SmolStr::as_str);
         let url = url.unwrap_or(self.word("@type"));
-        url.rsplit(['.', '/']).next().unwrap_or(url)
+        url.rsplit('/').next().unwrap_or(url)
     }
 }
 
@@ -170,6 +175,7 @@ impl Runtime {
 pub(crate) struct Compiler<'a> {
     pub resources: &'a Resources,
     pub rejections: Vec<Rejection>,
+    pub doubts: Vec<Rejection>,
     gaps: Vec<Gap>,
 }
 
@@ -178,6 +184,7 @@ impl<'a> Compiler<'a> {
         Compiler {
             resources,
             rejections: Vec::new(),
+            doubts: Vec::new(),
             gaps: Vec::new(),
         }
     }
@@ -185,6 +192,33 @@ impl<'a> Compiler<'a> {
     pub fn reject(&mut self, origin: Origin, message: impl Into<String>) {
         let message = message.into();
         self.rejections.push(Rejection { message, origin });
+    }
+
+    /// Envoy may refuse this or take it.
+    pub fn doubt(&mut self, origin: Origin, message: String) {
+        self.doubts.push(Rejection { message, origin });
+    }
+
+    /// Rejects what breaks a constraint of its message, unless its place has been rejected already.
+    pub fn check_constraints(&mut self, snapshot: &Snapshot) {
+        let told: HashSet<_> = self
+            .rejections
+            .iter()
+            .filter_map(|it| it.origin.span())
+            .collect();
+        for layer in [
+            Layer::Cluster,
+            Layer::Endpoint,
+            Layer::Route,
+            Layer::Listener,
+        ] {
+            let resources = snapshot.layer(layer).iter();
+            for found in resources.flat_map(|resource| xds::violations(resource, layer)) {
+                if found.origin.span().is_none_or(|span| !told.contains(&span)) {
+                    self.reject(found.origin, found.message);
+                }
+            }
+        }
     }
 
     pub fn gap(&mut self, origin: Origin, what: impl Into<SmolStr>) {
@@ -198,6 +232,14 @@ impl<'a> Compiler<'a> {
             if name != "@type" && !known.split(' ').any(|known| name == known) {
                 self.gap(field.origin, name.clone());
             }
+        }
+    }
+
+    /// Records a gap for all within `config` that the table of messages marks as unmodelled, but
+    /// for the fields that are compiled `apart`.
+    pub fn gaps_in(&mut self, config: Config<'_>, message: &str, apart: &[&str]) {
+        for part in xds::unmodelled_besides(config.node, message, apart) {
+            self.gap(part.origin.or(config.origin), part.what);
         }
     }
 

@@ -3,6 +3,7 @@
 //! [`Proxy::new`] compiles a snapshot. [`Proxy::handle`] takes one [`Call`], sends what it must to
 //! an [`Upstream`], and returns what the client got and why. Times are on the caller's clock.
 
+mod access_log;
 mod call;
 mod cidr;
 mod cluster;
@@ -14,6 +15,7 @@ mod log;
 mod matcher;
 mod message;
 mod proxy;
+mod rbac;
 pub mod regex;
 mod registry;
 mod route;

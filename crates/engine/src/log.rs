@@ -4,6 +4,7 @@ use std::fmt;
 
 use smol_str::SmolStr;
 
+use crate::access_log::Visit;
 use crate::{Address, Answer, Request, Step};
 
 #[derive(Clone, Debug)]
@@ -15,6 +16,7 @@ pub struct Handled {
     pub uncertain: bool,
     /// Empty unless the call asked for it.
     pub trace: Vec<Step>,
+    pub(crate) visit: Option<Box<Visit>>,
 }
 
 #[derive(Clone, Debug, Default)]

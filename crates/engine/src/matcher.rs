@@ -137,6 +137,11 @@ pub(crate) fn compile_regex(
         if pattern.is_empty() {
             return Err(RegexError::Invalid("it is empty".into()));
         } else if size.abs_diff(limit) <= limit / 5 {
+            let estimate = format!("about {size} instructions, and the limit is {limit}");
+            cx.doubt(
+                origin,
+                format!("the regex \"{pattern}\" compiles to {estimate}"),
+            );
             cx.gap(
                 origin,
                 "a regex so near the size limit that Envoy may refuse it",

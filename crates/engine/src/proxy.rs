@@ -37,6 +37,7 @@ pub(crate) struct Resources {
 pub struct Proxy {
     resources: Resources,
     listeners: Listeners,
+    doubts: Vec<Rejection>,
 }
 
 impl Proxy {
@@ -50,12 +51,14 @@ impl Proxy {
         let proxy = Proxy {
             resources,
             listeners,
+            doubts: Vec::new(),
         };
-        proxy.load(snapshot).map(|()| proxy)
+        let doubts = proxy.load(snapshot)?;
+        Ok(Proxy { doubts, ..proxy })
     }
 
-    /// Clusters come first, since route tables may insist that theirs exist.
-    fn load(&self, snapshot: &Snapshot) -> Result<(), Vec<Rejection>> {
+    /// Returns the doubts. Clusters come first, since route tables may insist that theirs exist.
+    fn load(&self, snapshot: &Snapshot) -> Result<Vec<Rejection>, Vec<Rejection>> {
         let resources = &self.resources;
         let mut cx = Compiler::new(resources);
         for config in snapshot.clusters.iter().map(Config::root) {
@@ -76,11 +79,17 @@ impl Proxy {
         for config in snapshot.listeners.iter().map(Config::root) {
             self.listeners.add(config, &mut cx);
         }
+        cx.check_constraints(snapshot);
         if cx.rejections.is_empty() {
-            Ok(())
+            Ok(cx.doubts)
         } else {
             Err(cx.rejections)
         }
+    }
+
+    /// What this proxy runs, but a real Envoy may refuse.
+    pub fn doubts(&self) -> &[Rejection] {
+        &self.doubts
     }
 
     /// Says which identity (a URI) the certificate in the SDS secret named `secret` holds.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use xds::Origin;
 
+use crate::access_log::Visit;
 use crate::compile::Gap;
 use crate::proxy::Resources;
 use crate::{Answer, Call, Dispatch, Event, Handled, Log, Purpose, Reply, Step, Upstream};
@@ -16,6 +17,8 @@ pub(crate) struct Run<'a> {
     pub upstream: &'a mut dyn Upstream,
     pub now: Duration,
     pub log: Log,
+    /// Kept only if the call is traced.
+    pub visit: Option<Box<Visit>>,
     uncertain: bool,
     trace: Vec<Step>,
 }
@@ -28,6 +31,7 @@ impl<'a> Run<'a> {
             upstream,
             now: call.now,
             log: Log::default(),
+            visit: None,
             uncertain: false,
             trace: Vec::new(),
         }
@@ -68,6 +72,7 @@ impl<'a> Run<'a> {
             log: self.log,
             uncertain: self.uncertain,
             trace: self.trace,
+            visit: self.visit,
         }
     }
 }

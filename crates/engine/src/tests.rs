@@ -1,5 +1,7 @@
 //! Configuration and a request in, an access-log line out.
 
+mod listeners;
+
 use std::time::Duration;
 
 use crate::trace::Verdict;
@@ -16,6 +18,7 @@ static_resources:
       - name: tcp
         typed_config:
           "@type": type.googleapis.com/envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy
+          stat_prefix: tcp
           cluster: passthrough
   - name: web
     address: {socket_address: {address: 0.0.0.0, port_value: 80}}
@@ -64,7 +67,9 @@ fn load(routes: &str) -> Result<Proxy, Vec<Rejection>> {
     for (name, port) in APPS {
         let address = format!("{{socket_address: {{address: 10.0.0.1, port_value: {port}}}}}");
         let endpoints = format!("[{{lb_endpoints: [{{endpoint: {{address: {address}}}}}]}}]");
-        text += &format!("  - {{name: {name}, load_assignment: {{endpoints: {endpoints}}}}}\n");
+        text += &format!(
+            "  - {{name: {name}, load_assignment: {{cluster_name: {name}, endpoints: {endpoints}}}}}\n"
+        );
     }
     let (bootstrap, problems) = xds::read(&source::parse(&text).unwrap(), xds::BOOTSTRAP);
     assert!(

@@ -78,6 +78,8 @@ pub enum Event {
         allowed: bool,
         preflight: bool,
     },
+    /// An RBAC filter applied its policies. Its origin is that of the one that matched, if any.
+    Access(Access),
     /// A filter or a setting on the way that the engine does not run.
     Unmodelled {
         what: SmolStr,
@@ -180,6 +182,35 @@ pub enum Handshake {
     ClientCertificateMissing,
     ClientIdentityRefused,
     ServerIdentityRefused,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Access {
+    pub action: PolicyAction,
+    /// Shadow rules only report what they would do.
+    pub shadow: bool,
+    pub denied: bool,
+    pub matched: Option<SmolStr>,
+    /// Up to the first that matched.
+    pub tried: Vec<TriedPolicy>,
+    /// The identity in the client's certificate.
+    pub peer: Option<SmolStr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PolicyAction {
+    Allow,
+    Deny,
+    Log,
+}
+
+/// A policy matches if one of its permissions and one of its principals do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TriedPolicy {
+    pub name: SmolStr,
+    pub origin: Origin,
+    pub permission: bool,
+    pub principal: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -9,9 +9,9 @@ use crate::kinds::{KINDS, KindInfo, UNMODELLED_KINDS, is_mesh_config};
 use crate::schema::Type;
 use crate::schema::check::{INVALID, Place, check};
 use crate::schema::decode::{Decode, field};
-use crate::schema::suggest::closest;
 use crate::validate::validate;
 use crate::{Kind, Labels, Meta, PodStatus, Resource, Text};
+use source::closest;
 
 /// What could be read, and what was wrong. A refused resource is left out.
 #[derive(Clone, Debug, Default)]

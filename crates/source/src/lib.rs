@@ -12,6 +12,7 @@ mod order;
 mod plain;
 mod sources;
 mod span;
+mod suggest;
 mod syntax;
 
 pub use diagnostic::{Diagnostic, Level};
@@ -22,3 +23,4 @@ pub use order::Order;
 pub use plain::{ParseError, parse, position};
 pub use sources::Sources;
 pub use span::{DocumentId, LineRange, Location, Position, Span, Spanned};
+pub use suggest::closest;

@@ -1,5 +1,6 @@
 //! Envoy configuration as a tree with origins. Knows Envoy's messages, but not what they do.
 
+mod constraints;
 mod input;
 mod node;
 mod path;
@@ -12,13 +13,14 @@ mod tests;
 mod unmodelled;
 mod write;
 
+pub use constraints::{Violation, violations};
 pub use input::{Found, read_document};
 pub use node::{Message, Node, Origin, Value};
 pub use path::Step;
 pub use read::{UNKNOWN_FIELD, read, read_json};
 pub use snapshot::{Layer, Snapshot};
 pub use survey::{assignment_of, filter_chains, listener_address, table_of, terminals};
-pub use unmodelled::{Unmodelled, unmodelled, unmodelled_in};
+pub use unmodelled::{Unmodelled, unmodelled, unmodelled_besides, unmodelled_in};
 #[cfg(feature = "yaml")]
 pub use write::to_yaml;
 pub use write::{

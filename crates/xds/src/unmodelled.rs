@@ -22,18 +22,27 @@ pub fn unmodelled(resource: &Node, layer: Layer) -> Vec<Unmodelled> {
 
 /// As [`unmodelled`], for an instance of the message with this full name.
 pub fn unmodelled_in(node: &Node, message: &str) -> Vec<Unmodelled> {
-    let mut search = Search::default();
+    unmodelled_besides(node, message, &[])
+}
+
+/// As [`unmodelled_in`], without looking into the fields of `node` that are `skipped`.
+pub fn unmodelled_besides(node: &Node, message: &str, skipped: &[&str]) -> Vec<Unmodelled> {
+    let mut search = Search {
+        skipped,
+        ..Search::default()
+    };
     search.value(node, Type::named(message), Origin::Parent);
     search.found
 }
 
 #[derive(Default)]
-struct Search {
+struct Search<'a> {
+    skipped: &'a [&'a str],
     path: Vec<Step>,
     found: Vec<Unmodelled>,
 }
 
-impl Search {
+impl Search<'_> {
     fn value(&mut self, node: &Node, of: Type, enclosing: Origin) {
         let origin = node.origin.or(enclosing);
         match of {
@@ -63,6 +72,9 @@ impl Search {
 
     fn message(&mut self, node: &Node, message: &MessageType, origin: Origin) {
         for (name, child) in node.fields().iter().filter(|(name, _)| name != TYPE_KEY) {
+            if self.path.is_empty() && self.skipped.contains(&name.as_str()) {
+                continue;
+            }
             let origin = child.origin.or(origin);
             self.path.push(Step::Field(name.clone()));
             match message.field(name) {

@@ -4,23 +4,15 @@ use std::net::{IpAddr, SocketAddr};
 
 use smol_str::{SmolStr, ToSmolStr};
 
+use super::request_id::RequestIds;
 use crate::cidr::Cidr;
 use crate::compile::{Compiler, Config};
 use crate::listener::Downstream;
-use crate::{Headers, Request};
+use crate::{Dice, Headers, Request};
 
 const FORWARDED_FOR: &str = "x-forwarded-for";
 const FORWARDED_PROTO: &str = "x-forwarded-proto";
 const CLIENT_CERT: &str = "x-forwarded-client-cert";
-
-const HOP_BY_HOP: [&str; 6] = [
-    "connection",
-    "keep-alive",
-    "proxy-connection",
-    "transfer-encoding",
-    "upgrade",
-    "x-envoy-internal",
-];
 
 /// After `x-envoy-`: headers that only internal clients may send.
 const INTERNAL_ONLY: [&str; 14] = [
@@ -66,6 +58,8 @@ pub(super) struct Forwarding {
     client_cert: ClientCert,
     names_subject: bool,
     names_uri: bool,
+    request_ids: RequestIds,
+    via: Option<SmolStr>,
 }
 
 impl Forwarding {
@@ -84,6 +78,8 @@ impl Forwarding {
             },
             names_subject: manager.is_on("set_current_client_cert_details.subject"),
             names_uri: manager.is_on("set_current_client_cert_details.uri"),
+            request_ids: RequestIds::compile(manager),
+            via: manager.string("via"),
         }
     }
 
@@ -92,32 +88,38 @@ impl Forwarding {
         &self,
         request: &mut Request,
         downstream: &Downstream<'_>,
-        source: SocketAddr,
+        dice: Dice,
         internal_only: &[SmolStr],
     ) -> SocketAddr {
-        let headers = &mut request.headers;
-        let upgrades = headers.contains("upgrade") && headers.contains("connection");
-        headers.retain(|name| {
-            !HOP_BY_HOP.contains(&name) || upgrades && matches!(name, "upgrade" | "connection")
-        });
+        let (headers, source) = (&mut request.headers, downstream.source);
+        headers.remove("x-envoy-internal");
         let (forwarded, direct) = self.trusted_client(headers);
         let client = forwarded.map_or(source, |ip| SocketAddr::new(ip, 0));
         if self.uses_remote_address && self.appends {
             headers.extend_list(FORWARDED_FOR, &source.ip().to_smolstr());
         }
-        if direct
-            && self
-                .internal
-                .iter()
-                .any(|range| range.contains(client.ip()))
-        {
+        let in_range = |range: &Cidr| range.contains(client.ip());
+        let internal = direct && self.internal.iter().any(in_range);
+        if internal {
             headers.set("x-envoy-internal", "true");
         } else {
             self.distrust(headers, client.ip(), internal_only);
         }
+        let outside = self.uses_remote_address && !internal;
+        self.request_ids.apply(headers, outside, dice);
+        self.add_via(headers);
         self.describe_certificate(headers, downstream);
         self.set_scheme(request, downstream.session.is_some());
         client
+    }
+
+    /// Requests and responses alike name the proxies that they have passed.
+    pub fn add_via(&self, headers: &mut Headers) {
+        let Some(own) = &self.via else { return };
+        match headers.take("via") {
+            Some(earlier) => headers.set("via", [earlier.as_str(), own].join(", ")),
+            None => headers.set("via", own.clone()),
+        }
     }
 
     /// The trusted entry of `x-forwarded-for`, and whether no other proxy lies on the way.

@@ -5,6 +5,7 @@ use xds::Origin;
 
 use super::Stream;
 use super::path::percent_encode;
+use crate::rbac::Denial;
 use crate::run::Run;
 use crate::{Event, Request, Response};
 
@@ -29,6 +30,11 @@ impl LocalReply {
             location: None,
             grpc_status: None,
         }
+    }
+
+    pub fn forbidden(Denial { details, origin }: Denial) -> LocalReply {
+        let reply = LocalReply::new(403, "", origin).body("RBAC: access denied");
+        LocalReply { details, ..reply }
     }
 
     pub fn body(self, body: impl Into<SmolStr>) -> LocalReply {

@@ -3,13 +3,16 @@
 mod attempts;
 mod filter;
 mod forwarded;
+mod hop_by_hop;
 mod local_reply;
 mod mirror;
 mod path;
+mod request_id;
 mod router;
 mod stream;
 mod timeouts;
 
+use std::net::SocketAddr;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
@@ -31,14 +34,8 @@ use crate::run::Run;
 use crate::stats::{Counter, Scope};
 use crate::{Event, Flag, Payload, Reply, Request, Response};
 
-const KNOWN: &str = "stat_prefix codec_type rds route_config http_filters tracing server_name \
-    server_header_transformation normalize_path merge_slashes path_with_escaped_slashes_action \
-    strip_any_host_port strip_matching_host_port strip_trailing_host_dot use_remote_address \
-    xff_num_trusted_hops skip_xff_append internal_address_config forward_client_cert_details \
-    set_current_client_cert_details stream_idle_timeout common_http_protocol_options \
-    http_protocol_options http2_protocol_options access_log access_log_options upgrade_configs \
-    proxy_100_continue generate_request_id preserve_external_request_id request_id_extension \
-    request_timeout request_headers_timeout drain_timeout delayed_close_timeout";
+/// Each of these keeps its own gaps.
+const PARTS: [&str; 2] = ["route_config", "http_filters"];
 
 const DEFAULT_IDLE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(300);
 
@@ -63,6 +60,8 @@ pub(crate) struct Manager {
     filters: Filters,
     paths: PathRules,
     forwarding: Forwarding,
+    /// The protocols to which a client may switch.
+    upgrades: Vec<SmolStr>,
     strips_any_port: bool,
     strips_own_port: bool,
     strips_trailing_dot: bool,
@@ -77,7 +76,7 @@ pub(crate) struct Manager {
 
 impl Manager {
     pub fn compile(config: Config<'_>, outbound: bool, cx: &mut Compiler<'_>) -> Manager {
-        cx.gaps_besides(config, KNOWN);
+        cx.gaps_in(config, config.full_type_name(), &PARTS);
         Manager {
             origin: config.origin,
             routes: match config.child("route_config") {
@@ -91,6 +90,11 @@ impl Manager {
             filters: Filters::compile(config, cx),
             paths: PathRules::compile(config, cx),
             forwarding: Forwarding::compile(config, cx),
+            upgrades: config
+                .children("upgrade_configs")
+                .filter(|upgrade| upgrade.flag("enabled") != Some(false))
+                .filter_map(|upgrade| upgrade.string("upgrade_type"))
+                .collect(),
             strips_any_port: config.is_on("strip_any_host_port"),
             strips_own_port: config.is_on("strip_matching_host_port"),
             strips_trailing_dot: config.is_on("strip_trailing_host_dot"),
@@ -136,6 +140,7 @@ impl Manager {
         if overwrites || adds && !response.headers.contains("server") {
             response.headers.set("server", self.server_name.clone());
         }
+        self.forwarding.add_via(&mut response.headers);
         run.log.status = response.status;
         match downstream.tls {
             // A client that began a handshake cannot read the answer.
@@ -155,35 +160,49 @@ impl Manager {
         let table = self.table(run);
         let cleaned = self
             .check_authority(&request, run)
+            .and_then(|()| hop_by_hop::strip(&mut request.headers, self.origin, run))
             .and_then(|()| self.paths.clean(&mut request, run));
         if let Err(reply) = cleaned {
             // Envoy logs the virtual host even of a request that it refuses.
             run.log.virtual_host = table.and_then(|table| table.host_name(&request));
+            log_request(&request, downstream.source, run);
             return Some(reply.unrouted(Some(&request), run));
         }
         self.clean_authority(&mut request, downstream.destination.port());
         let internal_only = table
             .as_ref()
             .map_or(&[][..], |table| &table.internal_only_headers);
-        let client = self.forwarding.apply(
-            &mut request,
-            downstream,
-            run.call.connection.source,
-            internal_only,
-        );
+        let client = self
+            .forwarding
+            .apply(&mut request, downstream, run.call.dice, internal_only);
         let routing = match &table {
             Some(table) => table.route(&request, run),
             None => Routing::Nowhere(self.origin),
         };
         let mut stream = Stream::new(self, downstream, request, client, routing, run.now);
         let announced = self.pass_operation(&mut stream);
-        let mut response = self.filters.run(&mut stream, run)?;
+        let response = match self.refuses_upgrade(&stream.request) {
+            true => Some(LocalReply::new(403, "upgrade_failed", self.origin).send(&stream, run)),
+            false => self.filters.run(&mut stream, run),
+        };
+        log_request(&stream.request, client, run);
+        let mut response = response?;
         if let Some(operation) = announced {
             response.headers.set(OPERATION, operation);
         } else if self.tracing == Tracing::Outbound {
             response.headers.remove(OPERATION);
         }
         Some(response)
+    }
+
+    fn refuses_upgrade(&self, request: &Request) -> bool {
+        let allows = |wanted| {
+            self.upgrades
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(wanted))
+        };
+        let wanted = request.headers.first("upgrade");
+        wanted.is_some_and(|wanted| !allows(wanted))
     }
 
     fn table(&self, run: &mut Run<'_>) -> Option<Rc<Table>> {
@@ -244,5 +263,11 @@ impl Manager {
                 None
             }
         }
+    }
+}
+
+fn log_request(request: &Request, client: SocketAddr, run: &mut Run<'_>) {
+    if let Some(visit) = &mut run.visit {
+        (visit.request, visit.client) = (Some(request.clone()), client);
     }
 }

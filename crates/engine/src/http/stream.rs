@@ -8,8 +8,9 @@ use smol_str::SmolStr;
 
 use super::Manager;
 use crate::listener::Downstream;
+use crate::rbac::Attributes;
 use crate::route::{Level, Routed, Routing, Sources};
-use crate::{Log, Request, Response};
+use crate::{Dice, Log, Request, Response};
 
 /// The protocols to offer an upstream over HTTP/1.1 and over HTTP/2.
 pub(super) type AlpnOverride = [Option<Rc<[SmolStr]>>; 2];
@@ -52,17 +53,22 @@ impl<'a> Stream<'a> {
         }
     }
 
+    pub fn attributes(&self, dice: Dice) -> Attributes<'_> {
+        Attributes {
+            downstream: self.downstream,
+            request: Some(&self.request),
+            client: self.client.ip(),
+            dice,
+        }
+    }
+
     fn sources<'s>(&'s self, response: Option<&'s Response>, log: &'s Log) -> Sources<'s> {
         Sources {
             request: &self.request,
             response: response.map(|response| (response.status, &response.headers)),
             client: self.client,
             local: self.downstream.destination,
-            server_name: self
-                .downstream
-                .session
-                .as_ref()
-                .and_then(|session| session.sni),
+            server_name: self.downstream.server_name,
             log,
         }
     }

@@ -5,36 +5,35 @@ use std::net::SocketAddr;
 use smol_str::SmolStr;
 use xds::Origin;
 
-use super::chain_match::ChainMatch;
+use super::chain_match::{ChainMatch, Facts};
 use super::tcp::TcpProxy;
 use crate::compile::{Compiler, Config, Gap};
 use crate::http::Manager;
+use crate::rbac::{Attributes, Denial, Rbac, Sees};
 use crate::run::Run;
 use crate::tls::TlsContext;
 use crate::trace::{Chain, Handshake};
 use crate::{Event, Payload, Reply, Tls};
 
-/// Network filters that only observe.
-const INERT: [&str; 5] = [
-    "istio.stats",
-    "istio.metadata_exchange",
-    "envoy.filters.network.mongo_proxy",
-    "envoy.filters.network.mysql_proxy",
-    "envoy.filters.network.connection_limit",
-];
+const FILTER_CHAIN: &str = "envoy.config.listener.v3.FilterChain";
+
+/// Network filters that only observe, by name.
+const INERT: [&str; 2] = ["istio.stats", "istio.metadata_exchange"];
 
 /// A connection as network filters see it.
 pub(crate) struct Downstream<'a> {
+    pub source: SocketAddr,
     pub destination: SocketAddr,
+    /// The SNI, if an inspector or a handshake has read it.
+    pub server_name: Option<&'a str>,
     /// The TLS that the chain ended.
-    pub session: Option<Session<'a>>,
+    pub session: Option<Session>,
     /// TLS that is still around the payload.
     pub tls: Option<&'a Tls>,
     pub payload: &'a Payload,
 }
 
-pub(crate) struct Session<'a> {
-    pub sni: Option<&'a str>,
+pub(crate) struct Session {
     pub own: SmolStr,
     pub peer: Option<SmolStr>,
 }
@@ -49,6 +48,7 @@ pub(super) struct FilterChain {
     pub origin: Origin,
     pub matcher: ChainMatch,
     tls: Option<TlsContext>,
+    guards: Vec<Rbac>,
     terminal: Option<Terminal>,
     gaps: Vec<Gap>,
 }
@@ -61,7 +61,8 @@ impl FilterChain {
         cx: &mut Compiler<'_>,
     ) -> Self {
         let mark = cx.mark();
-        let mut terminal = None;
+        cx.gaps_in(config, FILTER_CHAIN, &["filters"]);
+        let (mut guards, mut terminal) = (Vec::new(), None);
         for filter in config.children("filters") {
             let (name, typed) = (
                 filter.word("name"),
@@ -79,9 +80,21 @@ impl FilterChain {
                     ))));
                 }
                 "TcpProxy" => terminal = Some(Terminal::Tcp(TcpProxy::compile(typed, cx))),
+                "RBAC" => guards.push(Rbac::compile(typed, Sees::Connections, cx)),
                 _ if INERT.contains(&name) => {}
                 _ => cx.gap(filter.origin, name),
             }
+        }
+        let last = config.children("filters").last();
+        if let Some(last) = last.filter(|_| terminal.is_none())
+            && last
+                .child("typed_config")
+                .is_some_and(|it| it.type_name() == "RBAC")
+        {
+            cx.reject(
+                last.origin,
+                "the RBAC filter cannot be the last of a filter chain",
+            );
         }
         let matcher = config.child("filter_chain_match");
         FilterChain {
@@ -94,15 +107,18 @@ impl FilterChain {
                 .map(|matcher| ChainMatch::compile(matcher, cx))
                 .unwrap_or_default(),
             tls: TlsContext::compile(config, cx),
+            guards,
             terminal,
             gaps: cx.gaps_since(mark),
         }
     }
 
-    pub fn serve(&self, destination: SocketAddr, run: &mut Run<'_>) -> Reply {
+    pub fn serve(&self, facts: &Facts<'_>, run: &mut Run<'_>) -> Reply {
         let (tls, payload) = (run.call.connection.tls.as_ref(), run.call.payload);
         let mut downstream = Downstream {
-            destination,
+            source: facts.source,
+            destination: facts.destination,
+            server_name: facts.server_name,
             session: None,
             tls,
             payload,
@@ -119,17 +135,41 @@ impl FilterChain {
                 _ => return Reply::HandshakeFailed,
             };
             let sni = tls.and_then(|hello| hello.sni.as_deref());
-            downstream.session = Some(Session { sni, own, peer });
+            downstream.server_name = sni;
+            if let Some(visit) = &mut run.visit {
+                visit.server_name = sni.map(SmolStr::from);
+            }
+            downstream.session = Some(Session { own, peer });
             (downstream.tls, downstream.payload) = match payload {
                 Payload::Tls(inner, payload) => (Some(inner), &**payload),
                 plain => (None, plain),
             };
         }
         run.pass(&self.gaps);
+        if let Err(denial) = self.admit(&downstream, run) {
+            if let Some(visit) = &mut run.visit {
+                visit.termination = Some(denial.details);
+            }
+            if let Some(Terminal::Tcp(proxy)) = &self.terminal {
+                proxy.log_cluster(run);
+            }
+            return Reply::Closed;
+        }
         match &self.terminal {
             Some(Terminal::Http(manager)) => manager.serve(&downstream, run),
             Some(Terminal::Tcp(proxy)) => proxy.serve(&downstream, run),
             None => Reply::Closed,
         }
+    }
+
+    fn admit(&self, downstream: &Downstream<'_>, run: &mut Run<'_>) -> Result<(), Denial> {
+        let attributes = Attributes {
+            downstream,
+            request: None,
+            client: downstream.source.ip(),
+            dice: run.call.dice,
+        };
+        let mut guards = self.guards.iter();
+        guards.try_for_each(|guard| guard.check(&attributes, run))
     }
 }

@@ -4,9 +4,11 @@
 //! as taking the greatest list of scores, and then finding no chain if that list holds a miss.
 
 use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
 
 use smol_str::{SmolStr, StrExt};
 
+use crate::access_log::Visit;
 use crate::cidr::Cidr;
 use crate::compile::{Compiler, Config};
 use crate::trace::Criterion;
@@ -36,6 +38,19 @@ pub(super) struct Facts<'a> {
     pub protocols: &'a [SmolStr],
 }
 
+impl Facts<'_> {
+    pub fn visit(&self, started: Duration) -> Visit {
+        Visit {
+            started,
+            client: self.source,
+            local: self.destination,
+            server_name: self.server_name.map(SmolStr::from),
+            request: None,
+            termination: None,
+        }
+    }
+}
+
 /// A score for each of `CRITERIA`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Fit([u32; CRITERIA.len()]);
@@ -53,7 +68,7 @@ impl Fit {
     }
 }
 
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 pub(super) struct ChainMatch {
     port: Option<u16>,
     destinations: Vec<Cidr>,
@@ -97,6 +112,19 @@ impl ChainMatch {
         }
     }
 
+    /// Whether some connection fits both equally well, which Envoy does not allow.
+    pub fn overlaps(&self, other: &ChainMatch) -> bool {
+        self.port == other.port
+            && self.transport == other.transport
+            && self.local_source == other.local_source
+            && share(&self.destinations, &other.destinations)
+            && share(&self.server_names, &other.server_names)
+            && share(&self.protocols, &other.protocols)
+            && share(&self.direct_sources, &other.direct_sources)
+            && share(&self.sources, &other.sources)
+            && share(&self.source_ports, &other.source_ports)
+    }
+
     pub fn fit(&self, facts: &Facts<'_>) -> Fit {
         let (source, destination) = (facts.source, facts.destination);
         let local = source.ip().is_loopback() || source.ip() == destination.ip();
@@ -120,6 +148,10 @@ impl ChainMatch {
             equal(&self.source_ports, &source.port()),
         ])
     }
+}
+
+fn share<T: PartialEq>(one: &[T], other: &[T]) -> bool {
+    one.is_empty() && other.is_empty() || one.iter().any(|item| other.contains(item))
 }
 
 fn best<T>(wanted: &[T], score: impl Fn(&T) -> Option<u32>) -> u32 {

@@ -25,12 +25,10 @@ use crate::stats::{Counter, Scope};
 use crate::trace::DroppedChain;
 use crate::{Address, Event, Flag, Reply};
 
-const KNOWN: &str = "name address additional_addresses stat_prefix filter_chains \
-    default_filter_chain listener_filters listener_filters_timeout \
-    continue_on_listener_filters_timeout use_original_dst bind_to_port traffic_direction \
-    access_log metadata socket_options per_connection_buffer_limit_bytes drain_type transparent \
-    connection_balance_config enable_reuse_port tcp_backlog_size ignore_global_conn_limit \
-    bypass_overload_manager max_connections_to_accept_per_socket_event";
+const LISTENER: &str = "envoy.config.listener.v3.Listener";
+
+/// Each of these keeps its own gaps.
+const PARTS: [&str; 3] = ["filter_chains", "default_filter_chain", "listener_filters"];
 
 #[derive(Default)]
 pub(crate) struct Listeners(RefCell<BTreeMap<SocketAddr, Rc<Listener>>>);
@@ -44,6 +42,8 @@ impl Listeners {
             };
             let problem = match address(written) {
                 Address::Ip(_) if written.word("socket_address.protocol") == "UDP" => None,
+                // The system picks a free port for each listener on port 0.
+                Address::Ip(at) if at.port() == 0 => None,
                 Address::Ip(at) => {
                     let other = self.0.borrow_mut().insert(at, listener.clone());
                     other.map(|other| {
@@ -116,14 +116,14 @@ struct Listener {
 impl Listener {
     fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> Listener {
         let mark = cx.mark();
-        cx.gaps_besides(config, KNOWN);
+        cx.gaps_in(config, LISTENER, &PARTS);
         let outbound = config.word("traffic_direction") == "OUTBOUND";
         let mut chains: Vec<FilterChain> = Vec::new();
         for (index, written) in config.children("filter_chains").enumerate() {
             let chain = FilterChain::compile(written, Some(index), outbound, cx);
             let twin = chains
                 .iter()
-                .any(|earlier| earlier.matcher == chain.matcher);
+                .any(|earlier| earlier.matcher.overlaps(&chain.matcher));
             if twin && !config.has("filter_chain_matcher") {
                 cx.reject(
                     written.origin,
@@ -131,6 +131,12 @@ impl Listener {
                 );
             }
             chains.push(chain);
+        }
+        let needs_chain = config.word("address.socket_address.protocol") != "UDP"
+            && !config.has("api_listener")
+            && !config.has("fcds_config");
+        if needs_chain && chains.is_empty() && !config.has("default_filter_chain") {
+            cx.reject(config.origin, "a listener needs a filter chain");
         }
         let at = address(config.child("address").unwrap_or(config)).to_string();
         let default_chain = config.child("default_filter_chain");
@@ -162,6 +168,7 @@ impl Listener {
     fn serve(&self, destination: SocketAddr, run: &mut Run<'_>) -> Reply {
         self.announce(false, run);
         let facts = self.inspectors.inspect(run.call, destination);
+        run.visit = run.call.trace.then(|| Box::new(facts.visit(run.now)));
         let fits = self
             .chains
             .iter()
@@ -187,7 +194,7 @@ impl Listener {
             return Reply::Closed;
         };
         self.stats.count(Counter::DownstreamConnections);
-        chain.serve(destination, run)
+        chain.serve(&facts, run)
     }
 
     fn dropped(&self, facts: &Facts<'_>, closest: Fit) -> Vec<DroppedChain> {

@@ -14,9 +14,6 @@ use crate::stats::{Counter, Scope};
 use crate::trace::AttemptResult;
 use crate::{Dispatch, Event, Flag, Payload, Purpose, Reply};
 
-const KNOWN: &str = "stat_prefix cluster weighted_clusters max_connect_attempts hash_policy \
-    access_log access_log_options idle_timeout max_downstream_connection_duration";
-
 const SPLIT: Purpose = Purpose::named("tcp split");
 
 struct Target {
@@ -44,7 +41,7 @@ pub(super) struct TcpProxy {
 
 impl TcpProxy {
     pub fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> TcpProxy {
-        cx.gaps_besides(config, KNOWN);
+        cx.gaps_in(config, config.full_type_name(), &[]);
         let split = config.child("weighted_clusters");
         TcpProxy {
             target: Target::compile(config, "cluster", cx),
@@ -56,14 +53,21 @@ impl TcpProxy {
         }
     }
 
+    fn pick(&self, run: &mut Run<'_>) -> &Target {
+        let (dice, split) = (run.call.dice, self.split.as_ref());
+        let rolled = split.and_then(|split| split.pick(dice.below(split.total, SPLIT, 0), run));
+        rolled.unwrap_or(&self.target)
+    }
+
+    /// The cluster is picked before the first byte, on which an earlier filter may still close.
+    pub fn log_cluster(&self, run: &mut Run<'_>) {
+        let cluster = self.pick(run).cluster.get();
+        run.log.cluster = cluster.map(|cluster| cluster.name.clone());
+    }
+
     pub fn serve(&self, downstream: &Downstream<'_>, run: &mut Run<'_>) -> Reply {
         self.stats.count(Counter::DownstreamConnections);
-        let dice = run.call.dice;
-        let rolled = self
-            .split
-            .as_ref()
-            .and_then(|split| split.pick(dice.below(split.total, SPLIT, 0), run));
-        let target = rolled.unwrap_or(&self.target);
+        let target = self.pick(run);
         let Some(cluster) = target.cluster.get() else {
             self.stats.count(Counter::TcpNoRoute);
             cluster::report_missing(&target.cluster.name, target.origin, run);

@@ -2,8 +2,8 @@
 
 use source::{Diagnostic, Entry, Level, Node, Span, Value};
 
-use super::suggest::closest;
 use super::{Message, Status, Type, scalar};
+use source::closest;
 
 /// Istio's code for a resource that fails validation.
 pub(crate) const INVALID: &str = "IST0106";

@@ -8,7 +8,6 @@ pub(crate) mod check;
 pub(crate) mod decode;
 pub mod notation;
 mod scalar;
-pub(crate) mod suggest;
 
 /// What may be written for a field.
 #[derive(Clone, Copy, Debug)]

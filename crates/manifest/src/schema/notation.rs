@@ -9,5 +9,5 @@ pub fn duration(text: &str) -> Option<Duration> {
 
 /// The name among `known` that `written` most likely misspells.
 pub fn likely_meant<'a>(written: &str, known: &[&'a str]) -> Option<&'a str> {
-    super::suggest::closest(written, &mut known.iter().copied())
+    source::closest(written, &mut known.iter().copied())
 }

@@ -15,8 +15,8 @@ use std::time::Duration;
 use source::{Diagnostic, Level, Span, Spanned};
 
 use crate::schema::check::INVALID;
-use crate::schema::suggest::closest;
 use crate::{Kind, Resource, Text};
+use source::closest;
 
 pub(crate) fn validate(resource: &Resource, found: &mut Vec<Diagnostic>) {
     let report = &mut Report(found);

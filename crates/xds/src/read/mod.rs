@@ -127,8 +127,8 @@ impl Reader {
             return Some(field);
         }
         let mut why = format!("{} has no field \"{}\"", message.name, entry.key);
-        let names = message.fields.iter().map(|field| field.name);
-        if let Some(name) = spelling::closest(&entry.key, names) {
+        let mut names = message.fields.iter().map(|field| field.name);
+        if let Some(name) = source::closest(&entry.key, &mut names) {
             why += &format!("; did you mean \"{name}\"?");
         }
         self.refuse(UNKNOWN_FIELD, entry.key_span, why)

@@ -14,12 +14,3 @@ pub(super) fn spells(key: &str, name: &str) -> bool {
     });
     key == name || key.bytes().eq(camel)
 }
-
-/// The name that a misspelt `key` most likely stands for.
-pub(super) fn closest<'a>(key: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let fold = |text: &str| text.replace('_', "").to_ascii_lowercase();
-    let key = fold(key);
-    let scored = names.map(|name| (strsim::osa_distance(&key, &fold(name)), name));
-    let (distance, name) = scored.min()?;
-    (distance <= key.len().div_ceil(3).min(3)).then_some(name)
-}

@@ -76,7 +76,17 @@ pub(crate) struct Field {
     pub of: Type,
     pub shape: Shape,
     pub oneof: Option<&'static str>,
+    pub constraints: Constraints,
     pub status: Status,
+}
+
+/// As `messages/README.md` describes them.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Constraints {
+    pub required: bool,
+    pub min: Option<u32>,
+    pub max: Option<u32>,
+    pub one_line: bool,
 }
 
 pub(crate) struct MessageType {

@@ -1,6 +1,8 @@
 //! Reads the notation that `messages/README.md` describes.
 
-use super::{EnumId, EnumType, Field, MessageId, MessageType, Schema, Shape, Status, Type};
+use super::{
+    Constraints, EnumId, EnumType, Field, MessageId, MessageType, Schema, Shape, Status, Type,
+};
 
 /// Takes two passes, as a field may name a type that is declared further down.
 pub(super) fn schema(tables: &[&'static str]) -> Schema {
@@ -64,6 +66,7 @@ impl Schema {
             name,
             of: self.resolve(package, spelling.trim_matches(['[', ']', '{', '}', '?'])),
             shape,
+            constraints: constraints(words.clone()),
             oneof: words.find_map(|word| word.strip_prefix("oneof=")),
             status: status(line),
         }
@@ -89,6 +92,20 @@ impl Schema {
             }
         }
     }
+}
+
+fn constraints<'a>(words: impl Iterator<Item = &'a str>) -> Constraints {
+    let mut constraints = Constraints::default();
+    for word in words {
+        match word.split_once('=').unwrap_or((word, "")) {
+            ("required", _) => constraints.required = true,
+            ("one-line", _) => constraints.one_line = true,
+            ("min", number) => constraints.min = number.parse().ok(),
+            ("max", number) => constraints.max = number.parse().ok(),
+            _ => {}
+        }
+    }
+    constraints
 }
 
 fn status(line: &str) -> Status {

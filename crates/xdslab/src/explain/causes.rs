@@ -5,7 +5,7 @@ use engine::{Event, Step};
 use translate::{BLACK_HOLE_CLUSTER, ClusterName};
 
 use super::words::{duration, listed, shell_word};
-use super::{Atlas, Diagnosis, Layer, NodeId};
+use super::{Atlas, Diagnosis, Layer, NodeId, access};
 
 pub(crate) fn no_cluster(name: &str, atlas: &Atlas) -> String {
     let Some(wanted) = ClusterName::parse(name) else {
@@ -150,6 +150,9 @@ fn blame(
                 .as_ref()
                 .map(|found| atlas.host_id(table, found.index));
             (cause, node, view("route", "name", table))
+        }
+        Event::Access(decided) if decided.denied && !decided.shadow => {
+            (access::cause(decided), None, None)
         }
         Event::Timeout { limit, .. } => (
             format!("No answer came within the timeout of {}.", duration(*limit)),

@@ -1,6 +1,7 @@
 //! Puts outcomes into words, for the page and the command alike. It decides nothing: every reason
 //! comes from the stage that acted on it. Not a stable interface.
 
+mod access;
 mod actions;
 mod atlas;
 mod attempts;

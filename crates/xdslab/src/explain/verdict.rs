@@ -5,7 +5,9 @@ use engine::{Address, Event, Reply, Step};
 use sim::{App, Arrival, DeadEnd, Journey};
 
 use super::words::{counted, duration, listed};
-use super::{Atlas, Diagnosis, Link, Mark, Row, Stage, Story, causes, caveats, flag_words, stages};
+use super::{
+    Atlas, Diagnosis, Link, Mark, Row, Stage, Story, access, causes, caveats, flag_words, stages,
+};
 use crate::{Lab, LabError, Outcome};
 
 impl Story {
@@ -30,6 +32,9 @@ impl Story {
         if let Some(last) = hops.last_mut() {
             last.stages
                 .extend(journey.arrival.as_ref().and_then(received));
+        }
+        for (hop, passed) in hops.iter_mut().zip(&journey.hops) {
+            hop.stages.extend(access::log_stage(&passed.handled));
         }
         let (status, failed) = status(&journey.answer.reply);
         let in_a_proxy = || {
@@ -137,6 +142,9 @@ fn waypoint(step: &Step, atlas: &Atlas) -> Option<String> {
         | Event::ClusterMissing { name }
         | Event::ClusterEmpty { name } => Some(atlas.cluster_title(name)),
         Event::Redirect { location, .. } => Some(format!("redirect to {location}")),
+        Event::Access(decided) if decided.denied && !decided.shadow => {
+            Some("a denial by policy".to_owned())
+        }
         Event::DirectResponse { .. } => Some("the proxy's own answer".to_owned()),
         _ => None,
     }

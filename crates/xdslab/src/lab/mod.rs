@@ -19,7 +19,7 @@ pub use error::LabError;
 use input::Input;
 pub use input::{UnreadableText, decode};
 pub use problem::{Level, Problem};
-pub(crate) use problem::{UNKNOWN_APP, rejected};
+pub(crate) use problem::{UNKNOWN_APP, doubted, rejected};
 
 /// A running mesh, or one Envoy with the configuration that it is given.
 /// Requests go through it one at a time, and its proxies keep their state.

@@ -89,7 +89,10 @@ impl Lab {
         let reasons = refused.iter().flat_map(|it| it.reasons.iter());
         let told = &self.input.envoy.diagnostics;
         let is_new = |it: &&Rejection| told.iter().all(|found| found.message != it.message);
-        reasons.filter(is_new).map(rejected).collect()
+        let running = self.network.standalone().and_then(|it| it.envoy().ok());
+        let doubts = running.iter().flat_map(|envoy| envoy.proxy.doubts());
+        let found = reasons.filter(is_new).map(rejected);
+        found.chain(doubts.map(doubted)).collect()
     }
 
     fn scenario_diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
@@ -120,6 +123,15 @@ impl Lab {
         });
         unread.chain(strays).chain(from)
     }
+}
+
+pub(crate) fn doubted(doubt: &Rejection) -> Diagnostic {
+    let span = doubt.origin.span().unwrap_or_default();
+    let message = format!(
+        "Envoy may refuse this, as the size is only estimated: {}",
+        doubt.message
+    );
+    Diagnostic::new(source::Level::Warning, "maybe-rejected", span, message)
 }
 
 pub(crate) fn rejected(rejection: &Rejection) -> Diagnostic {

@@ -10,7 +10,7 @@ use translate::{Fate, Outcome, Reason};
 use super::{Input, Problem, Unused, suggestion};
 use crate::Lab;
 use crate::explain::{Atlas, Lines};
-use crate::lab::rejected;
+use crate::lab::{doubted, rejected};
 
 /// Nobody reads more, and each is drawn at every keystroke.
 const MOST_PROBLEMS: usize = 200;
@@ -63,11 +63,13 @@ pub(super) fn with_proxy(
     atlas: &Atlas,
     fates: &[Fate],
     rejections: &[Rejection],
+    doubts: &[Rejection],
 ) -> Input {
     let mut input = draw(lab);
     // Those of a standalone proxy are among the lab's own problems.
-    let rejections = rejections.iter().filter(|_| atlas.pod.is_some());
-    input.problems.extend(rejections.map(rejected).map(|found| {
+    let found = (rejections.iter().map(rejected)).chain(doubts.iter().map(doubted));
+    let found = found.filter(|_| atlas.pod.is_some());
+    input.problems.extend(found.map(|found| {
         let at = lab.input.sources.locate(found.span);
         problem((found, at))
     }));

@@ -212,6 +212,7 @@ impl Session {
                 &atlas,
                 &translation.fates,
                 rejections,
+                proxy.map_or(&[], |proxy| proxy.doubts()),
             )),
             chain: Rc::new(chain::draw(&atlas, &self.drawn_path, self.selection.unfold)),
             config: Rc::new(config),

@@ -17,9 +17,6 @@ use crate::stats::Counter;
 use crate::trace::Fault;
 use crate::{Event, Flag, Purpose, Request};
 
-const KNOWN: &str =
-    "delay abort headers upstream_cluster disable_downstream_cluster_stats filter_metadata";
-
 const DELAY: Purpose = Purpose::named("fault delay");
 const ABORT: Purpose = Purpose::named("fault abort");
 
@@ -98,7 +95,7 @@ pub(crate) struct FaultPolicy {
 
 impl FaultPolicy {
     pub(super) fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> FaultPolicy {
-        cx.gaps_besides(config, KNOWN);
+        cx.gaps_in(config, config.full_type_name(), &[]);
         let delay = |delay: Config<'_>| {
             Injection::new(delay, delay.duration("fixed_delay").map(Fault::Delay))
         };

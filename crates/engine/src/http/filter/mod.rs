@@ -9,12 +9,15 @@ use smol_str::SmolStr;
 use xds::Origin;
 
 use super::stream::AlpnOverride;
-use super::{Stream, router};
+use super::{LocalReply, Stream, router};
 use crate::compile::{Compiler, Config, Gap};
+use crate::rbac::{Rbac, Sees};
 use crate::run::Run;
 use crate::{Headers, Response};
 use cors::CorsPolicy;
 use fault::FaultPolicy;
+
+const ROUTER: &str = "envoy.extensions.filters.http.router.v3.Router";
 
 /// Filters that only observe, by name.
 const INERT: [&str; 3] = [
@@ -29,6 +32,7 @@ type Verdict = ControlFlow<Option<Response>>;
 enum Kind {
     Fault(Box<FaultPolicy>),
     Cors,
+    Rbac(Box<Rbac>),
     Alpn(AlpnOverride),
     /// It acts on gRPC-Web requests only.
     GrpcWeb(Gap),
@@ -46,6 +50,7 @@ pub(crate) enum Override {
     Disabled,
     Fault(Box<FaultPolicy>),
     Cors(Box<CorsPolicy>),
+    Rbac(Box<Rbac>),
     /// It turns the filter on, and has nothing else that the engine reads.
     Other,
 }
@@ -55,6 +60,11 @@ impl Override {
         match config.type_name() {
             "HTTPFault" => Override::Fault(Box::new(FaultPolicy::compile(config, cx))),
             "CorsPolicy" => Override::Cors(Box::new(CorsPolicy::compile(config, cx))),
+            "RBACPerRoute" => {
+                let own = config.child("rbac");
+                let own = own.map(|own| Rbac::compile(own, Sees::Requests, cx));
+                Override::Rbac(Box::new(own.unwrap_or_default()))
+            }
             "FilterConfig" if config.is_on("disabled") => Override::Disabled,
             "FilterConfig" => config
                 .child("config")
@@ -84,6 +94,7 @@ impl Filters {
             }
             let typed = filter.child("typed_config").unwrap_or(filter);
             if typed.type_name() == "Router" || name == "envoy.filters.http.router" {
+                cx.gaps_in(typed, ROUTER, &["name"]);
                 router = Some(router::Router::compile(typed));
             } else if !INERT.contains(&name.as_str()) {
                 let kind = Kind::compile(&name, origin, typed, cx);
@@ -129,6 +140,7 @@ impl Kind {
         match typed.type_name() {
             "HTTPFault" => Kind::Fault(Box::new(FaultPolicy::compile(typed, cx))),
             "Cors" => Kind::Cors,
+            "RBAC" => Kind::Rbac(Box::new(Rbac::compile(typed, Sees::Requests, cx))),
             "GrpcWeb" => Kind::GrpcWeb(Gap { what, origin }),
             _ if name == "istio.alpn" => Kind::Alpn(["HTTP11", "HTTP2"].map(|protocol| {
                 let mut entries = typed.children("alpn_override");
@@ -163,6 +175,12 @@ impl Filter {
         match (&self.kind, nearest) {
             (Kind::Fault(_), Some(Override::Fault(policy))) | (Kind::Fault(policy), _) => {
                 policy.run(stream, run)?
+            }
+            (Kind::Rbac(_), Some(Override::Rbac(rbac))) | (Kind::Rbac(rbac), _) => {
+                if let Err(denial) = rbac.check(&stream.attributes(run.call.dice), run) {
+                    let reply = LocalReply::forbidden(denial);
+                    return ControlFlow::Break(Some(reply.send(stream, run)));
+                }
             }
             (Kind::Cors, _) if stream.request.headers.contains("origin") => {
                 let policies = overrides.filter_map(|found| match found {

@@ -1,7 +1,7 @@
 //! "Did you mean".
 
 /// The candidate that `written` most likely misspells. Case, `_` and `-` make no difference.
-pub(crate) fn closest<'a>(
+pub fn closest<'a>(
     written: &str,
     candidates: &mut dyn Iterator<Item = &'a str>,
 ) -> Option<&'a str> {
