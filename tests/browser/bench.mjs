@@ -1,5 +1,6 @@
 /** Times the built site in Chromium. `cargo xtask bench` runs it. */
 
+import { dropFile, largeDump } from "./large-dump.mjs";
 import { causing, launch, open, send, serve, settled } from "./site.mjs";
 
 const KEYSTROKES = 200;
@@ -49,10 +50,18 @@ async function bursts(page) {
   return times.jsonValue();
 }
 
+async function opening(page) {
+  const drop = await dropFile(page, "dump.json", largeDump(30_000_000));
+  const times = await stopwatch(page, "drop", "xdslab-change");
+  await causing(page, "xdslab-change", drop);
+  return times.jsonValue();
+}
+
 const site = await serve();
 const browser = await launch();
 const { page } = await open(browser, site.url);
 report("keystroke to redrawn graph", await keystrokes(page));
 report("100,000 requests", await bursts(page));
+report("opening a 30 MB dump", await opening((await open(browser, site.url)).page));
 await browser.close();
 site.close();

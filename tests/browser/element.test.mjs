@@ -228,13 +228,14 @@ inChromium("the footer opens the edited scenario in the playground", async (page
   await button(await opened, "Share").waitFor();
 });
 
-inChromium("an iframe does the same without a script in the host", async (page) => {
+inChromium("an iframe does the same without a script in the host", async (page, requested) => {
   const framed = (rest) => host.bare(`<iframe title="Lab" width="600" height="800" src="${site.url}index.html?embed${rest}"></iframe>`);
   const frame = page.frameLocator("iframe");
   await page.goto(framed(`&panels=editor+request&readonly&theme=dark#${encode(scenario("framed"))}`));
   await routedBy(frame, "framed");
   await backgroundIs(frame, DARK);
   assert.equal(await frame.locator(".card, .cm-content").or(button(frame, "Share")).count(), 0);
+  assert.equal(fetches(requested, "editor.js"), 0);
 
   await page.goto(framed("#lesson=first-match"));
   await button(frame.locator(".lesson"), "Next").waitFor();

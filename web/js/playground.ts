@@ -117,7 +117,7 @@ export class Playground {
     return drafts.remove(id);
   }
 
-  /** A scenario replaces the lab; any other file joins it. */
+  /** A file joins the lab if it can, and otherwise opens as a new one. */
   async take(files: Iterable<File>): Promise<void> {
     for (const file of [...files]) {
       const bytes = await file.arrayBuffer().then(

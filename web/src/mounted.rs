@@ -53,11 +53,12 @@ impl MountedApp {
         }))
     }
 
-    /// Adds it to the open scenario. Returns false, and does nothing, if it is a scenario itself.
+    /// Adds it to the open scenario. Returns false, and does nothing, if it needs a lab of its own.
     #[wasm_bindgen(js_name = addFile)]
     pub fn add_file(&self, name: &str, bytes: &[u8]) -> bool {
+        let state = self.0.get_component().and_then(|app| app.state());
         match text_of(name, bytes) {
-            Ok(text) if Scenario::looks_like(&text) => return false,
+            Ok(text) if !state.is_some_and(|state| state.scenario.can_take(&text)) => return false,
             Ok(text) => self.act(Action::Drop(File::new(name, text))),
             Err(why) => self.complain(why),
         }

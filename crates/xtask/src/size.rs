@@ -9,12 +9,18 @@ use flate2::{Compression, write::GzEncoder};
 use crate::files;
 use crate::site::DIST;
 
+/// Fetched only for a lesson or notes.
+const ON_DEMAND: &str = "markdown";
+
 /// Prints a table of the page's own files, and returns their total gzipped size in bytes.
 pub(crate) fn report_first_load() -> Result<usize> {
     println!("{:<24} {:>10} {:>10}", "First load", "raw kB", "gzip kB");
     let (mut all_raw, mut all_gzipped) = (0, 0);
     for suffix in [".html", ".css", ".js", ".wasm"] {
         for stem in files::stems(DIST, suffix)? {
+            if stem == ON_DEMAND {
+                continue;
+            }
             let content = fs::read(format!("{DIST}/{stem}{suffix}"))?;
             let gzipped = gzipped_size(&content)?;
             print_row(&(stem + suffix), content.len(), gzipped);

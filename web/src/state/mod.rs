@@ -112,6 +112,9 @@ impl State {
             .request
             .filter(|index| *index < scenario.requests.len());
         self.opened = self.view.resource.as_deref().and_then(resource_id);
+        if let Some(opened) = &mut self.opened {
+            opened.parts.clone_from(&self.view.part);
+        }
         (self.pin, self.prediction) = (None, None);
         let asked = self
             .step()
@@ -134,6 +137,7 @@ impl State {
             .filter(|_| self.view.tab == Tab::Config);
         scenario.view.resource =
             opened.map(|id| format!("{}/{}", layer_word(id.layer), id.resource));
+        scenario.view.part = opened.map(|id| id.parts.clone()).unwrap_or_default();
         scenario
     }
 

@@ -8,30 +8,38 @@ const TAIL: f64 = 0.005;
 /// The middle 99% of the binomial distribution, exactly: the normal curve misleads for a 1% canary.
 pub(super) fn expected(share: f64, total: u64) -> Expected {
     let share = share.clamp(0.0, 1.0);
-    let (low, high) = if share <= 0.5 {
-        range(share, total)
-    } else {
-        let (low, high) = range(1.0 - share, total);
-        (total - high, total - low)
-    };
-    Expected { share, low, high }
+    let mode = (((total + 1) as f64 * share) as u64).min(total);
+    // How much likelier `count + 1` is than `count`.
+    let step = |count: u64| (total - count) as f64 / (count + 1) as f64 * share / (1.0 - share);
+    let below = likelihoods((0..mode).rev().map(|count| 1.0 / step(count)));
+    let above = likelihoods((mode..total).map(step));
+    let tail = TAIL * (1.0 + below.iter().chain(&above).sum::<f64>());
+    Expected {
+        share,
+        low: mode - reach(&below, tail),
+        high: mode + reach(&above, tail),
+    }
 }
 
-fn range(share: f64, total: u64) -> (u64, u64) {
-    let (trials, log_odds) = (total as f64, (share / (1.0 - share)).ln());
-    // In logarithms, since the first terms are far too small for a float.
-    let mut log_term = trials * (-share).ln_1p();
-    let (mut below, mut low) = (0.0, 0);
-    for count in 0..total {
-        below += log_term.exp();
-        if below <= TAIL {
-            low = count + 1;
-        } else if below >= 1.0 - TAIL {
-            return (low, count);
-        }
-        log_term += ((trials - count as f64) / (count as f64 + 1.0)).ln() + log_odds;
-    }
-    (low, total)
+/// Of each count from the likeliest outwards, relative to it, for as long as it matters.
+fn likelihoods(steps: impl Iterator<Item = f64>) -> Vec<f64> {
+    let products = steps.scan(1.0, |product, step| {
+        *product *= step;
+        Some(*product)
+    });
+    products
+        .take_while(|likelihood| *likelihood > 1e-12)
+        .collect()
+}
+
+/// How many counts are left once the outermost, which together weigh `tail`, are dropped.
+fn reach(likelihoods: &[f64], tail: f64) -> u64 {
+    let mut dropped = 0.0;
+    let kept = likelihoods.iter().rev().skip_while(|likelihood| {
+        dropped += **likelihood;
+        dropped <= tail
+    });
+    kept.count() as u64
 }
 
 #[cfg(test)]

@@ -79,11 +79,14 @@ fn json(chosen: &NodeId, resource: &Node, atlas: &Atlas) -> Vec<JsonLine> {
     let excerpt = Excerpt::of(resource, &focus(chosen, resource));
     let lines = xds::json_lines(&excerpt.node, chosen.layer.into());
     let by_default = |line: &xds::JsonLine| matches!(line.origin, Origin::Default(_));
+    let few_hosts = resource.each("virtual_hosts").len() <= 4;
     let convert = |(index, line): (usize, &xds::JsonLine)| {
         let node = node_at(&excerpt.restore(&line.path), &whole, resource, atlas);
         let block = lines.get(index..=line.end).unwrap_or_default();
         let is_host = chosen.layer == Layer::Route && line.depth == 2 && node != whole;
-        let other_host = is_host && !node.holds(chosen);
+        let other_host = is_host
+            && !node.holds(chosen)
+            && !(few_hosts && chosen.parts.is_empty() && line.origin.span().is_some());
         let boilerplate = line.depth > 0 && block.iter().all(by_default);
         JsonLine {
             depth: line.depth,

@@ -51,6 +51,9 @@ pub struct View {
     /// The resource that Config shows, as in `route/9080`.
     #[serde(skip_serializing_if = "is_default")]
     pub resource: Option<String>,
+    /// Where in it: a virtual host's name, then a route's index.
+    #[serde(skip_serializing_if = "is_default")]
+    pub part: Vec<String>,
     /// The open step of a lesson. Once it is set, the scenario's files are the learner's.
     #[serde(skip_serializing_if = "is_default")]
     pub step: Option<usize>,

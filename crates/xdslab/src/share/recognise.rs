@@ -12,7 +12,31 @@ const FOREIGN_KEYS: &[&str] = &[
 ];
 const OWN_KEYS: &[&str] = &["files", "requests", "steps", "upstreams"];
 
+/// By its beginning, since a dump can be too large to parse twice.
+fn seems_envoys(text: &str) -> bool {
+    const SIGNS: [&str; 5] = [
+        "@type",
+        "static_resources",
+        "virtual_hosts",
+        "virtualHosts",
+        "hostStatuses",
+    ];
+    let head = &text[..text.floor_char_boundary(20_000)];
+    !head.contains("apiVersion") && SIGNS.iter().any(|sign| head.contains(sign))
+}
+
 impl Scenario {
+    /// Whether a file can join this scenario's own: Envoy's configuration and manifests do not mix.
+    #[doc(hidden)]
+    pub fn can_take(&self, text: &str) -> bool {
+        let mut own = self
+            .files
+            .iter()
+            .filter(|file| !file.text.trim().is_empty());
+        !Scenario::looks_like(text)
+            && own.all(|file| seems_envoys(&file.text) == seems_envoys(text))
+    }
+
     /// Whether a text is meant as a scenario, even a broken one, and not as manifests or Envoy's
     /// configuration.
     pub fn looks_like(text: &str) -> bool {
