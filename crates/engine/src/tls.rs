@@ -55,6 +55,7 @@ impl TlsContext {
                 return None;
             }
         }
+        cx.gaps_in(context, context.full_type_name(), &[]);
         let common = context.child("common_tls_context").unwrap_or(context);
         let secret = common.children("tls_certificate_sds_secret_configs").next();
         let inline = common.has("tls_certificates").then(SmolStr::default);

@@ -1,6 +1,7 @@
 //! The HTTP connection manager: it cleans a request, routes it, and runs it through the filters.
 
 mod attempts;
+mod codec;
 mod filter;
 mod forwarded;
 mod hop_by_hop;
@@ -18,6 +19,7 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 use xds::Origin;
 
+use codec::Codec;
 use filter::Filters;
 pub(crate) use filter::Override;
 use forwarded::Forwarding;
@@ -56,12 +58,14 @@ enum Tracing {
 
 pub(crate) struct Manager {
     origin: Origin,
+    codec: Codec,
     routes: Routes,
     filters: Filters,
     paths: PathRules,
     forwarding: Forwarding,
     /// The protocols to which a client may switch.
     upgrades: Vec<SmolStr>,
+    answers_continue: bool,
     strips_any_port: bool,
     strips_own_port: bool,
     strips_trailing_dot: bool,
@@ -79,6 +83,7 @@ impl Manager {
         cx.gaps_in(config, config.full_type_name(), &PARTS);
         Manager {
             origin: config.origin,
+            codec: Codec::compile(config),
             routes: match config.child("route_config") {
                 Some(table) => Routes::Inline(Rc::new(Table::compile(table, true, cx))),
                 None => Routes::Discovered(
@@ -95,6 +100,7 @@ impl Manager {
                 .filter(|upgrade| upgrade.flag("enabled") != Some(false))
                 .filter_map(|upgrade| upgrade.string("upgrade_type"))
                 .collect(),
+            answers_continue: !config.is_on("proxy_100_continue"),
             strips_any_port: config.is_on("strip_any_host_port"),
             strips_own_port: config.is_on("strip_matching_host_port"),
             strips_trailing_dot: config.is_on("strip_trailing_host_dot"),
@@ -123,6 +129,10 @@ impl Manager {
     pub fn serve(&self, downstream: &Downstream<'_>, run: &mut Run<'_>) -> Reply {
         self.stats.count(Counter::DownstreamRequests);
         let response = match (downstream.tls, downstream.payload) {
+            (None, Payload::Http(request)) if !self.codec.speaks(request) => {
+                run.log.flags.raise(Flag::DownstreamProtocolError);
+                return Reply::Closed;
+            }
             (None, Payload::Http(request)) => self.respond(request.clone(), downstream, run),
             _ => {
                 run.log.flags.raise(Flag::DownstreamProtocolError);
@@ -159,7 +169,8 @@ impl Manager {
     ) -> Option<Response> {
         let table = self.table(run);
         let cleaned = self
-            .check_authority(&request, run)
+            .codec
+            .check(&request, run)
             .and_then(|()| hop_by_hop::strip(&mut request.headers, self.origin, run))
             .and_then(|()| self.paths.clean(&mut request, run));
         if let Err(reply) = cleaned {
@@ -167,6 +178,12 @@ impl Manager {
             run.log.virtual_host = table.and_then(|table| table.host_name(&request));
             log_request(&request, downstream.source, run);
             return Some(reply.unrouted(Some(&request), run));
+        }
+        let expectation = request.headers.first("expect");
+        if self.answers_continue
+            && expectation.is_some_and(|it| it.eq_ignore_ascii_case("100-continue"))
+        {
+            request.headers.remove("expect");
         }
         self.clean_authority(&mut request, downstream.destination.port());
         let internal_only = table
@@ -215,16 +232,6 @@ impl Manager {
                 None
             }),
         }
-    }
-
-    fn check_authority(&self, request: &Request, run: &mut Run<'_>) -> Result<(), LocalReply> {
-        let allowed =
-            |byte: u8| byte.is_ascii_alphanumeric() || b"-._~%!$&'()*+,;=:@[]".contains(&byte);
-        if request.authority.bytes().all(allowed) {
-            return Ok(());
-        }
-        run.log.flags.raise(Flag::DownstreamProtocolError);
-        Err(LocalReply::new(400, "http.invalid_authority", self.origin).body("Bad Request"))
     }
 
     fn clean_authority(&self, request: &mut Request, own_port: u16) {

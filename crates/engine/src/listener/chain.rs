@@ -61,7 +61,7 @@ impl FilterChain {
         cx: &mut Compiler<'_>,
     ) -> Self {
         let mark = cx.mark();
-        cx.gaps_in(config, FILTER_CHAIN, &["filters"]);
+        cx.gaps_in(config, FILTER_CHAIN, &["filters", "transport_socket"]);
         let (mut guards, mut terminal) = (Vec::new(), None);
         for filter in config.children("filters") {
             let (name, typed) = (

@@ -351,6 +351,7 @@ fn the_manager_adds_and_drops_headers() {
             "upgrade",
             "none",
         ),
+        ("", &[("expect", "100-continue")], "expect", "none"),
         ("via: edge", &[("via", "cdn")], "via", "cdn, edge"),
     ] {
         let sent = connect(&manager("", settings, ""), None, headers).log.sent;
@@ -361,6 +362,21 @@ fn the_manager_adds_and_drops_headers() {
             Some(Some(value)) => value,
         };
         assert_eq!(got, expected, "{settings} {headers:?}");
+    }
+}
+
+#[test]
+fn the_parser_refuses_what_envoys_does() {
+    let long = "a".repeat(2000);
+    for (settings, headers, expected) in [
+        ("", &[("bad name", "x")][..], "400 DPE"),
+        ("", &[("x-big", &*long)], "200 -"),
+        ("max_request_headers_kb: 1", &[("x-big", &*long)], "431 DPE"),
+        ("", &[("x", "1"); 100], "431 DPE"),
+        ("codec_type: HTTP2", &[], "0 DPE"),
+    ] {
+        let Log { status, flags, .. } = connect(&manager("", settings, ""), None, headers).log;
+        assert_eq!(format!("{status} {flags}"), expected, "{settings}");
     }
 }
 
