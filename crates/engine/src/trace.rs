@@ -211,6 +211,8 @@ pub struct TriedPolicy {
     pub origin: Origin,
     pub permission: bool,
     pub principal: bool,
+    /// Its principals look at the client's certificate.
+    pub asks_identity: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

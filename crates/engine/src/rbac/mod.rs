@@ -130,6 +130,7 @@ impl Policies {
                 origin: policy.origin,
                 permission: policy.permission.holds(seen),
                 principal: policy.principal.holds(seen),
+                asks_identity: policy.principal.asks_identity(),
             });
             Event::Access(Access {
                 action: self.action,

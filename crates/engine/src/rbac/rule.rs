@@ -112,6 +112,14 @@ impl Rule {
         Rule::Fixed(config.is_on("invert"))
     }
 
+    pub fn asks_identity(&self) -> bool {
+        match self {
+            Rule::All(rules) | Rule::Any(rules) => rules.iter().any(Rule::asks_identity),
+            Rule::Not(rule) => rule.asks_identity(),
+            rule => matches!(rule, Rule::Authenticated(_)),
+        }
+    }
+
     pub fn holds(&self, seen: &Attributes<'_>) -> bool {
         let downstream = seen.downstream;
         match self {

@@ -57,9 +57,12 @@ pub(super) fn cause(access: &Access) -> String {
                 .to_owned()
         }
     };
-    let about_the_client = access.tried.iter().any(|it| it.permission && !it.principal);
+    let about_identity = access
+        .tried
+        .iter()
+        .any(|it| it.permission && it.asks_identity);
     match &access.peer {
-        _ if !about_the_client => rule,
+        _ if !about_identity => rule,
         Some(peer) if !peer.is_empty() => format!("{rule} The client's identity is {peer}."),
         _ => format!("{rule} Without mutual TLS, the client has no identity."),
     }
