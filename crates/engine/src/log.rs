@@ -81,6 +81,7 @@ flags! {
     ConnectionFailure "UF" "could not connect",
     ConnectionTermination "UC" "the upstream closed the connection",
     UpstreamTimeout "UT" "the upstream took too long",
+    Overflow "UO" "a circuit breaker is open",
     RetryLimitExceeded "URX" "out of retries",
     StreamIdle "SI" "the stream was idle for too long",
     DelayInjected "DI" "delay injected",

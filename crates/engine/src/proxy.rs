@@ -112,6 +112,13 @@ impl Proxy {
         cluster.map(|cluster| cluster.shares()).unwrap_or_default()
     }
 
+    /// Whether a cluster's endpoint depends on the request, through a hash or a subset, so that
+    /// [`Proxy::endpoint_shares`] need not hold for a run of like requests.
+    pub fn picks_by_request(&self, cluster: &str) -> bool {
+        let cluster = self.resources.clusters.get(cluster);
+        cluster.is_some_and(|cluster| cluster.follows_requests())
+    }
+
     /// The counters above zero, by Envoy's names, sorted.
     pub fn stats(&self) -> Vec<(String, u64)> {
         self.resources.stats.list()

@@ -35,13 +35,33 @@ counters! {
     ConnectFailures "upstream_cx_connect_fail",
     NoneHealthy "upstream_cx_none_healthy",
     Panics "lb_healthy_panic",
+    ConnectionOverflows "upstream_cx_overflow",
+    PendingOverflows "upstream_rq_pending_overflow",
+    ActiveOverflows "upstream_rq_active_overflow",
+    RetryOverflows "upstream_rq_retry_overflow",
+    Ejections "outlier_detection.ejections_enforced_total",
+    EjectionsCapped "outlier_detection.ejections_overflow",
+    Detected5xx "outlier_detection.ejections_detected_consecutive_5xx",
+    Enforced5xx "outlier_detection.ejections_enforced_consecutive_5xx",
+    DetectedGateway "outlier_detection.ejections_detected_consecutive_gateway_failure",
+    EnforcedGateway "outlier_detection.ejections_enforced_consecutive_gateway_failure",
+    DetectedLocal "outlier_detection.ejections_detected_consecutive_local_origin_failure",
+    EnforcedLocal "outlier_detection.ejections_enforced_consecutive_local_origin_failure",
 }
 
 /// The counters under one prefix.
-#[derive(Default)]
 pub(crate) struct Scope {
     counts: [Cell<u64>; NAMES.len()],
     statuses: RefCell<BTreeMap<u16, u64>>,
+}
+
+impl Default for Scope {
+    fn default() -> Scope {
+        Scope {
+            counts: [const { Cell::new(0) }; NAMES.len()],
+            statuses: RefCell::default(),
+        }
+    }
 }
 
 impl Scope {

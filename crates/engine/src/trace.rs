@@ -6,6 +6,7 @@ use smol_str::SmolStr;
 use xds::Origin;
 
 use crate::Address;
+pub use crate::cluster::report::{Algorithm, Factor, KeySource, Outlier, Pick, Sentence, Streak};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
@@ -108,6 +109,14 @@ pub enum Event {
     /// The cluster has no endpoint to offer (UH).
     ClusterEmpty {
         name: SmolStr,
+    },
+    /// Left out where there was no choice, and nothing to say.
+    Pick(Pick),
+    /// Follows the attempt that completed a streak of failures.
+    Outlier(Outlier),
+    /// The circuit breaker in the field `limit` stopped a connection, a request or a retry (UO).
+    Overflow {
+        limit: &'static str,
     },
     /// `endpoint` is `None` if no copy was sent: by chance, or for want of an endpoint.
     Mirror {

@@ -6,30 +6,56 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 use xds::{Node, Origin};
 
+use super::Labels;
 use crate::Address;
 use crate::compile::{Compiler, Config, Gap};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Health {
+    Healthy,
+    Degraded,
+    Unhealthy,
+}
+
+#[derive(Default)]
+pub(super) struct Locality {
+    /// Region, zone and sub-zone.
+    pub name: [SmolStr; 3],
+    pub weight: u32,
+}
 
 pub(crate) struct Endpoint {
     pub origin: Origin,
     pub address: Address,
     pub hostname: Option<SmolStr>,
-    pub weight: u32,
     /// What the cluster's transport socket matches are compared with.
-    pub socket_labels: Option<Node>,
+    pub(super) socket_labels: Option<Node>,
+    pub(super) labels: Labels,
+    pub(super) weight: u32,
+    pub(super) health: Health,
+    pub(super) priority: u32,
+    pub(super) locality: Rc<Locality>,
+    /// Its place in the assignment, under which outlier detection keeps its record.
+    pub(super) index: usize,
 }
 
 impl Endpoint {
-    pub fn at(address: Address, origin: Origin) -> Endpoint {
+    pub(super) fn at(address: Address, origin: Origin, locality: Rc<Locality>) -> Endpoint {
         Endpoint {
             origin,
             address,
             hostname: None,
-            weight: 1,
             socket_labels: None,
+            labels: Labels::default(),
+            weight: 1,
+            health: Health::Healthy,
+            priority: 0,
+            locality,
+            index: 0,
         }
     }
 
-    fn compile(config: Config<'_>) -> Endpoint {
+    fn compile(config: Config<'_>, locality: Rc<Locality>) -> Endpoint {
         let address = address(config.child("endpoint.address").unwrap_or(config));
         let resolved_name = match &address {
             Address::Name(name, _) => Some(name.clone()),
@@ -38,11 +64,17 @@ impl Endpoint {
         let metadata = config.at("metadata.filter_metadata");
         Endpoint {
             hostname: config.string("endpoint.hostname").or(resolved_name),
-            weight: config.number("load_balancing_weight").unwrap_or(1).max(1),
             socket_labels: metadata
                 .and_then(|all| all.get("envoy.transport_socket_match"))
                 .cloned(),
-            ..Endpoint::at(address, config.origin)
+            labels: Labels::compile(config, "metadata"),
+            weight: config.number("load_balancing_weight").unwrap_or(1).max(1),
+            health: match config.word("health_status") {
+                "" | "UNKNOWN" | "HEALTHY" => Health::Healthy,
+                "DEGRADED" => Health::Degraded,
+                _ => Health::Unhealthy,
+            },
+            ..Endpoint::at(address, config.origin, locality)
         }
     }
 }
@@ -66,55 +98,42 @@ pub(crate) fn address(config: Config<'_>) -> Address {
 /// A `ClusterLoadAssignment`.
 #[derive(Default)]
 pub(crate) struct Assignment {
-    pub all: Vec<Rc<Endpoint>>,
-    /// The healthy endpoints of the first priority that has any.
-    pub healthy: Vec<Rc<Endpoint>>,
-    /// How many endpoints that priority has.
-    pub priority_size: usize,
-    pub localities: usize,
-    pub overprovisioning: u32,
-    pub gaps: Vec<Gap>,
+    pub(super) all: Vec<Rc<Endpoint>>,
+    /// A percentage, by which the healthy share of a priority or locality is multiplied.
+    pub(super) overprovisioning: u32,
+    /// A priority's healthy share goes by its endpoints' weights, not by their number.
+    pub(super) weighs_health: bool,
+    pub(super) gaps: Vec<Gap>,
 }
 
 impl Assignment {
     pub fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> Assignment {
         let mark = cx.mark();
-        let mut members = Vec::new();
+        let mut all = Vec::new();
         for group in config.children("endpoints") {
-            let priority: u32 = group.number("priority").unwrap_or(0);
+            let weight = group.number("load_balancing_weight");
+            let locality = Rc::new(Locality {
+                name: ["locality.region", "locality.zone", "locality.sub_zone"]
+                    .map(|part| group.word(part).into()),
+                weight: weight.filter(|_| group.has("locality")).unwrap_or(0),
+            });
             for entry in group.children("lb_endpoints") {
-                let health = entry.word("health_status");
-                if health == "DEGRADED" {
-                    cx.gap(entry.origin, "a degraded endpoint");
-                }
-                let healthy = matches!(health, "" | "UNKNOWN" | "HEALTHY");
-                members.push((priority, healthy, Rc::new(Endpoint::compile(entry))));
+                all.push(Rc::new(Endpoint {
+                    priority: group.number("priority").unwrap_or(0),
+                    index: all.len(),
+                    ..Endpoint::compile(entry, locality.clone())
+                }));
             }
-        }
-        let serving = members.iter().filter(|(_, healthy, _)| *healthy);
-        let first = serving.clone().map(|(priority, ..)| *priority).min();
-        let in_first = |priority: &u32| first.is_none_or(|first| first == *priority);
-        if members.iter().any(|(priority, ..)| !in_first(priority)) {
-            cx.gap(config.origin, "failover between priorities");
         }
         if let Some(drops) = config.child("policy.drop_overloads") {
             cx.gap(drops.origin, "drop_overloads");
         }
-        let serving = serving.filter(|(priority, ..)| in_first(priority));
         Assignment {
-            all: members
-                .iter()
-                .map(|(.., endpoint)| endpoint.clone())
-                .collect(),
-            healthy: serving.map(|(.., endpoint)| endpoint.clone()).collect(),
-            priority_size: members
-                .iter()
-                .filter(|(priority, ..)| in_first(priority))
-                .count(),
-            localities: config.each("endpoints").len(),
+            all,
             overprovisioning: config
                 .number("policy.overprovisioning_factor")
                 .unwrap_or(140),
+            weighs_health: config.is_on("policy.weighted_priority_health"),
             gaps: cx.gaps_since(mark),
         }
     }

@@ -1,23 +1,38 @@
 //! Clusters: which endpoint an attempt goes to, and how it is reached.
 
+mod affinity;
 mod assignment;
 mod balancer;
+mod breakers;
+mod outlier;
+mod plan;
+mod policy;
+pub(crate) mod report;
+mod rotation;
+mod subset;
+mod table;
+#[cfg(test)]
+mod tests;
 mod transport;
 
-use std::cell::Cell;
+use std::net::IpAddr;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
 use xds::Origin;
 
+pub(crate) use affinity::{Affinity, Caller};
 pub(crate) use assignment::{Assignment, Endpoint, address};
-use balancer::Balancer;
+use balancer::{Balancer, Notes};
+pub(crate) use breakers::Breakers;
+pub(crate) use subset::Labels;
 use transport::Transport;
 
 use crate::compile::{Compiler, Config, Gap};
 use crate::registry::Slot;
 use crate::run::Run;
 use crate::stats::{Counter, Scope};
+use crate::trace::{AttemptResult, Pick};
 use crate::{Address, Event, Flag, Request};
 
 const KNOWN: &str = "name alt_stat_name type eds_cluster_config load_assignment connect_timeout \
@@ -28,7 +43,7 @@ const KNOWN: &str = "name alt_stat_name type eds_cluster_config load_assignment 
     cleanup_interval dns_jitter dns_lookup_family dns_refresh_rate respect_dns_ttl \
     typed_dns_resolver_config per_connection_buffer_limit_bytes upstream_bind_config \
     upstream_connection_options max_requests_per_connection track_cluster_stats \
-    ignore_health_on_host_removal close_connections_on_host_health_failure";
+    lb_subset_config ignore_health_on_host_removal close_connections_on_host_health_failure";
 
 enum Members {
     Inline(Rc<Assignment>),
@@ -45,12 +60,11 @@ pub(crate) struct Cluster {
     pub origin: Origin,
     pub stats: Rc<Scope>,
     pub transport: Transport,
+    /// For routes of the default priority, and of the high one.
+    pub breakers: [Breakers; 2],
     members: Members,
     balancer: Balancer,
     gaps: Vec<Gap>,
-    /// Outlier detection changes nothing until an endpoint has failed.
-    outlier_detection: Option<Gap>,
-    has_failed: Cell<bool>,
 }
 
 /// What a choice of endpoint depends on, besides the cluster.
@@ -59,37 +73,38 @@ pub(crate) struct Choice<'a> {
     pub request: Option<&'a Request>,
     /// Tells one call's choices apart.
     pub number: u32,
-    /// The balancer is asked again, up to `repicks` times, while it gives one of these.
-    pub avoid: &'a [Address],
+    /// The hash policy, and the client's address for it.
+    pub affinity: Option<(&'a Affinity, IpAddr)>,
+    /// The subset that the route asks for.
+    pub labels: Option<&'a Labels>,
+    pub tried: &'a [Rc<Endpoint>],
+    pub spread: Spread,
+}
+
+/// How retries keep away from what has been tried.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Spread {
+    /// The balancer is asked again, up to so many times, while it gives an endpoint already tried.
     pub repicks: u32,
+    /// After every so many attempts, their priorities are left out. Zero means never.
+    pub priorities_every: usize,
 }
 
 impl Cluster {
     pub fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> Cluster {
         let mark = cx.mark();
         cx.gaps_besides(config, KNOWN);
-        for limits in config.children("circuit_breakers.thresholds") {
-            let fields = ["max_pending_requests", "max_requests", "max_retries"];
-            if fields.iter().any(|field| limits.int(field) == Some(0)) {
-                cx.gap(limits.origin, "a circuit breaker set to zero");
-            }
-        }
         let name: SmolStr = config.word("name").into();
         let stat_name = config.string("alt_stat_name").unwrap_or(name.clone());
-        let outlier_detection = config.child("outlier_detection").map(|field| Gap {
-            what: SmolStr::new_static("outlier detection"),
-            origin: field.origin,
-        });
         Cluster {
             name,
             origin: config.origin,
             stats: cx.resources.stats.scope("cluster", &stat_name),
             transport: Transport::compile(config, cx),
+            breakers: [false, true].map(|high| Breakers::compile(config, high)),
             members: Members::compile(config, cx),
             balancer: Balancer::compile(config, cx),
             gaps: cx.gaps_since(mark),
-            outlier_detection,
-            has_failed: Cell::new(false),
         }
     }
 
@@ -111,18 +126,29 @@ impl Cluster {
         });
         run.pass(&self.gaps);
         if let Some(assignment) = &assignment {
-            run.pass(assignment.gaps.iter().chain(self.balancer.gaps(assignment)));
+            run.pass(&assignment.gaps);
+            run.pass(
+                self.balancer
+                    .policy
+                    .gaps
+                    .iter()
+                    .filter(|_| assignment.all.len() > 1),
+            );
         }
     }
 
     /// As [`Cluster::choose`], for the call itself rather than a mirror: no endpoint means UH.
     pub fn require(&self, choice: Choice<'_>, run: &mut Run<'_>) -> Option<Rc<Endpoint>> {
-        run.pass(
-            self.outlier_detection
-                .iter()
-                .filter(|_| self.has_failed.get()),
-        );
-        let endpoint = self.choose(choice, run);
+        let policy = &self.balancer.policy;
+        let mut notes = Notes(run.call.trace.then(|| Pick {
+            attempt: choice.number,
+            algorithm: policy.algorithm,
+            endpoint: None,
+            among: 0,
+            weighted: false,
+            factors: Vec::new(),
+        }));
+        let endpoint = self.find(choice, &mut notes, run);
         match &endpoint {
             Some(endpoint) => run.log.endpoint = Some(endpoint.address.clone()),
             None => {
@@ -132,10 +158,23 @@ impl Cluster {
                 });
             }
         }
+        if let Some(mut pick) = notes.0.filter(|it| it.among > 1 || !it.factors.is_empty()) {
+            pick.endpoint = endpoint.as_ref().map(|it| it.address.clone());
+            run.note(policy.origin, || Event::Pick(pick));
+        }
         endpoint
     }
 
-    pub fn choose(&self, choice: Choice<'_>, run: &Run<'_>) -> Option<Rc<Endpoint>> {
+    pub fn choose(&self, choice: Choice<'_>, run: &mut Run<'_>) -> Option<Rc<Endpoint>> {
+        self.find(choice, &mut Notes(None), run)
+    }
+
+    fn find(
+        &self,
+        choice: Choice<'_>,
+        notes: &mut Notes,
+        run: &mut Run<'_>,
+    ) -> Option<Rc<Endpoint>> {
         let endpoint = if let Members::OriginalDestination { port, header } = &self.members {
             let named = choice.request.zip(header.as_ref());
             let named = named.and_then(|(request, header)| request.first(header)?.parse().ok());
@@ -143,10 +182,15 @@ impl Cluster {
             let original = connection.captured_to.map(|_| connection.destination);
             named.or(original).map(|mut address| {
                 address.set_port(port.unwrap_or(address.port()));
-                Rc::new(Endpoint::at(Address::Ip(address), self.origin))
+                Rc::new(Endpoint::at(
+                    Address::Ip(address),
+                    self.origin,
+                    Rc::default(),
+                ))
             })
         } else {
-            self.balance(choice, run)
+            self.assignment()
+                .and_then(|all| self.balancer.pick(&all, choice, &self.stats, notes, run))
         };
         if endpoint.is_none() {
             self.stats.count(Counter::NoneHealthy);
@@ -154,35 +198,23 @@ impl Cluster {
         endpoint
     }
 
-    fn balance(&self, choice: Choice<'_>, run: &Run<'_>) -> Option<Rc<Endpoint>> {
-        let assignment = self.assignment()?;
-        if self.balancer.panics(&assignment) {
-            self.stats.count(Counter::Panics);
-        }
-        let candidates = self.balancer.candidates(&assignment);
-        let mut repick = 0;
-        loop {
-            let draw = u64::from(choice.number) << 32 | u64::from(repick);
-            let endpoint = self.balancer.pick(candidates, run.call.dice, draw)?;
-            if repick == choice.repicks || !choice.avoid.contains(&endpoint.address) {
-                return Some(endpoint.clone());
-            }
-            repick += 1;
-        }
+    /// Tells outlier detection how an attempt ended.
+    pub fn observe(&self, endpoint: &Endpoint, result: AttemptResult, run: &mut Run<'_>) {
+        let size = self.assignment().map_or(0, |found| found.all.len());
+        self.balancer
+            .observe(endpoint, size, result, &self.stats, run);
     }
 
-    /// An attempt got a 5xx, or no answer.
-    pub fn record_failure(&self) {
-        self.has_failed.set(true);
+    pub fn hashes(&self) -> bool {
+        self.balancer.policy.algorithm.hashes()
+    }
+
+    pub fn follows_requests(&self) -> bool {
+        self.balancer.follows_requests()
     }
 
     pub fn shares(&self) -> Vec<(Address, f64)> {
-        let assignment = self.assignment().unwrap_or_default();
-        let candidates = self.balancer.candidates(&assignment);
-        let weight = |endpoint: &Rc<Endpoint>| f64::from(self.balancer.weight(endpoint));
-        let total: f64 = candidates.iter().map(weight).sum();
-        let share = |endpoint: &Rc<Endpoint>| (endpoint.address.clone(), weight(endpoint) / total);
-        candidates.iter().map(share).collect()
+        self.balancer.shares(&self.assignment().unwrap_or_default())
     }
 }
 

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use smol_str::{SmolStr, ToSmolStr};
+use xds::Origin;
 
 use super::router::no_endpoint;
 use super::timeouts::{Cutoff, Kind, Timeouts};
 use super::{LocalReply, Stream};
-use crate::cluster::{Choice, Cluster, Endpoint};
+use crate::cluster::{Breakers, Caller, Choice, Cluster, Endpoint};
 use crate::message::split_port;
-use crate::route::RetryPolicy;
+use crate::route::{Forward, RetryPolicy};
 use crate::run::{NEXT_HOP, Run};
 use crate::stats::Counter;
 use crate::trace::{AttemptResult, RetryDecision};
@@ -34,6 +35,22 @@ impl Outcome {
         }
     }
 
+    /// Outlier detection reads a gRPC failure as the HTTP status that stands for it.
+    fn as_outlier_result(&self, request: &Request) -> AttemptResult {
+        let code = match self {
+            Outcome::Response(response) if request.is_grpc() => {
+                response.headers.first("grpc-status")
+            }
+            _ => None,
+        };
+        match code.and_then(|code| code.parse::<u32>().ok()) {
+            Some(4 | 14) => AttemptResult::Status(503),
+            Some(2 | 12 | 13 | 15 | 17..) => AttemptResult::Status(500),
+            Some(_) => AttemptResult::Status(200),
+            None => self.result(),
+        }
+    }
+
     fn result(&self) -> AttemptResult {
         match self {
             Outcome::Response(response) => AttemptResult::Status(response.status),
@@ -49,12 +66,36 @@ impl Outcome {
 
 pub(super) struct Attempts<'a> {
     pub cluster: &'a Cluster,
+    pub forward: &'a Forward,
     pub retry: &'a RetryPolicy,
     pub timeouts: Timeouts,
     pub quiet: bool,
 }
 
 impl Attempts<'_> {
+    /// The endpoint for the attempt that follows those `tried`.
+    pub fn choose(
+        &self,
+        tried: &[Rc<Endpoint>],
+        stream: &Stream<'_>,
+        run: &mut Run<'_>,
+    ) -> Option<Rc<Endpoint>> {
+        let target = stream.routed().and_then(|routed| routed.target);
+        let choice = Choice {
+            request: Some(&stream.request),
+            number: run.log.attempts,
+            affinity: Some((&self.forward.affinity, stream.client.ip())),
+            labels: target.map(|target| &target.labels),
+            tried,
+            spread: self.retry.spread,
+        };
+        self.cluster.require(choice, run)
+    }
+
+    fn breakers(&self) -> &Breakers {
+        &self.cluster.breakers[usize::from(self.forward.high_priority)]
+    }
+
     /// Tells the upstream which attempt this is, and how long it has.
     pub fn announce(&self, stream: &mut Stream<'_>, run: &Run<'_>) {
         if stream
@@ -82,6 +123,14 @@ impl Attempts<'_> {
         stream: &mut Stream<'_>,
         run: &mut Run<'_>,
     ) -> Option<Response> {
+        if let Some(breaker) = self.breakers().requests {
+            breaker.trip(&self.cluster.stats, run);
+            let mut response = reset_reply("overflow", breaker.origin, run).send(stream, run);
+            if !self.quiet {
+                response.headers.set("x-envoy-overloaded", "true");
+            }
+            return Some(response);
+        }
         let mut tried = Vec::new();
         loop {
             let outcome = self.attempt(&endpoint, stream, run);
@@ -92,15 +141,8 @@ impl Attempts<'_> {
                 return self.conclude(Outcome::Cut(cutoff), &endpoint, stream, run);
             }
             run.log.attempts += 1;
-            tried.push(endpoint.address.clone());
-            let (number, repicks) = (run.log.attempts, self.retry.repicks);
-            let choice = Choice {
-                request: Some(&stream.request),
-                number,
-                avoid: &tried,
-                repicks,
-            };
-            match self.cluster.require(choice, run) {
+            tried.push(endpoint);
+            match self.choose(&tried, stream, run) {
                 Some(next) => endpoint = next,
                 None => return Some(no_endpoint(self.cluster).send(stream, run)),
             }
@@ -145,18 +187,13 @@ impl Attempts<'_> {
         if let Outcome::Cut(cutoff) = &outcome {
             cutoff.note(run);
         }
+        cluster.observe(endpoint, outcome.as_outlier_result(&stream.request), run);
         outcome
     }
 
-    /// `None` if the request as a whole is out of time.
+    /// `None` if the request as a whole is out of time, or a circuit breaker forbids the retry.
     fn decide(&self, outcome: &Outcome, run: &mut Run<'_>) -> Option<RetryDecision> {
         let (result, stats) = (outcome.result(), &self.cluster.stats);
-        if !matches!(
-            result,
-            AttemptResult::Status(..500) | AttemptResult::Abandoned
-        ) {
-            self.cluster.record_failure();
-        }
         let headers = match outcome {
             Outcome::Response(response) => Some(&response.headers),
             Outcome::Failed(_) => None,
@@ -169,6 +206,10 @@ impl Attempts<'_> {
         let decision = self
             .retry
             .decide(run.log.attempts, result, headers, run.call.dice);
+        if let (RetryDecision::Retry { .. }, Some(breaker)) = (&decision, self.breakers().retries) {
+            breaker.trip(stats, run);
+            return None;
+        }
         let mut succeeded = false;
         match decision {
             RetryDecision::Retry { .. } => stats.count(Counter::Retries),
@@ -199,6 +240,16 @@ impl Attempts<'_> {
         let mut response = match outcome {
             Outcome::Response(mut response) => {
                 run.log.details = Some(SmolStr::new_static("via_upstream"));
+                if self.cluster.hashes() {
+                    let caller = Caller {
+                        request: Some(&stream.request),
+                        ip: stream.client.ip(),
+                        dice: run.call.dice,
+                    };
+                    self.forward
+                        .affinity
+                        .set_cookies(caller, &mut response.headers);
+                }
                 stream.change_response(&mut response, &run.log);
                 response
             }
@@ -222,13 +273,17 @@ impl Attempts<'_> {
     }
 }
 
-/// The body is the one that clients see from Envoy, and search for.
 fn failure_reply(result: AttemptResult, endpoint: &Endpoint, run: &mut Run<'_>) -> LocalReply {
     let (flag, reason) = match result {
         AttemptResult::Reset => (Flag::ConnectionTermination, "connection termination"),
         _ => (Flag::ConnectionFailure, "remote connection failure"),
     };
     run.log.flags.raise(flag);
+    reset_reply(reason, endpoint.origin, run)
+}
+
+/// The body is the one that clients see from Envoy, and search for.
+fn reset_reply(reason: &str, origin: Origin, run: &Run<'_>) -> LocalReply {
     let retried = if run.log.attempts > 1 {
         "retried and the latest "
     } else {
@@ -240,12 +295,7 @@ fn failure_reply(result: AttemptResult, endpoint: &Endpoint, run: &mut Run<'_>) 
         "reset reason: ",
         reason,
     ];
-    LocalReply::new(
-        503,
-        "upstream_reset_before_response_started",
-        endpoint.origin,
-    )
-    .body(body.concat())
+    LocalReply::new(503, "upstream_reset_before_response_started", origin).body(body.concat())
 }
 
 /// The request and the TLS with which `cluster` talks to `endpoint`.

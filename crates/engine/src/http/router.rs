@@ -8,7 +8,7 @@ use xds::Origin;
 use super::attempts::Attempts;
 use super::timeouts::Timeouts;
 use super::{LocalReply, Stream, mirror};
-use crate::cluster::{self, Choice, Cluster, Endpoint};
+use crate::cluster::{self, Cluster, Endpoint};
 use crate::compile::Config;
 use crate::route::{Action, Forward, Routing, own_url};
 use crate::run::Run;
@@ -103,19 +103,15 @@ impl Router {
             .for_request(&mut stream.request, run.call.dice);
         let timeouts = Timeouts::start(stream, forward, &retry, run.now);
         run.log.attempts = 1;
-        let choice = Choice {
-            request: Some(&stream.request),
-            number: 1,
-            ..Choice::default()
-        };
-        let Some(endpoint) = cluster.require(choice, run) else {
-            return Some(no_endpoint(cluster).send(stream, run));
-        };
         let attempts = Attempts {
             cluster,
+            forward,
             retry: &retry,
             timeouts,
             quiet: self.quiet,
+        };
+        let Some(endpoint) = attempts.choose(&[], stream, run) else {
+            return Some(no_endpoint(cluster).send(stream, run));
         };
         attempts.announce(stream, run);
         self.rewrite(forward, &endpoint, stream, run);

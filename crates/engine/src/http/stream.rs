@@ -23,7 +23,7 @@ pub(super) struct Stream<'a> {
     pub alpn: Option<&'a AlpnOverride>,
     downstream: &'a Downstream<'a>,
     /// The client, as far as forwarding headers are trusted.
-    client: SocketAddr,
+    pub client: SocketAddr,
 }
 
 impl<'a> Stream<'a> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use xds::Origin;
 
 use super::Downstream;
-use crate::cluster::{self, Choice, Cluster, Endpoint};
+use crate::cluster::{self, Affinity, Choice, Cluster, Endpoint, Labels};
 use crate::compile::{Compiler, Config};
 use crate::registry::Slot;
 use crate::run::{NEXT_HOP, Run};
@@ -19,14 +19,17 @@ const SPLIT: Purpose = Purpose::named("tcp split");
 struct Target {
     cluster: Rc<Slot<Cluster>>,
     origin: Origin,
+    labels: Labels,
 }
 
 impl Target {
-    fn compile(config: Config<'_>, field: &str, cx: &Compiler<'_>) -> Target {
+    fn compile(config: Config<'_>, field: &str, proxy: Config<'_>, cx: &Compiler<'_>) -> Target {
         let cluster = cx.resources.clusters.slot(config.word(field));
         Target {
             cluster,
             origin: config.origin_of(field),
+            labels: Labels::compile(config, "metadata_match")
+                .over(Labels::compile(proxy, "metadata_match")),
         }
     }
 }
@@ -35,6 +38,7 @@ pub(super) struct TcpProxy {
     /// Used when there is no split.
     target: Target,
     split: Option<Split<Target>>,
+    affinity: Affinity,
     connect_attempts: u32,
     stats: Rc<Scope>,
 }
@@ -44,10 +48,13 @@ impl TcpProxy {
         cx.gaps_in(config, config.full_type_name(), &[]);
         let split = config.child("weighted_clusters");
         TcpProxy {
-            target: Target::compile(config, "cluster", cx),
+            target: Target::compile(config, "cluster", config, cx),
             split: split.map(|split| {
-                Split::compile(split, cx, &|entry, cx| Target::compile(entry, "name", cx))
+                Split::compile(split, cx, &|entry, cx| {
+                    Target::compile(entry, "name", config, cx)
+                })
             }),
+            affinity: Affinity::compile(config, cx),
             connect_attempts: cx.attempts(config, "max_connect_attempts").unwrap_or(1),
             stats: cx.resources.stats.scope("tcp", config.word("stat_prefix")),
         }
@@ -74,10 +81,16 @@ impl TcpProxy {
             return Reply::Closed;
         };
         cluster.enter(target.origin, run);
+        if let Some(breaker) = cluster.breakers[0].connections {
+            breaker.trip(&cluster.stats, run);
+            return Reply::Closed;
+        }
         for number in 1..=self.connect_attempts {
             let Some(endpoint) = cluster.require(
                 Choice {
                     number,
+                    affinity: Some((&self.affinity, run.call.connection.source.ip())),
+                    labels: Some(&target.labels),
                     ..Choice::default()
                 },
                 run,
@@ -89,7 +102,6 @@ impl TcpProxy {
                 return reply;
             }
             cluster.stats.count(Counter::ConnectFailures);
-            cluster.record_failure();
             run.log.flags.raise(Flag::ConnectionFailure);
         }
         run.log.flags.raise(Flag::RetryLimitExceeded);
@@ -137,6 +149,7 @@ fn connect(
         end,
         result,
     });
+    cluster.observe(endpoint, result, run);
     (result == AttemptResult::Connected).then(|| {
         run.log.sent = downstream.payload.request().cloned();
         reply

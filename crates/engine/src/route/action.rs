@@ -13,7 +13,7 @@ use super::redirect::Redirect;
 use super::rewrite::{HostRewrite, PathRewrite};
 use super::{Level, Parents, RetryPolicy};
 use crate::Request;
-use crate::cluster::Cluster;
+use crate::cluster::{Affinity, Cluster, Labels};
 use crate::compile::{Compiler, Config, Limit};
 use crate::matcher::Fraction;
 use crate::proxy::Resources;
@@ -143,6 +143,7 @@ impl ClusterRef {
 pub(crate) struct Target {
     pub origin: Origin,
     pub cluster: ClusterRef,
+    pub labels: Labels,
     /// These two are a weighted cluster's own.
     pub level: Option<Level>,
     pub authority: Option<SmolStr>,
@@ -163,6 +164,7 @@ impl Targets {
             return Targets::One(Box::new(Target {
                 origin: action.origin_of("cluster"),
                 cluster: ClusterRef::compile(action, "cluster", parents, cx),
+                labels: Labels::compile(action, "metadata_match"),
                 level: None,
                 authority: None,
             }));
@@ -171,6 +173,8 @@ impl Targets {
         let split = Split::compile(weighted, cx, &|entry, cx| Target {
             origin: entry.origin_of("name"),
             cluster: ClusterRef::compile(entry, "name", parents, cx),
+            labels: Labels::compile(entry, "metadata_match")
+                .over(Labels::compile(action, "metadata_match")),
             level: Some(Level::compile(entry, WEIGHTED_FIELDS, cx.mark(), cx)),
             authority: entry.string("host_rewrite_literal"),
         });
@@ -217,6 +221,8 @@ pub(crate) struct Forward {
     pub idle_timeout: Option<Limit>,
     pub max_duration: Option<Limit>,
     pub retry: RetryPolicy,
+    pub affinity: Affinity,
+    pub high_priority: bool,
     pub mirrors: Vec<Mirror>,
 }
 
@@ -270,6 +276,8 @@ impl Forward {
                 Some(policy) => RetryPolicy::compile(policy, cx),
                 None => RetryPolicy::none(config.origin),
             },
+            affinity: Affinity::compile(config, cx),
+            high_priority: config.word("priority") == "HIGH",
             mirrors: mirrors
                 .map(|mirror| Mirror::compile(mirror, parents, cx))
                 .collect(),

@@ -22,6 +22,7 @@ pub(crate) use format::Sources;
 pub(crate) use level::Level;
 pub(crate) use redirect::own_url;
 pub(crate) use retry::RetryPolicy;
+pub(crate) use rewrite::Substitution;
 
 use crate::cluster::Cluster;
 use crate::compile::{Compiler, Config, Gap};

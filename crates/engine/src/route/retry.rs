@@ -8,12 +8,14 @@ use smol_str::SmolStr;
 use xds::Origin;
 
 use super::{Check, Subject};
+use crate::cluster::Spread;
 use crate::compile::{Compiler, Config, Gap, Limit, MOST_ATTEMPTS};
 use crate::trace::{AttemptResult, RetryDecision};
 use crate::{Dice, Headers, Purpose, Request};
 
 const KNOWN: &str = "retry_on num_retries per_try_timeout retriable_status_codes retry_back_off \
-    retriable_request_headers retry_host_predicate host_selection_retry_max_attempts";
+    retriable_request_headers retry_host_predicate host_selection_retry_max_attempts \
+    retry_priority retriable_headers";
 
 const BACK_OFF: Purpose = Purpose::named("back-off");
 const DEFAULT_BASE: Duration = Duration::from_millis(25);
@@ -25,6 +27,7 @@ enum Covers {
     StatusesOrReset(u16, u16),
     Status(u16),
     ListedStatuses,
+    ListedHeaders,
     Reset,
     ConnectFailure,
     Grpc(&'static str),
@@ -32,7 +35,7 @@ enum Covers {
 }
 
 /// Envoy ignores names that it does not know. Those for HTTP/2 and HTTP/3 failures never apply here.
-const CONDITIONS: [(&str, Covers); 13] = [
+const CONDITIONS: [(&str, Covers); 14] = [
     ("connect-failure", Covers::ConnectFailure),
     ("reset-before-request", Covers::ConnectFailure),
     ("reset", Covers::Reset),
@@ -40,6 +43,7 @@ const CONDITIONS: [(&str, Covers); 13] = [
     ("gateway-error", Covers::StatusesOrReset(502, 504)),
     ("retriable-4xx", Covers::Status(409)),
     ("retriable-status-codes", Covers::ListedStatuses),
+    ("retriable-headers", Covers::ListedHeaders),
     ("envoy-ratelimited", Covers::RateLimited),
     ("cancelled", Covers::Grpc("1")),
     ("deadline-exceeded", Covers::Grpc("4")),
@@ -52,14 +56,14 @@ const CONDITIONS: [(&str, Covers); 13] = [
 pub(crate) struct RetryPolicy {
     pub origin: Origin,
     pub per_try_timeout: Option<Limit>,
-    /// How many more times the balancer is asked, to get an endpoint that has not been tried.
-    pub repicks: u32,
+    pub spread: Spread,
     /// These count only once an attempt has failed.
     pub gaps: Vec<Gap>,
     retry_on: SmolStr,
     retries: u32,
     statuses: Vec<u16>,
     request_checks: Rc<[Check]>,
+    response_checks: Rc<[Check]>,
     base_interval: Duration,
     max_interval: Duration,
 }
@@ -69,12 +73,13 @@ impl RetryPolicy {
         RetryPolicy {
             origin,
             per_try_timeout: None,
-            repicks: 0,
+            spread: Spread::default(),
             gaps: Vec::new(),
             retry_on: SmolStr::default(),
             retries: 1,
             statuses: Vec::new(),
             request_checks: Rc::default(),
+            response_checks: Rc::default(),
             base_interval: DEFAULT_BASE,
             max_interval: DEFAULT_BASE * 10,
         }
@@ -83,19 +88,6 @@ impl RetryPolicy {
     pub(super) fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> RetryPolicy {
         let mark = cx.mark();
         cx.gaps_besides(config, KNOWN);
-        let mut repicks = 0;
-        for predicate in config.children("retry_host_predicate") {
-            if predicate.child("typed_config").map(Config::type_name)
-                == Some("PreviousHostsPredicate")
-            {
-                repicks = cx
-                    .attempts(config, "host_selection_retry_max_attempts")
-                    .unwrap_or(1)
-                    .max(1);
-            } else {
-                cx.gap(predicate.origin, predicate.word("name"));
-            }
-        }
         let base_interval = config
             .duration("retry_back_off.base_interval")
             .unwrap_or(DEFAULT_BASE);
@@ -110,11 +102,12 @@ impl RetryPolicy {
         RetryPolicy {
             origin: config.origin,
             per_try_timeout: config.limit("per_try_timeout"),
-            repicks,
+            spread: spread(config, cx),
             retry_on: config.word("retry_on").into(),
             retries: cx.attempts(config, "num_retries").unwrap_or(1),
             statuses: config.numbers("retriable_status_codes"),
             request_checks: Check::headers(config, "retriable_request_headers", cx).into(),
+            response_checks: Check::headers(config, "retriable_headers", cx).into(),
             base_interval,
             max_interval,
             gaps: cx.gaps_since(mark),
@@ -143,15 +136,8 @@ impl RetryPolicy {
                 .filter_map(|status| status.trim().parse::<u16>().ok());
             policy.to_mut().statuses.extend(statuses);
         }
-        if !self.request_checks.is_empty() {
-            let subject = Subject::new(request, dice, false);
-            if !self
-                .request_checks
-                .chunks(1)
-                .any(|check| subject.passes(check))
-            {
-                policy.to_mut().retry_on = SmolStr::default();
-            }
+        if !self.request_checks.is_empty() && !any_passes(&self.request_checks, request, dice) {
+            policy.to_mut().retry_on = SmolStr::default();
         }
         policy
     }
@@ -169,8 +155,8 @@ impl RetryPolicy {
         }
         let listed = |name: &str| self.retry_on.split(',').any(|entry| entry.trim() == name);
         let mut conditions = CONDITIONS.iter();
-        let covering =
-            conditions.find(|(name, covers)| self.covers(*covers, result, headers) && listed(name));
+        let covering = conditions
+            .find(|(name, covers)| listed(name) && self.covers(*covers, result, headers, dice));
         let limit = self.retries;
         match covering {
             None => RetryDecision::NotCovered {
@@ -189,7 +175,13 @@ impl RetryPolicy {
         }
     }
 
-    fn covers(&self, covers: Covers, result: AttemptResult, headers: Option<&Headers>) -> bool {
+    fn covers(
+        &self,
+        covers: Covers,
+        result: AttemptResult,
+        headers: Option<&Headers>,
+        dice: Dice,
+    ) -> bool {
         let AttemptResult::Status(status) = result else {
             let unconnected = matches!(
                 result,
@@ -207,6 +199,16 @@ impl RetryPolicy {
             Covers::StatusesOrReset(low, high) => (low..=high).contains(&status),
             Covers::Status(wanted) => status == wanted,
             Covers::ListedStatuses => self.statuses.contains(&status),
+            Covers::ListedHeaders => {
+                // Header matchers read requests, so the response poses as one.
+                let mut fields = headers.cloned().unwrap_or_default();
+                fields.set(":status", status.to_string());
+                any_passes(
+                    &self.response_checks,
+                    &Request::new("", "", "", fields),
+                    dice,
+                )
+            }
             Covers::Grpc(code) => header("grpc-status").is_some_and(|got| got == code),
             Covers::Reset | Covers::ConnectFailure => false,
         };
@@ -221,4 +223,31 @@ impl RetryPolicy {
         let ceiling = doubled.min(self.max_interval).as_millis() as u64;
         Duration::from_millis(dice.below(ceiling, BACK_OFF, retry.into()))
     }
+}
+
+fn any_passes(checks: &[Check], request: &Request, dice: Dice) -> bool {
+    let subject = Subject::new(request, dice, false);
+    checks.chunks(1).any(|check| subject.passes(check))
+}
+
+fn spread(policy: Config<'_>, cx: &mut Compiler<'_>) -> Spread {
+    let mut spread = Spread::default();
+    let plugins = policy.children("retry_host_predicate");
+    for plugin in plugins.chain(policy.child("retry_priority")) {
+        let config = plugin.child("typed_config").unwrap_or(plugin);
+        match config.type_name() {
+            "PreviousHostsPredicate" => {
+                let most = cx.attempts(policy, "host_selection_retry_max_attempts");
+                spread.repicks = most.unwrap_or(1).max(1);
+            }
+            "PreviousPrioritiesConfig" => {
+                spread.priorities_every = config.number("update_frequency").unwrap_or(0);
+                if spread.priorities_every == 0 {
+                    cx.reject(config.origin, "update_frequency must be above zero");
+                }
+            }
+            _ => cx.gap(plugin.origin, plugin.word("name")),
+        }
+    }
+    spread
 }

@@ -11,13 +11,13 @@ use crate::message::split_query;
 use crate::regex::Regex;
 
 /// A `RegexMatchAndSubstitute`.
-struct Substitution {
+pub(crate) struct Substitution {
     regex: Regex,
     with: SmolStr,
 }
 
 impl Substitution {
-    fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> Option<Substitution> {
+    pub fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> Option<Substitution> {
         let regex = compile_regex(
             config.child("pattern").unwrap_or(config),
             Regex::anywhere,
@@ -29,7 +29,7 @@ impl Substitution {
         })
     }
 
-    fn apply(&self, value: &str) -> String {
+    pub fn apply(&self, value: &str) -> String {
         self.regex.replace_all(value, &self.with)
     }
 }

@@ -4,7 +4,7 @@ use engine::trace::{Fault, Part, Share};
 use engine::{Event, Flag, Step};
 
 use super::words::{counted, duration, percentage};
-use super::{Atlas, Layer, Mark, NodeId, Row, Stage, access};
+use super::{Atlas, Layer, Mark, NodeId, Row, Stage, access, balancing};
 
 pub(super) fn stage(step: &Step, atlas: &Atlas) -> Option<Stage> {
     if let Event::Split {
@@ -19,7 +19,7 @@ pub(super) fn stage(step: &Step, atlas: &Atlas) -> Option<Stage> {
     if let Event::Access(decided) = &step.event {
         return Some(access::stage(decided, step.origin, atlas));
     }
-    let mut row = row(&step.event, atlas)?;
+    let mut row = row(&step.event, atlas).or_else(|| balancing::row(&step.event, atlas))?;
     row.link.lines = atlas.lines(step.origin);
     Some(row.into())
 }

@@ -180,6 +180,11 @@ impl<'a> Atlas<'a> {
             .collect()
     }
 
+    /// Whether a burst of like requests spreads over the cluster's endpoints by their shares.
+    pub fn spreads(&self, cluster: &str) -> bool {
+        !self.proxy.is_some_and(|it| it.picks_by_request(cluster))
+    }
+
     pub fn pod_at(&self, address: &Address) -> Option<&'a Pod> {
         self.mesh.pod_at(socket(address)?.ip()).map(|pod| &**pod)
     }

@@ -6,7 +6,7 @@ use engine::trace::{AttemptResult, RetryDecision};
 use engine::{Event, Step};
 
 use super::words::{counted, duration};
-use super::{Atlas, Mark, Row, Stage};
+use super::{Atlas, Mark, Row, Stage, balancing};
 
 pub(super) fn stage(steps: &[Step], atlas: &Atlas) -> Option<Stage> {
     let times: Vec<(Duration, Duration)> = (steps.iter())
@@ -86,7 +86,7 @@ fn row(step: &Step, (begin, finish): (Duration, Duration), atlas: &Atlas) -> Opt
             let text = format!("{whose} limit of {} ran out", duration(*limit));
             Row::new(Mark::Failed, "Timeout", text).linked(line)
         }
-        _ => return None,
+        event => balancing::row(event, atlas)?.linked(line),
     })
 }
 

@@ -5,7 +5,7 @@ use engine::{Event, Step};
 use translate::{BLACK_HOLE_CLUSTER, ClusterName};
 
 use super::words::{duration, listed, shell_word};
-use super::{Atlas, Diagnosis, Layer, NodeId, access};
+use super::{Atlas, Diagnosis, Layer, NodeId, access, balancing};
 
 pub(crate) fn no_cluster(name: &str, atlas: &Atlas) -> String {
     let Some(wanted) = ClusterName::parse(name) else {
@@ -154,6 +154,12 @@ fn blame(
         Event::Access(decided) if decided.denied && !decided.shadow => {
             (access::cause(decided), None, None)
         }
+        Event::Pick(pick) => (balancing::no_pick(pick, atlas)?, None, None),
+        Event::Overflow { limit } => (
+            format!("The circuit breaker {limit} is set to 0."),
+            None,
+            None,
+        ),
         Event::Timeout { limit, .. } => (
             format!("No answer came within the timeout of {}.", duration(*limit)),
             None,

@@ -5,6 +5,7 @@ mod access;
 mod actions;
 mod atlas;
 mod attempts;
+mod balancing;
 pub(crate) mod causes;
 mod caveats;
 mod conditions;

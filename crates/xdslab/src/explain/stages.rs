@@ -23,6 +23,8 @@ fn topic(step: &Step) -> Topic {
         Event::VirtualHost { .. } | Event::NoRouteTable { .. } => Topic::Host,
         Event::Route { .. } => Topic::Routes,
         Event::Attempt { .. } | Event::Retry { .. } | Event::Timeout { .. } => Topic::Attempts,
+        Event::Outlier(_) => Topic::Attempts,
+        Event::Pick(ref pick) if pick.attempt > 1 && pick.endpoint.is_some() => Topic::Attempts,
         _ => Topic::Action,
     }
 }

@@ -124,6 +124,7 @@ fn clusters<'a>(steps: &'a [Step], tally: &'a Tally) -> Vec<(&'a str, Origin, Op
 }
 
 fn pods(cluster: &str, of_cluster: Option<f64>, tally: &Tally, atlas: &Atlas) -> Vec<Bar> {
+    let of_cluster = of_cluster.filter(|_| atlas.spreads(cluster));
     let counts = tally.endpoints.get(cluster);
     let total = tally.destinations.values().sum();
     let bar = |address: &Address, origin: Origin, share: Option<f64>| Bar {
