@@ -13,10 +13,11 @@ static_resources:
       - name: http
         typed_config:
           "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+          stat_prefix: web
           http_filters: [{name: envoy.filters.http.router}]
           route_config:
             virtual_hosts: [{name: all, domains: ["*"], routes: [{match: {prefix: /}, route: {cluster: c, ROUTE}}]}]
-  clusters: [{name: c, load_assignment: {endpoints: [GROUPS]}, CLUSTER}]
+  clusters: [{name: c, load_assignment: {cluster_name: c, endpoints: [GROUPS]}, CLUSTER}]
 "#;
 const NO_PANIC: &str = "common_lb_config: {healthy_panic_threshold: {}}";
 const BY_USER: &str = "hash_policy: [{header: {header_name: x-user}}]";
