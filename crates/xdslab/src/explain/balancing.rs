@@ -78,7 +78,7 @@ fn factor(factor: &Factor, atlas: &Atlas) -> String {
                 Some([]) => ", and the fallback is any endpoint".to_owned(),
                 Some(used) if used == wanted => String::new(),
                 Some(used) => format!(", and the fallback is the one with {}", listed(used)),
-                None => ", and there is no such subset nor a fallback".to_owned(),
+                None => ", which finds no endpoint, even by fallback".to_owned(),
             };
             asked + &outcome
         }

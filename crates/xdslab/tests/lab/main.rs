@@ -1,6 +1,7 @@
 //! The library as its users call it.
 
 mod assumptions;
+mod balancing;
 mod envoy;
 mod network;
 mod reviews;
