@@ -89,7 +89,8 @@ pub struct Client(Option<(u16, BufReader<TcpStream>)>);
 impl Client {
     pub fn send(&mut self, probe: &Probe) -> Message {
         let open = self.0.take().filter(|(port, _)| *port == probe.port);
-        let mut stream = open.map_or_else(|| BufReader::new(connect(probe.port).unwrap()), |it| it.1);
+        let mut stream =
+            open.map_or_else(|| BufReader::new(connect(probe.port).unwrap()), |it| it.1);
         let mut head = format!("{} {} HTTP/1.1\r\n", probe.method, probe.target);
         for (name, value) in &probe.headers {
             head.extend([name, ": ", value, "\r\n"]);

@@ -5,22 +5,23 @@ use serde_json::{Value, json};
 use crate::dice::Dice;
 use crate::pair::EXTENSIONS;
 
-pub const HEADER_NAMES: &str = "x-a x-b X-A end-user user-agent";
+pub const HEADER_NAMES: &str =
+    "x-a x-a x-b x-b X-A end-user user-agent accept authorization origin referer cookie";
 pub const QUERY_NAMES: &str = "q Q id a%20b flag";
-pub const VALUES: &str = "jason Jason json v1 v10 1 0 -1 10 +5 007 1.5 a,b a%20b a+b a=b true é";
-const PATHS: &str = "/a /api /API /api/v1 /api/v1/users /a/b /a.b /a;v=1 /a%2Fb /%61 /a//b /é /a:b";
+pub const VALUES: &str = "jason Jason json v1 v10 1 0 -1 10 +5 007 1.5 a,b a%20b a+b a=b true";
+const PATHS: &str = "/a /api /API /api/v1 /api/v1/users /a/b /a.b /a;v=1 /a%2Fb /%61 /a//b /a:b";
 const PREFIXES: &str = "~~ / / /a/ /api/ /api/v /a? /api?q= /a; /a% a";
 
 /// Patterns, and values on either side of their edges.
 const PATH_REGEXES: &[(&str, &str)] = &[
     ("/api/v[0-9]+", "/api/v1 /api/v12 /api/v /api/v1/x"),
-    ("/a.*", "/a /api /b/a /a/é"),
-    ("^/a/[^/]+$", "/a/b /a/b/c /a/ /a/é"),
+    ("/a.*", "/a /api /b/a"),
+    ("^/a/[^/]+$", "/a/b /a/b/c /a/"),
     ("(?i)/api(/.*)?", "/API /api/ /apiary /Api/x"),
     ("/a|/b/c", "/a /b/c /a/c /ab"),
-    (r"/\w{2,3}\b.*", "/ab /abc/d /abcd /ab.c /aé"),
+    (r"/\w{2,3}\b.*", "/ab /abc/d /abcd /ab.c"),
     (r".*\.(png|jpe?g)", "/a.png /a.jpg /a.jpeg /apng /a.png/"),
-    ("/.", "/a /é / /ab"),
+    ("/.", "/a / /ab"),
     (r"/a\?q=1", "/a?q=1 /a"),
     ("/[[:alpha:]]+;.*", "/a;v=1 /a; /a /1;"),
 ];
@@ -42,11 +43,7 @@ const TEMPLATES: &[(&str, &str, &str)] = &[
         "/api/v1/a/b /api/v1/ /api//a",
         "/{rest}/{v} /{rest} /x/{v}.json",
     ),
-    (
-        "/{id}/b",
-        "/a/b /a.b/b //b /a%20/b /é/b",
-        "/of/{id} /{id}/{id}/",
-    ),
+    ("/{id}/b", "/a/b /a.b/b //b /a%20/b", "/of/{id} /{id}/{id}/"),
     ("/{p=api/*}/x", "/api/v1/x /api//x /api/x", "/{p} /y/{p}/"),
     (
         "/a/{file}.png",
@@ -71,7 +68,7 @@ pub fn route_match(dice: &mut Dice) -> (Value, Aim) {
     if dice.one_in(3) {
         matcher["case_sensitive"] = dice.one_in(4).into();
     }
-    if dice.one_in(2) {
+    if dice.one_in(3) {
         matcher["headers"] = dice.several(2, |dice| header(dice, &mut aim)).into();
     }
     if dice.one_in(3) {

@@ -6,8 +6,10 @@ use crate::matchers::{self, Aim, HEADER_NAMES, QUERY_NAMES, VALUES};
 use crate::tables::Table;
 
 const PATH_ENDINGS: &str = "/ // x /x /v1/users ; ;v=1 ;v=1/b /. /.. /../a /%2e%2E/a %2F %2fx %5C \
-    \\ %20 %00 %zz % .png é /a/a # #part * | [ \" ^";
+    \\ %20 %00 %zz % .png é /a/a # #part * | [ \" ^ < > ` { } @ %7E %C3%A9 %2E.";
 const PATH_BEGINNINGS: &str = "/ // /. /x/.. /.. /%2e /x%2F.. /x\\.. /x//.. /;p";
+const REFERERS: &str = "http://a.test/b?c http://a.test http://a.test/#b http://u@a.test/ \
+    http://a.test/@b http://a.test/{b} http://a.test/__b http:/a http:// a:b /a:b /a#b /{a} //a.test/b";
 
 pub fn aimed(table: &Table, port: u16, dice: &mut Dice) -> Probe {
     let (domains, aims) = dice.pick(&table.aims);
@@ -67,12 +69,17 @@ fn headers(aim: &Aim, dice: &mut Dice) -> Vec<(String, String)> {
     }
     let strays = [
         (2, HEADER_NAMES, VALUES),
-        (8, HEADER_NAMES, "~~ __a__ a__b"),
+        (8, HEADER_NAMES, "~~ ~~ __a__ a__b é"),
         (2, "x-to", "a b c A missing ~~"),
         (12, "x-to", "a b"),
         (1, "x-roll", "0 1 2 3 4 5 6 1000"),
-        (8, "x-forwarded-proto", "https https http HTTPS ftp"),
-        (16, "x-forwarded-host", "old.test shop.test"),
+        (5, "x-forwarded-proto", "https https http HTTPS ftp"),
+        (
+            6,
+            "x-forwarded-host",
+            "old.test shop.test a,shop.test only.example ~~",
+        ),
+        (12, "referer", REFERERS),
         (16, "x-envoy-original-path x-envoy-original-host", "/old"),
     ];
     for (odds, names, values) in strays {

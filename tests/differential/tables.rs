@@ -54,7 +54,7 @@ impl Table {
 pub fn table(dice: &mut Dice) -> Table {
     let mut domains = vec![Vec::new(); 1 + dice.below(4)];
     for domain in DOMAINS.split(' ') {
-        if dice.one_in(if domain == "*" { 2 } else { 3 }) {
+        if dice.one_in(if domain == "*" { 2 } else { 4 }) {
             let host = dice.below(domains.len());
             domains[host].push(domain);
         }
@@ -175,7 +175,9 @@ fn redirect(aim: &Aim, dice: &mut Dice) -> Value {
     match dice.below(4) {
         0 => action["path_redirect"] = dice.word(NEW_PREFIXES).into(),
         // After a template, Envoy aborts on some paths.
-        1 if aim.template_rewrites.is_none() => action["prefix_rewrite"] = dice.word(NEW_PREFIXES).into(),
+        1 if aim.template_rewrites.is_none() => {
+            action["prefix_rewrite"] = dice.word(NEW_PREFIXES).into()
+        }
         2 => action["regex_rewrite"] = substitution(dice),
         _ => {}
     }

@@ -4,6 +4,15 @@ use std::borrow::Cow;
 
 use smol_str::{SmolStr, StrExt};
 
+const ONE_SLOT: [&str; 6] = [
+    "accept",
+    "authorization",
+    "origin",
+    "referer",
+    "user-agent",
+    "x-forwarded-host",
+];
+
 /// Header fields in order. Names are lower case and may repeat.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Headers(Vec<(SmolStr, SmolStr)>);
@@ -65,6 +74,17 @@ impl Headers {
         }
     }
 
+    /// Joins the repeats of the request headers that Envoy keeps one slot for, less empty values.
+    pub(crate) fn coalesce(&mut self) {
+        for name in ONE_SLOT {
+            if self.all(name).nth(1).is_some() {
+                let values = self.all(name).filter(|value| !value.is_empty());
+                let joined = values.map(SmolStr::as_str).collect::<Vec<_>>().join(",");
+                self.set(name, joined);
+            }
+        }
+    }
+
     /// Replaces all values of a header whose `name` is in lower case.
     pub fn set(&mut self, name: &'static str, value: impl Into<SmolStr>) {
         self.remove(name);
@@ -102,6 +122,7 @@ impl Request {
     pub fn new(method: &str, authority: &str, path: &str, mut headers: Headers) -> Request {
         let authority = headers.get("host").as_deref().unwrap_or(authority).into();
         headers.remove("host");
+        headers.coalesce();
         Request {
             method: method.into(),
             authority,
@@ -118,7 +139,7 @@ impl Request {
             ":method" => &self.method,
             ":authority" | "host" => &self.authority,
             ":path" => &self.path,
-            ":scheme" => &self.scheme,
+            ":scheme" if !self.scheme.is_empty() => &self.scheme,
             _ => return self.headers.get(name),
         };
         Some(Cow::Borrowed(pseudo))

@@ -8,6 +8,7 @@ mod hop_by_hop;
 mod local_reply;
 mod mirror;
 mod path;
+mod referer;
 mod request_id;
 mod router;
 mod stream;
@@ -31,7 +32,7 @@ use crate::compile::{Compiler, Config, Limit};
 use crate::listener::Downstream;
 use crate::message::split_port;
 use crate::registry::Slot;
-use crate::route::{Routing, Table};
+use crate::route::{Action, Routing, Table};
 use crate::run::Run;
 use crate::stats::{Counter, Scope};
 use crate::{Event, Flag, Payload, Reply, Request, Response};
@@ -133,7 +134,10 @@ impl Manager {
                 run.log.flags.raise(Flag::DownstreamProtocolError);
                 return Reply::Closed;
             }
-            (None, Payload::Http(request)) => self.respond(request.clone(), downstream, run),
+            // The HTTP/1 parser takes only ASCII in a target.
+            (None, Payload::Http(request)) if request.http2 || request.path.is_ascii() => {
+                self.respond(request.clone(), downstream, run)
+            }
             _ => {
                 run.log.flags.raise(Flag::DownstreamProtocolError);
                 let reply =
@@ -174,10 +178,8 @@ impl Manager {
             .and_then(|()| hop_by_hop::strip(&mut request.headers, self.origin, run))
             .and_then(|()| self.paths.clean(&mut request, run));
         if let Err(reply) = cleaned {
-            // Envoy logs the virtual host even of a request that it refuses.
-            run.log.virtual_host = table.and_then(|table| table.host_name(&request));
             log_request(&request, downstream.source, run);
-            return Some(reply.unrouted(Some(&request), run));
+            return Some(self.refuse(reply, request, table.as_deref(), downstream, run));
         }
         let expectation = request.headers.first("expect");
         if self.answers_continue
@@ -186,6 +188,7 @@ impl Manager {
             request.headers.remove("expect");
         }
         self.clean_authority(&mut request, downstream.destination.port());
+        referer::sanitize(&mut request.headers);
         let internal_only = table
             .as_ref()
             .map_or(&[][..], |table| &table.internal_only_headers);
@@ -222,6 +225,33 @@ impl Manager {
         wanted.is_some_and(|wanted| !allows(wanted))
     }
 
+    /// Envoy logs the virtual host even of a request that it refuses. If the client sent
+    /// `x-forwarded-proto` it finds the route too, and one that forwards changes the reply's headers.
+    fn refuse(
+        &self,
+        reply: LocalReply,
+        mut request: Request,
+        table: Option<&Table>,
+        downstream: &Downstream<'_>,
+        run: &mut Run<'_>,
+    ) -> Response {
+        run.log.virtual_host = table.and_then(|table| table.host_name(&request));
+        let Some(table) = table.filter(|_| request.headers.contains("x-forwarded-proto")) else {
+            return reply.unrouted(Some(&request), run);
+        };
+        request.scheme = SmolStr::default();
+        // The route decides nothing, so the trace leaves it out.
+        let traced = std::mem::take(&mut run.call.trace);
+        let routing = table.route(&request, run);
+        run.call.trace = traced;
+        let client = run.call.connection.source;
+        let stream = Stream::new(self, downstream, request, client, routing, run.now);
+        match stream.routed().map(|routed| &routed.route.action) {
+            Some(Action::Forward(_)) => reply.send(&stream, run),
+            _ => reply.unrouted(Some(&stream.request), run),
+        }
+    }
+
     fn table(&self, run: &mut Run<'_>) -> Option<Rc<Table>> {
         match &self.routes {
             Routes::Inline(table) => Some(table.clone()),
@@ -238,11 +268,13 @@ impl Manager {
         if !(self.strips_any_port || self.strips_own_port || self.strips_trailing_dot) {
             return;
         }
+        if self.strips_trailing_dot
+            && let Some((before, after)) = request.authority.rsplit_once('.')
+            && (after.is_empty() || after.starts_with(':'))
+        {
+            request.authority = [before, after].concat().into();
+        }
         let (host, port) = split_port(&request.authority);
-        let host = host
-            .strip_suffix('.')
-            .filter(|_| self.strips_trailing_dot)
-            .unwrap_or(host);
         let strips = |number: u32| {
             self.strips_any_port || self.strips_own_port && number == u32::from(own_port)
         };

@@ -63,14 +63,14 @@ impl PathRules {
         }
         let unescaped = path.len() != written.len();
         let redirects = unescaped && self.escaped_slashes == EscapedSlashes::Redirect;
-        // gRPC has no redirects.
         if unescaped && self.escaped_slashes == EscapedSlashes::Reject
-            || redirects && request.is_grpc()
+            || self.normalizes && path.contains("%00")
         {
+            request.path = [&path, query].concat().into();
             return Err(refusal(400));
         }
         if self.normalizes && !is_plain(&path) {
-            path = normalize(&path).ok_or_else(|| refusal(400))?.into();
+            path = normalize(&path).into();
         }
         if self.merges_slashes && path.contains("//") {
             path = merge_slashes(&path).into();
@@ -83,7 +83,10 @@ impl PathRules {
                 after: request.path.clone(),
             });
         }
-        if redirects {
+        // gRPC has no redirects.
+        if redirects && request.is_grpc() {
+            return Err(refusal(400));
+        } else if redirects {
             let mut reply = refusal(307);
             reply.location = Some(request.path.clone());
             return Err(reply);
@@ -133,11 +136,8 @@ pub(super) fn percent_encode(text: &str, also: &[u8]) -> String {
     encoded
 }
 
-/// RFC 3986 normalisation as browsers do it, without case folding. `None` if the path holds a NUL.
-fn normalize(path: &str) -> Option<String> {
-    if path.contains("%00") {
-        return None;
-    }
+/// RFC 3986 normalisation as browsers do it, without case folding.
+fn normalize(path: &str) -> String {
     let path = percent_encode(&decode(path, is_unreserved), b" \"<>^`{|}");
     let mut kept = Vec::new();
     let mut ends_in_dots = false;
@@ -150,7 +150,7 @@ fn normalize(path: &str) -> Option<String> {
         }
     }
     kept.extend(ends_in_dots.then_some(""));
-    Some(format!("/{}", kept.join("/")))
+    format!("/{}", kept.join("/"))
 }
 
 /// Envoy keeps the first and the last slash apart, so `///` becomes `//`.

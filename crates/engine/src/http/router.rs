@@ -51,13 +51,10 @@ impl Router {
         };
         let route = routed.route;
         match &route.action {
-            Action::Redirect(to) => Some(redirect(
-                to.status,
-                to.location(request),
-                to.origin,
-                stream,
-                run,
-            )),
+            Action::Redirect(to) => {
+                let location = to.follow(&mut stream.request);
+                Some(redirect(to.status, location, to.origin, stream, run))
+            }
             &Action::Respond {
                 origin,
                 status,
@@ -160,10 +157,10 @@ impl Router {
                 rewrite.origin,
                 run,
             );
-            if forward.appends_forwarded_host {
+            if forward.appends_forwarded_host && !before.is_empty() {
                 request.headers.extend_list("x-forwarded-host", &before);
             }
-            if !self.quiet {
+            if !self.quiet && !before.is_empty() {
                 request.headers.set("x-envoy-original-host", before);
             }
         }

@@ -80,6 +80,7 @@ impl<'a> Stream<'a> {
                 .request
                 .evaluate(&self.request.headers, &self.sources(None, log));
             changes.apply(&mut self.request.headers);
+            self.request.headers.coalesce();
         }
     }
 

@@ -21,6 +21,7 @@ const KNOWN: &str = "prefix path safe_regex path_separated_prefix path_match_pol
 pub(crate) struct Subject<'a> {
     request: &'a Request,
     path: &'a str,
+    whole_path: &'a str,
     query: &'a str,
     dice: Dice,
 }
@@ -28,11 +29,15 @@ pub(crate) struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn new(request: &'a Request, dice: Dice, ignore_parameters: bool) -> Self {
         let (path, query) = split_query(&request.path);
-        let cut = path.split_once(';').filter(|_| ignore_parameters);
-        let path = cut.map_or(path, |(before, _)| before);
+        let before = |path: &'a str, end| path.split_once(end).map_or(path, |(start, _)| start);
+        let whole_path = before(path, '#');
         Subject {
             request,
-            path,
+            whole_path,
+            path: match ignore_parameters {
+                true => before(whole_path, ';'),
+                false => whole_path,
+            },
             query: query.get(1..).unwrap_or(""),
             dice,
         }
@@ -47,6 +52,7 @@ impl<'a> Subject<'a> {
     fn read(&self, source: &Source) -> Option<Cow<'a, str>> {
         match source {
             Source::Path => Some(self.path.into()),
+            Source::WholePath => Some(self.whole_path.into()),
             Source::Header(name) => self.request.header(name),
             // Parameters are not decoded, and only the first with a name counts.
             Source::Query(name) => {
@@ -71,9 +77,13 @@ impl<'a> Subject<'a> {
 
 enum Source {
     Path,
+    /// With its parameters, which a template sees even if the table ignores them.
+    WholePath,
     Header(SmolStr),
     Query(SmolStr),
-    Roll { bound: u64 },
+    Roll {
+        bound: u64,
+    },
     Grpc,
 }
 
@@ -150,7 +160,7 @@ impl Check {
         } else if let Some(regex) = config.child("safe_regex") {
             Test::regex(regex, cx)
         } else if let Some(template) = config.child(Template::FIELD) {
-            Template::test(template, cx)
+            return Some(Check::new(Source::WholePath, Template::test(template, cx)));
         } else if let Some(connect) = config.child("connect_matcher") {
             let test = Test::new(connect.origin, Wanted::Exact("CONNECT".into()));
             return Some(Check::new(Source::Header(":method".into()), test));
@@ -205,7 +215,7 @@ impl Check {
         Condition {
             origin: self.test.origin,
             field: match &self.source {
-                Source::Path => Field::Path,
+                Source::Path | Source::WholePath => Field::Path,
                 Source::Header(name) => Field::Header(name.clone()),
                 Source::Query(name) => Field::Query(name.clone()),
                 Source::Roll { .. } => Field::Chance,

@@ -50,7 +50,12 @@ impl Redirect {
         }
     }
 
-    pub fn location(&self, request: &Request) -> SmolStr {
+    /// The location. A rewrite changes the request itself, which response headers may quote.
+    pub fn follow(&self, request: &mut Request) -> SmolStr {
+        let rewrite = self.rewrite.as_ref();
+        if let Some(path) = rewrite.and_then(|rewrite| rewrite.apply(&request.path)) {
+            request.path = path;
+        }
         let scheme = self.scheme.as_ref().unwrap_or(&request.scheme);
         let host = self
             .host
@@ -64,13 +69,17 @@ impl Redirect {
 
     /// The request's port goes if there is a new one, or if it was the default of a scheme that changes.
     fn kept_authority<'a>(&self, request: &'a Request, scheme: &str) -> &'a str {
-        let (host, port) = split_port(&request.authority);
-        let default = if request.scheme == "https" {
-            "443"
-        } else {
-            "80"
+        let (host, port) = match request.authority.rsplit_once(':') {
+            Some((host, port)) if !host.starts_with('[') => (host, Some(port)),
+            _ => split_port(&request.authority),
         };
-        let outdated = scheme != request.scheme && port == Some(default);
+        let old = request.headers.get("x-forwarded-proto").unwrap_or_default();
+        let is_default = match port {
+            Some("80") => old.eq_ignore_ascii_case("http"),
+            Some("443") => old.eq_ignore_ascii_case("https"),
+            _ => false,
+        };
+        let outdated = is_default && scheme != old;
         if outdated || self.port.is_some() {
             host
         } else {
@@ -83,11 +92,7 @@ impl Redirect {
             // A query of the redirect's own survives `strip_query`.
             Some(path) if path.contains('?') => return path.clone(),
             Some(path) => format_smolstr!("{path}{}", split_query(old).1),
-            None => self
-                .rewrite
-                .as_ref()
-                .and_then(|rewrite| rewrite.apply(old))
-                .unwrap_or(old.into()),
+            None => old.into(),
         };
         if self.strips_query {
             split_query(&target).0.into()

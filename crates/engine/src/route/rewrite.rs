@@ -35,7 +35,7 @@ impl Substitution {
 }
 
 enum PathChange {
-    /// Replaces the `matched` bytes, or the whole path if the route did not match by prefix.
+    /// Replaces the `matched` bytes, or the whole path if the route matched by regex.
     Prefix {
         with: SmolStr,
         matched: Option<usize>,
@@ -70,9 +70,22 @@ impl PathRewrite {
                 "a route can rewrite its path by prefix, regex or template, but in one way only",
             );
         }
+        if prefix.is_some() && route.has("match.path_match_policy") {
+            match route.has("redirect") {
+                true => cx.gap(
+                    origin,
+                    "a prefix_rewrite after a template, on which Envoy can abort",
+                ),
+                false => cx.reject(
+                    origin,
+                    "a template match has no prefix for prefix_rewrite to replace",
+                ),
+            }
+        }
         let change = if prefix.is_some() {
             let matched = route
                 .text("match.prefix")
+                .or(route.text("match.path"))
                 .or(route.text("match.path_separated_prefix"));
             PathChange::Prefix {
                 with: action.word("prefix_rewrite").into(),
