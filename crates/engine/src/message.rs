@@ -68,7 +68,7 @@ impl Headers {
 
     /// Adds `value` to the end of a header that is one comma-separated list.
     pub(crate) fn extend_list(&mut self, name: &'static str, value: &str) {
-        match self.take(name) {
+        match self.take(name).filter(|list| !list.is_empty()) {
             Some(list) => self.set(name, [list.as_str(), value].join(",")),
             None => self.set(name, value),
         }

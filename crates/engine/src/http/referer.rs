@@ -10,11 +10,12 @@ pub(super) fn sanitize(headers: &mut Headers) {
 
 fn is_fit(referer: &str) -> bool {
     let (first_segment, rest) = referer.split_once('/').unwrap_or((referer, ""));
-    if first_segment.contains(':') {
+    if let Some((scheme, after)) = first_segment.split_once(':') {
+        let is_scheme = !scheme.is_empty() && scheme.bytes().all(|it| it.is_ascii_alphabetic());
         let authority = rest
             .strip_prefix('/')
             .and_then(|it| it.split(['/', '?']).next());
-        return authority.is_some_and(|it| !it.is_empty() && !it.contains('@'))
+        return is_scheme && after.is_empty() && authority.is_some_and(|it| !it.is_empty() && !it.contains('@'))
             && referer
                 .bytes()
                 .all(|byte| byte.is_ascii_graphic() && byte != b'#');

@@ -157,7 +157,9 @@ impl Router {
                 rewrite.origin,
                 run,
             );
-            if forward.appends_forwarded_host && !before.is_empty() {
+            let listed = request.headers.get("x-forwarded-host").unwrap_or_default();
+            let is_last = listed.rsplit(',').next() == Some(&before);
+            if forward.appends_forwarded_host && !before.is_empty() && !is_last {
                 request.headers.extend_list("x-forwarded-host", &before);
             }
             if !self.quiet && !before.is_empty() {

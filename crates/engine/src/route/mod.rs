@@ -9,6 +9,8 @@ mod redirect;
 mod retry;
 mod rewrite;
 mod template;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 

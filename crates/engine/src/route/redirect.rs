@@ -6,7 +6,7 @@ use xds::Origin;
 use super::rewrite::PathRewrite;
 use crate::Request;
 use crate::compile::{Compiler, Config};
-use crate::message::{split_port, split_query};
+use crate::message::split_query;
 
 pub(crate) struct Redirect {
     pub origin: Origin,
@@ -69,21 +69,23 @@ impl Redirect {
 
     /// The request's port goes if there is a new one, or if it was the default of a scheme that changes.
     fn kept_authority<'a>(&self, request: &'a Request, scheme: &str) -> &'a str {
-        let (host, port) = match request.authority.rsplit_once(':') {
-            Some((host, port)) if !host.starts_with('[') => (host, Some(port)),
-            _ => split_port(&request.authority),
+        let authority = request.authority.as_str();
+        let colon = match authority.starts_with('[') {
+            true => authority.rfind("]:").map(|bracket| bracket + 1),
+            false => authority.rfind(':'),
         };
+        let (host, port) = authority.split_at(colon.unwrap_or(authority.len()));
         let old = request.headers.get("x-forwarded-proto").unwrap_or_default();
         let is_default = match port {
-            Some("80") => old.eq_ignore_ascii_case("http"),
-            Some("443") => old.eq_ignore_ascii_case("https"),
+            ":80" => old.eq_ignore_ascii_case("http"),
+            ":443" => old.eq_ignore_ascii_case("https"),
             _ => false,
         };
         let outdated = is_default && scheme != old;
         if outdated || self.port.is_some() {
             host
         } else {
-            &request.authority
+            authority
         }
     }
 
