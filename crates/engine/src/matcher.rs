@@ -1,6 +1,6 @@
 //! Tests on one value, and fractions of requests.
 
-use regex_syntax::hir::Hir;
+use regex_syntax::hir::{Hir, HirKind};
 use smol_str::SmolStr;
 use xds::Origin;
 
@@ -16,6 +16,8 @@ pub(crate) struct Test {
     pub ignore_case: bool,
     /// Decides for a regex or a template.
     pub regex: Option<Regex>,
+    /// What every match of the regex starts with. It spares most misses the automaton.
+    pub regex_start: Box<[u8]>,
 }
 
 impl Test {
@@ -25,6 +27,7 @@ impl Test {
             wanted,
             ignore_case: false,
             regex: None,
+            regex_start: Box::default(),
         }
     }
 
@@ -32,8 +35,10 @@ impl Test {
     pub fn regex(config: Config<'_>, cx: &mut Compiler<'_>) -> Test {
         let wanted = Wanted::Regex(config.word("regex").into());
         let regex = compile_regex(config, Regex::whole, cx);
+        let parsed = regex::parse(config.word("regex"));
         Test {
             regex,
+            regex_start: parsed.map(|it| literal_start(&it)).unwrap_or_default(),
             ..Test::new(config.origin_of("regex"), wanted)
         }
     }
@@ -107,7 +112,7 @@ impl Test {
             Wanted::Regex(_) | Wanted::Template(_) => self
                 .regex
                 .as_ref()
-                .is_some_and(|regex| regex.is_match(value)),
+                .is_some_and(|regex| bytes.starts_with(&self.regex_start) && regex.is_match(value)),
             Wanted::Range { start, end } => {
                 let number = value.trim().parse::<i64>();
                 number.is_ok_and(|number| (*start..*end).contains(&number))
@@ -115,6 +120,19 @@ impl Test {
             Wanted::Present => true,
             Wanted::Absent => false,
         }
+    }
+}
+
+fn literal_start(pattern: &Hir) -> Box<[u8]> {
+    match pattern.kind() {
+        HirKind::Literal(literal) => literal.0.clone(),
+        HirKind::Concat(parts) => {
+            let mut consuming = parts
+                .iter()
+                .filter(|it| !matches!(it.kind(), HirKind::Look(_)));
+            consuming.next().map(literal_start).unwrap_or_default()
+        }
+        _ => Box::default(),
     }
 }
 

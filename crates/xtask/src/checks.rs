@@ -50,6 +50,9 @@ pub(crate) fn test() -> Result<()> {
 }
 
 pub(crate) fn bench() -> Result<()> {
+    run(&mut cargo(
+        "test --release --package xdslab-cli --test differential -- --ignored --nocapture",
+    ))?;
     site::build(Profile::Release)?;
     size::report_first_load()?;
     run(browser_driver(&tools::chromium()?)?.arg(format!("{BROWSER_TESTS}/bench.mjs")))

@@ -20,7 +20,7 @@ Usage: cargo xtask TASK
   build [--dev]             Build the static site into dist/
   serve [--dev] [--port N]  Build the site and serve it on loopback (port 8080)
   test                      Run every check
-  bench                     Report the size of the first load, and the page's timings
+  bench                     Time the engine beside Envoy, then the page, and size its first load
 
 --dev rebuilds quickly, but makes a larger and slower page.";
 

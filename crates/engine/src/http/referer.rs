@@ -15,7 +15,9 @@ fn is_fit(referer: &str) -> bool {
         let authority = rest
             .strip_prefix('/')
             .and_then(|it| it.split(['/', '?']).next());
-        return is_scheme && after.is_empty() && authority.is_some_and(|it| !it.is_empty() && !it.contains('@'))
+        return is_scheme
+            && after.is_empty()
+            && authority.is_some_and(|it| !it.is_empty() && !it.contains('@'))
             && referer
                 .bytes()
                 .all(|byte| byte.is_ascii_graphic() && byte != b'#');

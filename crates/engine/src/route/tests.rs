@@ -24,8 +24,7 @@ const CLUSTER: &str = "{name: app, load_assignment: {cluster_name: app, endpoint
     [{endpoint: {address: {socket_address: {address: 10.0.0.1, port_value: 80}}}}]}]}}";
 
 const FORWARD: &str = "match: {prefix: /a}, route: {cluster: app}";
-const NEW_HOST: &str =
-    "match: {prefix: /}, route: {cluster: app, host_rewrite_literal: new, append_x_forwarded_host: true}";
+const NEW_HOST: &str = "match: {prefix: /}, route: {cluster: app, host_rewrite_literal: new, append_x_forwarded_host: true}";
 const TO_HTTPS: &str = "match: {prefix: /}, redirect: {https_redirect: true}";
 const TEMPLATE: &str = r#"match: {path_match_policy: {name: template, typed_config: {path_template: "/{id}/b",
     "@type": type.googleapis.com/envoy.extensions.path.match.uri_template.v3.UriTemplateMatchConfig}}}"#;
@@ -82,7 +81,11 @@ fn check(route: &str, request: &str, fact: &str, expected: &str) {
         (_, Some(name)) => log.sent.unwrap().header(name).map(String::from),
         (name, None) => response.headers.get(name).map(String::from),
     };
-    assert_eq!(got.as_deref().unwrap_or("-"), expected, "{fact} of {request}");
+    assert_eq!(
+        got.as_deref().unwrap_or("-"),
+        expected,
+        "{fact} of {request}"
+    );
 }
 
 #[test]
@@ -101,11 +104,21 @@ fn a_refused_request_has_a_route_if_it_names_its_protocol() {
 
 #[test]
 fn request_headers_are_tidied() {
-    check(FORWARD, "/a user-agent=a user-agent= user-agent=b", ">user-agent", "a,b");
+    check(
+        FORWARD,
+        "/a user-agent=a user-agent= user-agent=b",
+        ">user-agent",
+        "a,b",
+    );
     check(FORWARD, "/a x-a=a x-a= x-a=b", ">x-a", "a,,b");
     check(FORWARD, "/a host=a.:80", ">host", "a:80");
     check(FORWARD, "/a host=a:b.", ">host", "a:b");
-    check(FORWARD, "/a referer=http://a/b?c", ">referer", "http://a/b?c");
+    check(
+        FORWARD,
+        "/a referer=http://a/b?c",
+        ">referer",
+        "http://a/b?c",
+    );
     for unfit in ["http://a/#b", "http://u@a/", "a:b", "a,http://b", "/{a}"] {
         check(FORWARD, &format!("/a referer={unfit}"), ">referer", "-");
     }
@@ -115,15 +128,35 @@ fn request_headers_are_tidied() {
 fn a_rewritten_host_is_passed_on_unless_it_adds_nothing() {
     check(NEW_HOST, "/ host=", ">x-envoy-original-host", "-");
     check(NEW_HOST, "/ host=", ">x-forwarded-host", "-");
-    check(NEW_HOST, "/ x-forwarded-host=a", ">x-forwarded-host", "a,shop.test");
-    check(NEW_HOST, "/ x-forwarded-host=", ">x-forwarded-host", "shop.test");
-    check(NEW_HOST, "/ host=b x-forwarded-host=a,b", ">x-forwarded-host", "a,b");
+    check(
+        NEW_HOST,
+        "/ x-forwarded-host=a",
+        ">x-forwarded-host",
+        "a,shop.test",
+    );
+    check(
+        NEW_HOST,
+        "/ x-forwarded-host=",
+        ">x-forwarded-host",
+        "shop.test",
+    );
+    check(
+        NEW_HOST,
+        "/ host=b x-forwarded-host=a,b",
+        ">x-forwarded-host",
+        "a,b",
+    );
 }
 
 #[test]
 fn redirects_follow_the_forwarded_protocol_and_rewrite_the_request() {
     check(TO_HTTPS, "/ host=a:80", "location", "https://a/");
-    check(TO_HTTPS, "/ host=a:80 x-forwarded-proto=ftp", "location", "https://a:80/");
+    check(
+        TO_HTTPS,
+        "/ host=a:80 x-forwarded-proto=ftp",
+        "location",
+        "https://a:80/",
+    );
     let new_port = "match: {prefix: /}, redirect: {port_redirect: 81}";
     check(new_port, "/ host=[::1]:80:", "location", "http://[::1]:81/");
     let rewrite = "match: {prefix: /a}, redirect: {prefix_rewrite: /b}";
