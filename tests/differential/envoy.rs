@@ -27,7 +27,8 @@ pub fn program() -> Option<PathBuf> {
         assert!(!env::var("CI").is_ok_and(|it| it == "true"), "{advice}");
         let test = thread::current().name().unwrap_or_default().to_owned();
         // The harness hides what a passing test says with `eprintln!`.
-        writeln!(std::io::stderr(), "SKIPPED {test}: {advice}").unwrap();
+        let notice = format!("SKIPPED {test}: {advice}\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     found.map(|path| std::path::absolute(path).unwrap())
 }
