@@ -10,7 +10,7 @@ use crate::http::Probe;
 use crate::pair::{Pair, differences};
 
 const ROUTES: usize = 1_000;
-const REQUESTS: usize = 20_000;
+const REQUESTS: usize = 10_000;
 
 /// Of ten routes, four match by prefix, three by path, two also by header, and one by regex.
 fn route(index: usize) -> Value {

@@ -44,6 +44,10 @@ impl LocalReply {
         }
     }
 
+    pub fn is_about_the_path(&self) -> bool {
+        self.details == "path_normalization_failed"
+    }
+
     /// A reply from a filter, which gets the route's header changes.
     pub fn send(self, stream: &Stream<'_>, run: &mut Run<'_>) -> Response {
         let mut response = self.start(run);

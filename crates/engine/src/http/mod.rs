@@ -225,8 +225,8 @@ impl Manager {
         wanted.is_some_and(|wanted| !allows(wanted))
     }
 
-    /// Envoy logs the virtual host even of a request that it refuses. If the client sent
-    /// `x-forwarded-proto` it finds the route too, and one that forwards changes the reply's headers.
+    /// Envoy logs the virtual host even of a request that it refuses. For a refused path with
+    /// `x-forwarded-proto` it finds the route too, and one that forwards changes the reply.
     fn refuse(
         &self,
         reply: LocalReply,
@@ -236,7 +236,8 @@ impl Manager {
         run: &mut Run<'_>,
     ) -> Response {
         run.log.virtual_host = table.and_then(|table| table.host_name(&request));
-        let Some(table) = table.filter(|_| request.headers.contains("x-forwarded-proto")) else {
+        let is_routed = reply.is_about_the_path() && request.headers.contains("x-forwarded-proto");
+        let Some(table) = table.filter(|_| is_routed) else {
             return reply.unrouted(Some(&request), run);
         };
         request.scheme = SmolStr::default();

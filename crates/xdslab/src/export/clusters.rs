@@ -74,7 +74,10 @@ fn on_loopback(assignment: &Node, legend: &mut Legend) -> Message {
     let groups = assignment.each("endpoints").iter().map(|group| {
         let members = group.each("lb_endpoints").iter();
         let members = members.filter_map(|it| stand_in(it, legend));
-        Message::from(group).set("lb_endpoints", Node::list(members))
+        // A dump shows an unset weight as 0, which Envoy would refuse to read.
+        let is_set = group.int("load_balancing_weight") != Some(0);
+        let mut keeps = |field: &str, _: &Node| is_set || field != "load_balancing_weight";
+        filtered(group, &mut keeps).set("lb_endpoints", Node::list(members))
     });
     filtered(assignment, &mut |field, _| field == "policy").set_all("endpoints", groups)
 }
