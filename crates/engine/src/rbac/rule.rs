@@ -11,7 +11,7 @@ use crate::compile::{Compiler, Config};
 use crate::listener::Downstream;
 use crate::matcher::Test;
 use crate::message::split_query;
-use crate::route::{Check, Subject};
+use crate::route::{Check, Subject, Template};
 use crate::{Dice, Headers, Request};
 
 /// The filter state in which Istio's proxy keeps the identity of the client's certificate.
@@ -74,8 +74,8 @@ impl Rule {
             "header" => Rule::Header(HeaderRule::compile(value, sees, cx)),
             "url_path" => Rule::Path(Test::string(value.child("path").unwrap_or(value), cx)),
             "uri_template" => {
-                cx.gap(value.origin, "a URI template in a policy");
-                Rule::Fixed(false)
+                let template = value.child("typed_config.path_template");
+                Rule::Path(Template::test(template.unwrap_or(value), cx))
             }
             "requested_server_name" => Rule::ServerName(Test::string(value, cx)),
             "authenticated" => Rule::identity(value, "principal_name", cx),

@@ -178,9 +178,6 @@ impl Check {
     pub fn headers(config: Config<'_>, path: &str, cx: &mut Compiler<'_>) -> Vec<Check> {
         let check = |header: Config<'_>| {
             let name = header.word("name").to_ascii_lowercase_smolstr();
-            if name == "x-request-id" {
-                cx.gap(header.origin, "the x-request-id that Envoy makes up");
-            }
             Check {
                 inverted: header.is_on("invert_match"),
                 missing_is_empty: header.is_on("treat_missing_header_as_empty"),

@@ -25,6 +25,7 @@ pub(crate) use level::Level;
 pub(crate) use redirect::own_url;
 pub(crate) use retry::RetryPolicy;
 pub(crate) use rewrite::Substitution;
+pub(crate) use template::Template;
 
 use crate::cluster::Cluster;
 use crate::compile::{Compiler, Config, Gap};

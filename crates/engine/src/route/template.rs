@@ -9,7 +9,7 @@ use crate::trace::Wanted;
 const SEGMENT: &str = r"a-zA-Z0-9\-._~%!$&'()+,;:@=*";
 const MOST_VARIABLES: usize = 5;
 
-pub(super) struct Template {
+pub(crate) struct Template {
     pub regex: Regex,
     variables: Vec<String>,
 }

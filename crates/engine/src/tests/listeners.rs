@@ -228,6 +228,11 @@ fn policies_match_as_envoys_do() {
             "header: {name: role, exact_match: b, invert_match: true}",
             false,
         ),
+        (
+            "uri_template: {name: t, typed_config: {path_template: '/*/b', '@type':
+              type.googleapis.com/envoy.extensions.path.match.uri_template.v3.UriTemplateMatchConfig}}",
+            true,
+        ),
         ("destination_port: 80", true),
         ("destination_port_range: {start: 1, end: 80}", false),
         (
