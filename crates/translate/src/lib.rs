@@ -18,11 +18,13 @@ mod tests;
 pub use cluster_name::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
 pub use fate::{Fate, Outcome, Part, Place, Reason, ResourceId};
 pub use mesh::{Endpoint, Mesh, Pod, Port, Protocol, Role, Service};
-pub use plumbing::Plumbing;
+pub use plumbing::{INBOUND_LISTENER, INBOUND_PASSTHROUGH_CLUSTER, Plumbing};
 pub use settings::Settings;
 
 /// The port to which a pod's outbound connections are redirected.
 pub const OUTBOUND_CAPTURE_PORT: u16 = 15001;
+/// The port to which the connections that reach a pod are redirected.
+pub const INBOUND_CAPTURE_PORT: u16 = 15006;
 
 /// One proxy's configuration, and what became of everything written on the way to it.
 #[derive(Clone, Debug, Default)]
@@ -41,9 +43,23 @@ pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
     let mut fates = Vec::new();
     let scope = scope::for_proxy(mesh, proxy, &mut fates);
     let plan = plan::outbound(&scope, &mut fates);
+    let mut snapshot = emit::snapshot(&plan, proxy, mesh.settings());
+    let inbound = translate_inbound(mesh, proxy);
+    snapshot.listeners.extend(inbound.snapshot.listeners);
+    snapshot.clusters.extend(inbound.snapshot.clusters);
+    fates.extend(inbound.fates);
     Translation {
-        snapshot: emit::snapshot(&plan, proxy, mesh.settings()),
+        snapshot,
         fates,
         plumbing: plan.plumbing,
+    }
+}
+
+/// Only what a sidecar needs to serve its own app, which does not grow with the mesh.
+pub fn translate_inbound(mesh: &Mesh, proxy: &Pod) -> Translation {
+    let plan = plan::inbound(mesh, proxy);
+    Translation {
+        snapshot: emit::inbound::snapshot(&plan, proxy, mesh.settings()),
+        ..Translation::default()
     }
 }

@@ -7,6 +7,10 @@ use smol_str::SmolStr;
 use crate::{BLACK_HOLE_CLUSTER, PASSTHROUGH_CLUSTER};
 
 pub(crate) const CAPTURE_LISTENER: &str = "virtualOutbound";
+/// Takes every connection that reaches a pod.
+pub const INBOUND_LISTENER: &str = "virtualInbound";
+/// Leads to the app on a port that no Service lists.
+pub const INBOUND_PASSTHROUGH_CLUSTER: &str = "InboundPassthroughCluster";
 pub(crate) const ALLOW_ANY: &str = "allow_any";
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,14 +21,20 @@ pub struct Plumbing {
 
 impl Plumbing {
     pub fn has_listener(&self, name: &str) -> bool {
-        name == CAPTURE_LISTENER
+        [CAPTURE_LISTENER, INBOUND_LISTENER].contains(&name)
     }
 
     pub fn has_virtual_host(&self, name: &str) -> bool {
-        name == ALLOW_ANY || self.copies.contains(name)
+        name == ALLOW_ANY || name.starts_with("inbound|") || self.copies.contains(name)
     }
 
     pub fn has_cluster(&self, name: &str) -> bool {
-        [PASSTHROUGH_CLUSTER, BLACK_HOLE_CLUSTER].contains(&name)
+        [
+            PASSTHROUGH_CLUSTER,
+            BLACK_HOLE_CLUSTER,
+            INBOUND_PASSTHROUGH_CLUSTER,
+        ]
+        .contains(&name)
+            || name.starts_with("inbound|")
     }
 }

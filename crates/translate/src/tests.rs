@@ -237,6 +237,7 @@ fn only_http_ports_share_a_listener() {
         "10.96.0.21_81",
         "10.96.0.21_82",
         "virtualOutbound",
+        "virtualInbound",
     ];
     assert_eq!(names(Layer::Listener), listeners);
     assert_eq!(

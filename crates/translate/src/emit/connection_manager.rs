@@ -12,7 +12,7 @@ use crate::{Pod, Settings};
 pub(super) const FAULT_FILTER: &str = "envoy.filters.http.fault";
 pub(super) const CORS_FILTER: &str = "envoy.filters.http.cors";
 
-/// What all of a proxy's outbound connection managers have in common.
+/// What all the connection managers on one side of a proxy have in common.
 pub(super) struct ConnectionManager {
     ads: Node,
     settings: Node,
@@ -20,10 +20,33 @@ pub(super) struct ConnectionManager {
 
 impl ConnectionManager {
     pub(super) fn outbound(proxy: &Pod, settings: &Settings) -> Self {
+        let first = [
+            telemetry::http_peer_exchange("upstream"),
+            telemetry::grpc_stats(),
+            alpn(),
+        ];
+        let own = only("http_filters", http_filters(&first, telemetry::stats()));
+        ConnectionManager::new(own, proxy, settings)
+    }
+
+    pub(super) fn inbound(proxy: &Pod, settings: &Settings) -> Self {
+        let first = [
+            telemetry::http_peer_exchange("downstream"),
+            telemetry::grpc_stats(),
+        ];
+        let filters = http_filters(&first, telemetry::inbound_stats());
+        let details = only("subject", true).set("dns", true).set("uri", true);
+        let own = only("http_filters", filters)
+            .set("server_name", "istio-envoy")
+            .set("forward_client_cert_details", "APPEND_FORWARD")
+            .set("set_current_client_cert_details", details);
+        ConnectionManager::new(own, proxy, settings)
+    }
+
+    fn new(own: Message, proxy: &Pod, settings: &Settings) -> Self {
         let request_id = any!("envoy.extensions.request_id.uuid.v3.UuidRequestIdConfig")
             .set("use_request_id_for_trace_sampling", true);
-        let settings = Message::new()
-            .set("http_filters", outbound_filters())
+        let settings = own
             .set("tracing", telemetry::tracing(proxy, settings))
             .set("stream_idle_timeout", Duration::ZERO)
             .set("use_remote_address", false)
@@ -38,35 +61,42 @@ impl ConnectionManager {
         }
     }
 
+    /// One that fetches its routes by name.
     pub(super) fn filter(&self, stat_prefix: SmolStr, route_config: SmolStr) -> Message {
         let rds = only("config_source", self.ads.clone()).set("route_config_name", route_config);
+        self.filter_with(only("stat_prefix", stat_prefix).set("rds", rds))
+    }
+
+    /// The fields in `own` take the place of common ones.
+    pub(super) fn filter_with(&self, own: Message) -> Message {
         let mut config = any!(
             "envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager"
-        )
-        .set("stat_prefix", stat_prefix)
-        .set("rds", rds);
+        );
+        let own = Node::from(own);
+        for (field, value) in own.fields() {
+            config = config.entry(field.clone(), value.clone());
+        }
         for (field, value) in self.settings.fields() {
-            let origin = Origin::Default("Istio's default HTTP settings");
-            let value = value.clone().because(value.origin.or(origin));
-            config = config.entry(field.clone(), value);
+            if own.get(field).is_none() {
+                let origin = Origin::Default("Istio's default HTTP settings");
+                let value = value.clone().because(value.origin.or(origin));
+                config = config.entry(field.clone(), value);
+            }
         }
         extension("envoy.filters.network.http_connection_manager", config)
     }
 }
 
-fn outbound_filters() -> Node {
+fn http_filters(first: &[Node], stats: Node) -> Node {
     let cors = any!("envoy.extensions.filters.http.cors.v3.Cors");
     let router = any!("envoy.extensions.filters.http.router.v3.Router");
-    Node::list([
-        telemetry::http_peer_exchange(),
-        telemetry::grpc_stats(),
-        alpn(),
+    let last = [
         extension(FAULT_FILTER, fault_config()).into(),
         extension(CORS_FILTER, cors).into(),
-        telemetry::stats(),
+        stats,
         extension("envoy.filters.http.router", router).into(),
-    ])
-    .because(Origin::Default("Istio's default HTTP filters"))
+    ];
+    Node::list([first, &last].concat()).because(Origin::Default("Istio's default HTTP filters"))
 }
 
 /// Empty, it does nothing: routes bring their own faults.

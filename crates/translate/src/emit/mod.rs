@@ -4,6 +4,7 @@ mod bootstrap;
 mod clusters;
 mod connection_manager;
 mod endpoints;
+pub(crate) mod inbound;
 mod listeners;
 mod mtls;
 mod proto;

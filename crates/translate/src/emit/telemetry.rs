@@ -13,6 +13,12 @@ pub(super) fn stats() -> Node {
     extension("istio.stats", any!("stats.PluginConfig")).because(TELEMETRY)
 }
 
+/// A server does not label its metrics with a `host` header that any client may make up.
+pub(super) fn inbound_stats() -> Node {
+    let config = any!("stats.PluginConfig").set("disable_host_header_fallback", true);
+    extension("istio.stats", config).because(TELEMETRY)
+}
+
 pub(super) fn grpc_stats() -> Node {
     let config = any!("envoy.extensions.filters.http.grpc_stats.v3.FilterConfig")
         .set("emit_filter_state", true)
@@ -20,11 +26,13 @@ pub(super) fn grpc_stats() -> Node {
     extension("envoy.filters.http.grpc_stats", config).because(TELEMETRY)
 }
 
-pub(super) fn http_peer_exchange() -> Node {
+/// `peer` is `upstream` on a client's side, and `downstream` on a server's.
+pub(super) fn http_peer_exchange(peer: &str) -> Node {
     let discovery = ["istio_headers", "workload_discovery"].map(marker);
+    let propagation = [marker("istio_headers")];
     let config = Message::new()
-        .set_all("upstream_discovery", discovery)
-        .set_all("upstream_propagation", [marker("istio_headers")]);
+        .entry(format!("{peer}_discovery"), Node::list(discovery))
+        .entry(format!("{peer}_propagation"), Node::list(propagation));
     peer_exchange("io.istio.http.peer_metadata.Config", config)
 }
 

@@ -9,6 +9,7 @@ mod label_index;
 mod pod;
 mod protocol;
 mod service;
+mod targets;
 mod workloads;
 
 use std::collections::{BTreeMap, HashMap};
@@ -26,6 +27,7 @@ pub(crate) use self::pod::{CANONICAL_NAME, CANONICAL_REVISION};
 pub use self::pod::{Pod, Role};
 pub use self::protocol::Protocol;
 pub use self::service::{Endpoint, Port, Service};
+pub(crate) use self::targets::Target;
 use crate::{Settings, check};
 
 #[derive(Debug)]

@@ -2,12 +2,14 @@
 
 mod clusters;
 mod domains;
+mod inbound;
 mod listeners;
 mod rules;
 mod tables;
 mod virtual_hosts;
 
 pub(crate) use self::clusters::{Cluster, Discovery};
+pub(crate) use self::inbound::{Inbound, InboundChain, InboundPort, Wrapping, inbound};
 pub(crate) use self::listeners::{Handling, Listener, TableId};
 pub(crate) use self::rules::{Route, catches_all, rule_label};
 pub(crate) use self::tables::Table;

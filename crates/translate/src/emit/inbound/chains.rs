@@ -1,0 +1,97 @@
+//! The filter chains of the inbound listener.
+
+use smol_str::{SmolStr, format_smolstr};
+use xds::{Message, Node, Origin};
+
+use super::mtls::ServerSockets;
+use super::{UNLISTED, cluster_name, routes};
+use crate::emit::connection_manager::ConnectionManager;
+use crate::emit::proto::{any, extension, only};
+use crate::emit::telemetry;
+use crate::plan::{InboundChain, InboundPort, Wrapping};
+use crate::plumbing::INBOUND_LISTENER;
+use crate::{BLACK_HOLE_CLUSTER, INBOUND_CAPTURE_PORT, Pod, Protocol, Settings};
+
+pub(super) struct Chains {
+    connection_manager: ConnectionManager,
+    sockets: ServerSockets,
+    peer_exchange: Node,
+    stats: Node,
+}
+
+impl Chains {
+    pub(super) fn new(proxy: &Pod, settings: &Settings) -> Self {
+        Chains {
+            connection_manager: ConnectionManager::inbound(proxy, settings),
+            sockets: ServerSockets::new(settings),
+            peer_exchange: telemetry::tcp_peer_exchange(),
+            stats: telemetry::inbound_stats(),
+        }
+    }
+
+    /// Passing on a connection to the capture port itself would loop.
+    pub(super) fn black_hole(&self) -> Node {
+        let to_itself = only("destination_port", INBOUND_CAPTURE_PORT);
+        only("filter_chain_match", to_itself)
+            .set("filters", self.tcp_filters(BLACK_HOLE_CLUSTER.into()))
+            .set("name", "virtualInbound-blackhole")
+            .into()
+    }
+
+    pub(super) fn of(&self, port: Option<&InboundPort>, chains: &[InboundChain]) -> Vec<Node> {
+        let (http, tcp) = (
+            self.http_filters(port),
+            self.tcp_filters(cluster_name(port)),
+        );
+        let origin = port.map_or(UNLISTED, |port| Origin::from(port.target.port.span));
+        let chain = |chain: &InboundChain| {
+            let filters = if chain.reads_http { &http } else { &tcp };
+            only("filter_chain_match", condition(port, chain))
+                .set("filters", filters.clone())
+                .set_some("transport_socket", self.sockets.of(chain))
+                .set("name", name(port, chain.reads_http))
+                .because(origin)
+        };
+        chains.iter().map(chain).collect()
+    }
+
+    fn http_filters(&self, port: Option<&InboundPort>) -> Node {
+        let stat_prefix = match port {
+            Some(_) => format_smolstr!("inbound_{};", name(port, true)),
+            None => format_smolstr!("{};", cluster_name(None)),
+        };
+        let http2 = port.is_some_and(|port| port.target.port.protocol == Protocol::Http2);
+        let own = only("stat_prefix", stat_prefix)
+            .set("route_config", routes::table(port))
+            .set_some("http2_protocol_options", http2.then(Message::new));
+        let manager = self.connection_manager.filter_with(own);
+        Node::list([self.peer_exchange.clone(), manager.into()])
+    }
+
+    fn tcp_filters(&self, cluster: SmolStr) -> Node {
+        let proxy = any!("envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy")
+            .set("stat_prefix", cluster.clone())
+            .set("cluster", cluster);
+        let proxy = extension("envoy.filters.network.tcp_proxy", proxy);
+        Node::list([self.peer_exchange.clone(), self.stats.clone(), proxy.into()])
+    }
+}
+
+fn condition(port: Option<&InboundPort>, chain: &InboundChain) -> Message {
+    let transport = match chain.wrapping {
+        Wrapping::Mtls | Wrapping::AppTls => "tls",
+        Wrapping::Plaintext => "raw_buffer",
+    };
+    Message::new()
+        .set_some("destination_port", port.map(|port| port.target.number))
+        .set("transport_protocol", transport)
+        .set_all("application_protocols", chain.protocols.iter().copied())
+}
+
+fn name(port: Option<&InboundPort>, reads_http: bool) -> SmolStr {
+    match port {
+        Some(port) => format_smolstr!("0.0.0.0_{}", port.target.number),
+        None if reads_http => SmolStr::new_static("virtualInbound-catchall-http"),
+        None => SmolStr::new_static(INBOUND_LISTENER),
+    }
+}
