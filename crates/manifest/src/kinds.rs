@@ -1,6 +1,6 @@
 //! The kinds that xdslab knows, and what it does with each.
 
-use source::{Node, Value};
+use source::Node;
 
 use crate::schema::Type;
 use crate::schema::decode::{Decode, field};
@@ -115,14 +115,3 @@ pub static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
         ],
     ),
 ];
-
-/// Whether this is the ConfigMap that holds the mesh's settings.
-pub(crate) fn is_mesh_config(kind: &str, resource: &Node) -> bool {
-    let name = resource
-        .get("metadata")
-        .and_then(|meta| meta.get("name")?.as_str());
-    let mesh = resource.get("data").and_then(|data| data.get("mesh"));
-    kind == "ConfigMap"
-        && name == Some("istio")
-        && mesh.is_some_and(|mesh| mesh.value != Value::Null)
-}

@@ -8,11 +8,13 @@ mod istio;
 mod kinds;
 mod kubernetes;
 mod library;
+mod mesh_config;
 mod read;
 mod resource;
 mod validate;
 mod values;
 
+pub use istio::mesh_config::*;
 pub use istio::{
     destination_rule::*, http_action::*, load_balancer::*, tcp_route::*, traffic_policy::*,
     virtual_service::*,
@@ -20,6 +22,7 @@ pub use istio::{
 pub use kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
 pub use kubernetes::{service::*, workload::*};
 pub use library::{Contents, Library};
+pub use mesh_config::MESH_CONFIG;
 pub use read::{Loaded, read};
 pub use resource::{Kind, Meta, Resource};
 pub use values::{Bytes, Labels, Map, Opaque, Pair, PortRef, Text};

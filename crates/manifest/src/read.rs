@@ -5,7 +5,8 @@ use std::rc::Rc;
 use source::Order;
 use source::{Diagnostic, Document, Entry, Node, Span, Value};
 
-use crate::kinds::{KINDS, KindInfo, UNMODELLED_KINDS, is_mesh_config};
+use crate::kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
+use crate::mesh_config;
 use crate::schema::Type;
 use crate::schema::check::{INVALID, Place, check};
 use crate::schema::decode::{Decode, field};
@@ -48,21 +49,18 @@ pub fn read(document: &Document) -> Loaded {
         .as_ref()
         .filter(|root| root.value != Value::Null)
     {
-        loaded.add(
-            root,
-            document.default_namespace.as_deref().unwrap_or("default"),
-        );
+        loaded.add(root, document);
     }
     loaded
 }
 
 impl Loaded {
-    fn add(&mut self, node: &Node, namespace: &str) {
+    fn add(&mut self, node: &Node, document: &Document) {
         if let Some(items) = list_items(node) {
-            return items.iter().for_each(|item| self.add(item, namespace));
+            return items.iter().for_each(|item| self.add(item, document));
         }
         let mut found = Vec::new();
-        let resource = read_resource(node, namespace, &mut found);
+        let resource = read_resource(node, document, &mut found);
         if has_refusal(&found) {
             // Notices on a resource that is left out would only bury its errors.
             found.retain(|diagnostic| diagnostic.code != Diagnostic::NOT_MODELLED);
@@ -78,7 +76,20 @@ pub(crate) fn has_refusal(diagnostics: &[Diagnostic]) -> bool {
     diagnostics.iter().any(|diagnostic| diagnostic.refused)
 }
 
-fn read_resource(node: &Node, namespace: &str, found: &mut Vec<Diagnostic>) -> Option<Resource> {
+fn read_resource(
+    node: &Node,
+    document: &Document,
+    found: &mut Vec<Diagnostic>,
+) -> Option<Resource> {
+    let namespace = document.default_namespace.as_deref().unwrap_or("default");
+    if let Some(text) = mesh_config::find(node) {
+        let settings = mesh_config::read(text, document, found)?;
+        return Some(decode(
+            node,
+            Kind::MeshConfig(Box::new(settings)),
+            namespace,
+        ));
+    }
     let (info, kind_span) = identify(node)
         .map_err(|diagnostic| found.push(diagnostic))
         .ok()??;
@@ -86,7 +97,7 @@ fn read_resource(node: &Node, namespace: &str, found: &mut Vec<Diagnostic>) -> O
     if has_refusal(found) {
         return None;
     }
-    let resource = decode(node, info, namespace);
+    let resource = decode(node, (info.decode)(node), namespace);
     validate(&resource, found);
     Some(resource)
 }
@@ -130,12 +141,6 @@ fn identify(node: &Node) -> Result<Option<(&'static KindInfo, Span)>, Diagnostic
         return Err(Diagnostic::not_modelled(
             kind_span,
             &format!("The kind {kind}"),
-        ));
-    }
-    if is_mesh_config(kind, node) {
-        return Err(Diagnostic::not_modelled(
-            kind_span,
-            "The mesh configuration",
         ));
     }
     let modelled = KINDS
@@ -231,8 +236,7 @@ fn stray_field(entry: &Entry, info: &KindInfo) -> Diagnostic {
     Diagnostic::refusal(INVALID, entry.key_span, message)
 }
 
-fn decode(node: &Node, info: &KindInfo, default_namespace: &str) -> Resource {
-    let kind = (info.decode)(node);
+fn decode(node: &Node, kind: Kind, default_namespace: &str) -> Resource {
     let written: Metadata = field(&node.value, "metadata", node.span);
     let namespace = match written.namespace {
         _ if kind == Kind::Namespace => "".into(),

@@ -29,6 +29,8 @@ pub struct Meta {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     Namespace,
+    /// The ConfigMap `istio`.
+    MeshConfig(Box<crate::MeshConfig>),
     Service(Service),
     Pod(Pod),
     Deployment(Workload),
@@ -43,6 +45,7 @@ impl Kind {
     pub fn name(&self) -> &'static str {
         match self {
             Kind::Namespace => "Namespace",
+            Kind::MeshConfig(_) => "ConfigMap",
             Kind::Service(_) => "Service",
             Kind::Pod(_) => "Pod",
             Kind::Deployment(_) => "Deployment",

@@ -1,7 +1,10 @@
 //! One parsed document.
 
+use std::rc::Rc;
+
 use smol_str::SmolStr;
 
+use crate::cut::Content;
 use crate::{Diagnostic, DocumentId, Node};
 
 /// It says nothing of where it stands in the files, so it outlives edits around it.
@@ -13,4 +16,5 @@ pub struct Document {
     pub diagnostics: Vec<Diagnostic>,
     /// The `-n` of the `kubectl` command that the document is fed to.
     pub default_namespace: Option<SmolStr>,
+    pub(crate) content: Rc<Content>,
 }

@@ -3,6 +3,7 @@
 mod cut;
 mod diagnostic;
 mod document;
+mod embedded;
 mod encoding;
 mod heirs;
 pub mod limits;

@@ -84,16 +84,18 @@ impl Sources {
             Ok(root) => (Some(root), Vec::new()),
             Err(error) => (None, vec![error]),
         };
+        let content = Rc::new(content);
         let document = Rc::new(Document {
             id,
             root,
             diagnostics,
             default_namespace: content.namespace.clone(),
+            content: content.clone(),
         });
         Parsed {
             document,
             index: LineIndex::new(&content.text),
-            content: Rc::new(content),
+            content,
         }
     }
 

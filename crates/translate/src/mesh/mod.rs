@@ -45,7 +45,7 @@ pub struct Mesh {
 
 impl Mesh {
     pub fn new(resources: &[Rc<Resource>]) -> Mesh {
-        let settings = Settings::default();
+        let settings = Settings::of(resources);
         let mut diagnostics = Vec::new();
         let resources = config::in_force(resources, &mut diagnostics);
         let pods = workloads::pods(&resources, &mut diagnostics);

@@ -71,7 +71,7 @@ impl Input {
         if self.envoy.is_in_use() {
             return self.envoy.assume(&ports(scenario));
         }
-        let settings = Settings::default();
+        let settings = Settings::of(&self.written);
         let usage = usage(scenario, client_namespace(&self.written), &settings);
         assume(&self.written, &usage, &settings)
     }
