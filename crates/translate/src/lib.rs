@@ -17,7 +17,10 @@ mod tests;
 
 pub use cluster_name::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
 pub use fate::{Fate, Outcome, Part, Place, Reason, ResourceId};
-pub use mesh::{Endpoint, Mesh, Pod, Port, Protocol, Role, Service};
+pub use mesh::{
+    Endpoint, EndpointHost, Locality, Mesh, Pod, Port, Protocol, ProtocolSource, Resolution, Role,
+    Service, Subnet, TrafficDistribution,
+};
 pub use plumbing::{INBOUND_LISTENER, INBOUND_PASSTHROUGH_CLUSTER, Plumbing};
 pub use settings::Settings;
 

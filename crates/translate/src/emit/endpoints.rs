@@ -7,14 +7,14 @@ use super::mtls::sidecar_mark;
 use super::proto::{address, marker, only};
 use crate::mesh::{CANONICAL_NAME, CANONICAL_REVISION};
 use crate::plan::{Cluster, Discovery};
-use crate::{Endpoint, Pod, Settings};
+use crate::{Endpoint, Settings};
 
 /// `None` for a cluster that does not ask for endpoints.
 pub(super) fn assignment(cluster: &Cluster, settings: &Settings) -> Option<Node> {
     let Discovery::Endpoints(endpoints) = &cluster.discovery else {
         return None;
     };
-    let members = endpoints.iter().map(|one| endpoint(one, settings));
+    let members = endpoints.iter().filter_map(|one| endpoint(one, settings));
     let weight = u32::try_from(endpoints.len()).unwrap_or(u32::MAX);
     let locality = (weight > 0).then(|| {
         marker("locality")
@@ -25,21 +25,22 @@ pub(super) fn assignment(cluster: &Cluster, settings: &Settings) -> Option<Node>
     Some(assignment.because(cluster.origin))
 }
 
-fn endpoint(endpoint: &Endpoint, settings: &Settings) -> Node {
-    let pod = endpoint.pod;
-    let mark = pod.has_sidecar().then(sidecar_mark);
+fn endpoint(endpoint: &Endpoint, settings: &Settings) -> Option<Node> {
+    let mark = endpoint.has_sidecar.then(sidecar_mark);
     let metadata = Message::new()
         .set_some("envoy.transport_socket_match", mark)
-        .set("istio", only("workload", workload(pod, settings)));
-    only("endpoint", only("address", address(endpoint.address())))
-        .set("health_status", "HEALTHY")
-        .set("metadata", only("filter_metadata", metadata))
-        .set("load_balancing_weight", 1)
-        .because(pod.span)
+        .set("istio", only("workload", workload(endpoint, settings)));
+    Some(
+        only("endpoint", only("address", address(endpoint.address()?)))
+            .set("health_status", "HEALTHY")
+            .set("metadata", only("filter_metadata", metadata))
+            .set("load_balancing_weight", 1)
+            .because(endpoint.span),
+    )
 }
 
 /// Who is at the address, for the client's metrics.
-fn workload(pod: &Pod, settings: &Settings) -> SmolStr {
+fn workload(pod: &Endpoint, settings: &Settings) -> SmolStr {
     let app = pod.label(&[CANONICAL_NAME, "app.kubernetes.io/name", "app"]);
     let version = pod.label(&[CANONICAL_REVISION, "app.kubernetes.io/version", "version"]);
     format_smolstr!(

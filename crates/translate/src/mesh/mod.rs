@@ -4,8 +4,11 @@ mod addresses;
 mod config;
 mod destination_rules;
 mod destinations;
+mod endpoint;
 mod injection;
+mod kube_services;
 mod label_index;
+mod locality;
 mod pod;
 mod protocol;
 mod service;
@@ -16,17 +19,19 @@ use std::collections::{BTreeMap, HashMap};
 use std::net::IpAddr;
 use std::rc::Rc;
 
-use manifest::{DestinationRule, Kind, Resource, VirtualService};
+use manifest::{DestinationRule, Kind, Labels, Resource, VirtualService};
 use smol_str::SmolStr;
 use source::Diagnostic;
 
 pub(crate) use self::config::{Config, exports, span_of};
 pub(crate) use self::destination_rules::DestinationRules;
 pub(crate) use self::destinations::{Traffic, destinations};
+pub use self::endpoint::{Endpoint, EndpointHost};
+pub use self::locality::Locality;
 pub(crate) use self::pod::{CANONICAL_NAME, CANONICAL_REVISION};
 pub use self::pod::{Pod, Role};
-pub use self::protocol::Protocol;
-pub use self::service::{Endpoint, Port, Service};
+pub use self::protocol::{Protocol, ProtocolSource};
+pub use self::service::{Port, Resolution, Service, Subnet, TrafficDistribution};
 pub(crate) use self::targets::Target;
 use crate::{Settings, check};
 
@@ -35,11 +40,13 @@ pub struct Mesh {
     settings: Settings,
     /// Oldest first, which is the order in which conflicts are settled.
     resources: Vec<Rc<Resource>>,
-    services: BTreeMap<SmolStr, Rc<Service>>,
+    /// Those of one host: a Kubernetes Service first, then the oldest.
+    services: BTreeMap<SmolStr, Vec<Rc<Service>>>,
     services_by_ip: HashMap<IpAddr, Rc<Service>>,
     /// By namespace, then name.
     pods: Vec<Rc<Pod>>,
     pods_by_ip: HashMap<IpAddr, Rc<Pod>>,
+    namespaces: HashMap<SmolStr, Rc<Resource>>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -49,15 +56,17 @@ impl Mesh {
         let mut diagnostics = Vec::new();
         let resources = config::in_force(resources, &mut diagnostics);
         let pods = workloads::pods(&resources, &mut diagnostics);
-        let services = service::services(&resources, &pods, &settings);
+        let services = kube_services::services(&resources, &pods, &settings);
         let mut mesh = Mesh {
             services_by_ip: (services.iter())
                 .filter_map(|service| Some((service.cluster_ip?, service.clone())))
                 .collect(),
-            services: (services.into_iter())
-                .map(|service| (service.host.clone(), service))
-                .collect(),
+            services: by_host(services),
             pods_by_ip: pods.iter().map(|pod| (pod.ip, pod.clone())).collect(),
+            namespaces: (resources.iter())
+                .filter(|one| matches!(one.kind, Kind::Namespace))
+                .map(|one| (one.meta.name.value.clone(), one.clone()))
+                .collect(),
             settings,
             resources,
             pods,
@@ -76,14 +85,27 @@ impl Mesh {
         &self.diagnostics
     }
 
-    /// In the order of their hosts.
+    /// In the order of their hosts. Several may have one host.
     pub fn services(&self) -> impl Iterator<Item = &Rc<Service>> {
-        self.services.values()
+        self.services.values().flatten()
+    }
+
+    /// For each host, the one service that a proxy in `namespace` uses among those that it `sees`:
+    /// a Kubernetes Service, else its own namespace's, else the oldest.
+    pub fn services_for<'a: 'b, 'b>(
+        &'a self,
+        namespace: &'b str,
+        sees: &'b dyn Fn(&Service) -> bool,
+    ) -> impl Iterator<Item = &'a Rc<Service>> + 'b {
+        self.services.values().filter_map(move |rivals| {
+            let seen = rivals.iter().filter(|one| sees(one));
+            seen.min_by_key(|one| (!one.is_kubernetes(), one.namespace != namespace))
+        })
     }
 
     /// `host` is in full, as in `reviews.default.svc.cluster.local`.
     pub fn service(&self, host: &str) -> Option<&Rc<Service>> {
-        self.services.get(host)
+        self.services.get(host)?.first()
     }
 
     pub fn service_at(&self, cluster_ip: IpAddr) -> Option<&Rc<Service>> {
@@ -98,6 +120,11 @@ impl Mesh {
     pub fn pod(&self, namespace: &str, name: &str) -> Option<&Rc<Pod>> {
         let order = |pod: &Rc<Pod>| pod.key().cmp(&(namespace, name));
         self.pods.get(self.pods.binary_search_by(order).ok()?)
+    }
+
+    /// The labels of a Namespace, if the input has it.
+    pub fn namespace_labels(&self, name: &str) -> Option<&Labels> {
+        Some(&self.namespaces.get(name)?.meta.labels)
     }
 
     pub fn pod_at(&self, ip: IpAddr) -> Option<&Rc<Pod>> {
@@ -117,4 +144,15 @@ impl Mesh {
             _ => None,
         })
     }
+}
+
+fn by_host(services: Vec<Rc<Service>>) -> BTreeMap<SmolStr, Vec<Rc<Service>>> {
+    let mut by_host = BTreeMap::<_, Vec<_>>::new();
+    for service in services {
+        by_host
+            .entry(service.host.clone())
+            .or_default()
+            .push(service);
+    }
+    by_host
 }

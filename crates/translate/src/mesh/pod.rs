@@ -6,6 +6,7 @@ use manifest::{ContainerPort, Labels};
 use smol_str::{SmolStr, format_smolstr};
 use source::Span;
 
+use super::Locality;
 use crate::Settings;
 
 pub(crate) const CANONICAL_NAME: &str = "service.istio.io/canonical-name";
@@ -19,11 +20,15 @@ pub struct Pod {
     /// The Deployment or the like that made it, or else its own name.
     pub workload: SmolStr,
     pub labels: Labels,
+    pub annotations: Labels,
     pub ip: IpAddr,
     pub service_account: SmolStr,
     /// The ports that its containers declare.
     pub ports: Vec<ContainerPort>,
     pub ready: bool,
+    pub locality: Locality,
+    /// Empty if it is not known.
+    pub node: SmolStr,
     pub role: Role,
     /// The Pod or workload as written.
     pub span: Span,

@@ -1,26 +1,39 @@
-//! A Service, its ports and the pods behind it.
+//! A host that istiod knows, from a Kubernetes Service or a ServiceEntry.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::rc::Rc;
 
-use manifest::{Kind, Meta, PortRef, Resource, ServicePort, ServiceType, Text, Transport};
+use manifest::{PortRef, Text};
 use smol_str::SmolStr;
-use source::Span;
+use source::{Span, Spanned};
 
-use super::addresses::{AddressPool, FIRST_CLUSTER_IP};
-use super::label_index::LabelIndex;
-use super::{Pod, Protocol};
-use crate::Settings;
+use super::{Endpoint, Pod, Protocol, ProtocolSource};
+use crate::ResourceId;
 
+/// A ServiceEntry makes one for each of its hosts.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Service {
+    /// For a ServiceEntry's, its host.
     pub name: SmolStr,
     pub namespace: SmolStr,
-    /// As in `reviews.default.svc.cluster.local`.
+    /// As in `reviews.default.svc.cluster.local`. A ServiceEntry's may be a wildcard.
     pub host: SmolStr,
-    /// `None` if it is headless or an ExternalName.
+    /// The Service or ServiceEntry.
+    pub id: ResourceId,
+    /// `None` if it is headless, an ExternalName or a ServiceEntry's.
     pub cluster_ip: Option<IpAddr>,
+    /// The ClusterIP, or a ServiceEntry's `addresses`.
+    pub addresses: Vec<Spanned<Subnet>>,
+    pub resolution: Resolution,
+    /// A ServiceEntry whose `location` is MESH_EXTERNAL, as it is by default.
+    pub mesh_external: bool,
+    pub subject_alt_names: Vec<Text>,
+    /// The ExternalName Services that lead here.
+    pub aliases: Vec<Rc<Service>>,
+    pub traffic_distribution: Option<Spanned<TrafficDistribution>>,
+    /// Its place in the order of creation: the oldest has the lowest.
+    pub age: usize,
     pub ports: Vec<Port>,
     /// All that its selector picks, ready or not.
     pub pods: Vec<Rc<Pod>>,
@@ -30,123 +43,95 @@ pub struct Service {
     pub(crate) export_to: Vec<Text>,
 }
 
+/// How a proxy finds a service's endpoints.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Resolution {
+    /// istiod sends them: a Service with a ClusterIP, or STATIC.
+    Static,
+    /// It goes where the app dialled: a headless Service, or NONE.
+    Passthrough,
+    Dns,
+    DnsRoundRobin,
+    /// Envoy looks up the host that each request names.
+    DynamicDns,
+    /// An ExternalName Service. It has no cluster, and stands for this host.
+    Alias(SmolStr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TrafficDistribution {
+    /// `PreferSameZone`, or its older name `PreferClose`.
+    SameZone,
+    SameNode,
+}
+
+/// An address is a subnet with the longest prefix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Subnet {
+    pub ip: IpAddr,
+    pub prefix_len: u8,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Port {
     pub number: u16,
+    /// Empty if it has none.
+    pub name: SmolStr,
     pub protocol: Protocol,
+    /// What decided the protocol, and where that is written.
+    pub protocol_source: Spanned<ProtocolSource>,
     pub target: PortRef,
     pub span: Span,
+    pub(super) members: Vec<Endpoint>,
 }
 
-/// A pod's port that a Service port leads to.
-#[derive(Clone, Copy, Debug)]
-pub struct Endpoint<'a> {
-    pub pod: &'a Rc<Pod>,
-    pub port: u16,
-}
+impl Subnet {
+    /// Reads `IP` or `IP/LENGTH`.
+    pub fn parse(text: &str) -> Option<Subnet> {
+        let Some((ip, length)) = text.split_once('/') else {
+            return text.parse().ok().map(Subnet::of);
+        };
+        let (whole, prefix_len) = (Subnet::of(ip.parse().ok()?), length.parse().ok()?);
+        (prefix_len <= whole.prefix_len).then_some(Subnet {
+            prefix_len,
+            ..whole
+        })
+    }
 
-impl Endpoint<'_> {
-    pub fn address(&self) -> SocketAddr {
-        SocketAddr::new(self.pod.ip, self.port)
+    pub fn of(ip: IpAddr) -> Subnet {
+        let prefix_len = if ip.is_ipv4() { 32 } else { 128 };
+        Subnet { ip, prefix_len }
+    }
+
+    /// Its address, if it has only one.
+    pub fn single(self) -> Option<IpAddr> {
+        (self == Subnet::of(self.ip)).then_some(self.ip)
     }
 }
 
 impl Service {
+    /// Whether it is a Kubernetes Service rather than a ServiceEntry's.
+    pub fn is_kubernetes(&self) -> bool {
+        self.id.kind == "Service"
+    }
+
     /// The TCP port of this number.
     pub fn port(&self, number: u16) -> Option<&Port> {
         self.captured_ports().find(|port| port.number == number)
     }
 
-    /// Where traffic to `port` can go: the ready pods that have its target port.
-    pub fn endpoints<'a>(&'a self, port: &'a Port) -> impl Iterator<Item = Endpoint<'a>> {
-        self.members(port).filter(|endpoint| endpoint.pod.ready)
+    /// Where traffic to `port` can go: those that are ready.
+    pub fn endpoints<'a>(&'a self, port: &'a Port) -> impl Iterator<Item = &'a Endpoint> {
+        self.members(port).filter(|endpoint| endpoint.ready)
     }
 
-    /// Like `endpoints`, with the pods that are not ready.
-    pub(crate) fn members<'a>(&'a self, port: &'a Port) -> impl Iterator<Item = Endpoint<'a>> {
-        self.pods.iter().filter_map(|pod| {
-            let port = match &port.target {
-                PortRef::Number(number) => *number,
-                PortRef::Name(name) => named_port(pod, name)?,
-            };
-            Some(Endpoint { pod, port })
-        })
+    /// Like `endpoints`, with those that are not ready.
+    pub(crate) fn members<'a>(&'a self, port: &'a Port) -> impl Iterator<Item = &'a Endpoint> {
+        port.members.iter()
     }
 
     pub(crate) fn captured_ports(&self) -> impl Iterator<Item = &Port> {
         (self.ports.iter()).filter(|port| port.protocol != Protocol::Udp)
     }
-}
-
-fn named_port(pod: &Pod, wanted: &str) -> Option<u16> {
-    let mut ports = pod.ports.iter();
-    let port = ports.find(|port| port.name.as_ref().is_some_and(|name| name.value == wanted))?;
-    Some(port.container_port.value)
-}
-
-pub(super) fn services(
-    resources: &[Rc<Resource>],
-    pods: &[Rc<Pod>],
-    settings: &Settings,
-) -> Vec<Rc<Service>> {
-    let written = resources.iter().filter_map(|one| match &one.kind {
-        Kind::Service(spec) => Some((one, spec)),
-        _ => None,
-    });
-    let taken = written.clone().filter_map(|(_, spec)| written_ip(spec));
-    let mut addresses = AddressPool::new(FIRST_CLUSTER_IP, taken.collect());
-    let index = LabelIndex::new(pods);
-    let services = written.map(|(resource, spec)| {
-        let Meta {
-            name, namespace, ..
-        } = &resource.meta;
-        Rc::new(Service {
-            name: name.value.clone(),
-            namespace: namespace.clone(),
-            host: settings.full_host(name, namespace),
-            cluster_ip: written_ip(spec).or_else(|| has_address(spec).then(|| addresses.take())),
-            ports: spec.ports.iter().map(port).collect(),
-            pods: index.select(namespace, &spec.selector),
-            span: resource.span,
-            has_selector: !spec.selector.is_empty(),
-            export_to: export_to(&resource.meta),
-        })
-    });
-    services.collect()
-}
-
-fn written_ip(spec: &manifest::Service) -> Option<IpAddr> {
-    spec.cluster_ip.as_ref()?.parse().ok()
-}
-
-fn has_address(spec: &manifest::Service) -> bool {
-    spec.cluster_ip.as_deref().is_none_or(|ip| ip != "None")
-        && spec.service_type.as_deref() != Some(&ServiceType::ExternalName)
-}
-
-fn port(written: &ServicePort) -> Port {
-    let number = written.port.value;
-    let hint = written.app_protocol.as_ref().or(written.name.as_ref());
-    let target = written.target_port.as_deref().cloned();
-    Port {
-        number,
-        protocol: match written.protocol.as_deref() {
-            Some(Transport::Udp) => Protocol::Udp,
-            _ => Protocol::of(number, hint.map_or("", |hint| hint)),
-        },
-        target: target.unwrap_or(PortRef::Number(number)),
-        span: written.span,
-    }
-}
-
-fn export_to(meta: &Meta) -> Vec<Text> {
-    let Some(list) = meta.annotations.get("networking.istio.io/exportTo") else {
-        return Vec::new();
-    };
-    let entry = |name: &str| Text {
-        value: name.trim().into(),
-        span: list.span,
-    };
-    list.split_terminator(',').map(entry).collect()
 }

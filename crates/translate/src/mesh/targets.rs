@@ -27,7 +27,9 @@ impl Mesh {
             };
             for port in service.captured_ports() {
                 let mut members = service.members(port);
-                if let Some(member) = members.find(|it| it.address().ip() == pod.ip) {
+                if let Some(member) =
+                    members.find(|it| it.address().is_some_and(|at| at.ip() == pod.ip))
+                {
                     let number = member.port;
                     targets.push(Target {
                         service,

@@ -10,7 +10,7 @@ use source::{Diagnostic, Level};
 
 use super::addresses::{AddressPool, FIRST_POD_IP};
 use super::injection::{Blueprint, role};
-use super::{Pod, Role};
+use super::{Locality, Pod, Role};
 
 /// More pods of one workload show nothing new, and a slip of the finger must not freeze the page.
 const MAX_REPLICAS: u32 = 100;
@@ -111,12 +111,15 @@ impl PodMaker<'_> {
             namespace: meta.namespace.clone(),
             workload: meta.name.value.clone(),
             labels: blueprint.labels.clone(),
+            annotations: blueprint.annotations.clone(),
             ip: ip.unwrap_or_else(|| self.addresses.take()),
             service_account: account.map_or("default".into(), |name| name.value.clone()),
             ports: (spec.containers.iter())
                 .flat_map(|container| container.ports.iter().cloned())
                 .collect(),
             ready: true,
+            locality: Locality::from_labels(blueprint.labels).unwrap_or_default(),
+            node: spec.node_name.as_deref().cloned().unwrap_or_default(),
             role,
             span: resource.span,
         }

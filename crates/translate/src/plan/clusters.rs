@@ -25,7 +25,7 @@ pub(crate) struct Cluster<'a> {
 }
 
 pub(crate) enum Discovery<'a> {
-    Endpoints(Vec<Endpoint<'a>>),
+    Endpoints(Vec<&'a Endpoint>),
     /// A headless Service: the app has picked a pod, and Envoy cannot tell if that has a sidecar.
     Dialled {
         mtls: bool,
@@ -53,7 +53,7 @@ pub(super) fn plan<'a>(scope: &'a Scope, fates: &mut Vec<Fate>) -> Vec<Cluster<'
         for port in service.captured_ports() {
             let members = service.members(port);
             let identities: BTreeSet<_> = members
-                .map(|member| member.pod.identity(scope.settings))
+                .filter_map(|member| member.identity.clone())
                 .collect();
             let subsets = merged.subsets.iter().copied().map(Some);
             clusters.extend([None].into_iter().chain(subsets).map(|subset| Cluster {
@@ -81,10 +81,10 @@ pub(super) fn plan<'a>(scope: &'a Scope, fates: &mut Vec<Fate>) -> Vec<Cluster<'
 fn discovery<'a>(service: &'a Service, port: &'a Port, subset: Option<&Subset>) -> Discovery<'a> {
     let mut endpoints = service.endpoints(port).peekable();
     if service.cluster_ip.is_none() {
-        let mtls = endpoints.peek().is_some() && endpoints.all(|one| one.pod.has_sidecar());
+        let mtls = endpoints.peek().is_some() && endpoints.all(|one| one.has_sidecar);
         return Discovery::Dialled { mtls };
     }
-    let in_subset = |one: &Endpoint| subset.is_none_or(|set| set.labels.selects(&one.pod.labels));
+    let in_subset = |one: &&Endpoint| subset.is_none_or(|set| set.labels.selects(&one.labels));
     Discovery::Endpoints(endpoints.filter(in_subset).collect())
 }
 

@@ -73,7 +73,9 @@ fn addresses(service: &Service, port: &Port, proxy: &Pod) -> Vec<IpAddr> {
         (Protocol::Http | Protocol::Http2, _) => vec![Ipv4Addr::UNSPECIFIED.into()],
         (_, Some(ip)) => vec![ip],
         (_, None) => {
-            let pods = service.endpoints(port).map(|endpoint| endpoint.pod.ip);
+            let pods = service
+                .endpoints(port)
+                .filter_map(|one| Some(one.address()?.ip()));
             pods.filter(|ip| *ip != proxy.ip).collect()
         }
     }
