@@ -104,7 +104,7 @@ inChromium("the keyboard alone finds a lesson and works through it", async (page
   await activate(page, button(page, "Learn"));
   await tabTo(page, page.getByLabel("Search"));
   await page.keyboard.type("first match");
-  await activate(page, page.getByRole("dialog").getByRole("button", { name: /^First match/ }));
+  await activate(page, page.getByRole("dialog").getByRole("button", { name: /First match/ }));
   await activate(page, button(page, "Next"));
   await activate(page, page.locator(".choice", { hasText: "by the header rule" }));
   await page.locator(".judgement", { hasText: "Right" }).waitFor();
