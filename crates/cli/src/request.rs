@@ -8,8 +8,11 @@ use crate::{Failure, Format, Printer, report, story};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// http://, https:// or tcp://; the path is sent as it is
+    /// http://, https://, grpc:// or tcp://; the path is sent as it is
     url: String,
+    /// The server name in an https:// request's TLS handshake [default: the URL's host]
+    #[arg(long, value_name = "NAME")]
+    sni: Option<String>,
     /// The HTTP method
     #[arg(short = 'X', long = "request", default_value = "GET")]
     method: String,
@@ -40,6 +43,7 @@ fn header(text: &str) -> Result<(String, String), &'static str> {
 pub fn run(args: Args, out: &mut Printer) -> Result<bool, Failure> {
     let mut request = Request::get(args.url);
     (request.method, request.headers, request.count) = (args.method, args.headers, args.count);
+    request.sni = args.sni;
     let mut scenario = args.manifests.scenario()?;
     (scenario.from, scenario.seed) = (args.from, args.seed);
     scenario.requests.push(request.clone());

@@ -32,5 +32,6 @@ pub use dice::{Dice, Purpose};
 pub use log::{Flag, Flags, Handled, Log, Mirrored};
 pub use message::{Headers, Request, Response};
 pub use proxy::{Proxy, Rejection};
+pub use stats::Stats;
 pub use tls::PeerCheck;
 pub use trace::{Event, Step};

@@ -174,6 +174,12 @@ impl Response {
             body: None,
         }
     }
+
+    /// The code of a gRPC call that failed, which HTTP reports as 200.
+    pub fn grpc_error(&self) -> Option<u32> {
+        let code = self.headers.first("grpc-status")?.parse().ok();
+        code.filter(|code| *code != 0)
+    }
 }
 
 /// A target's path, and its query with the `?`.

@@ -43,8 +43,14 @@ pub struct Proxy {
 impl Proxy {
     /// Starts a proxy with `snapshot` as its first update.
     pub fn new(snapshot: &Snapshot) -> Result<Proxy, Vec<Rejection>> {
+        Proxy::counting_into(Stats::default(), snapshot)
+    }
+
+    /// Like [`Proxy::new`], for one of several parts that stand for a single Envoy.
+    pub fn counting_into(stats: Stats, snapshot: &Snapshot) -> Result<Proxy, Vec<Rejection>> {
         let resources = Resources {
             runtime: Runtime::new(snapshot.bootstrap.as_ref()),
+            stats,
             ..Resources::default()
         };
         let listeners = Listeners::default();

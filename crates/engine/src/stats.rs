@@ -75,17 +75,18 @@ impl Scope {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Stats(RefCell<BTreeMap<String, Rc<Scope>>>);
+/// A proxy's counters. A clone counts into the same ones.
+#[derive(Clone, Default)]
+pub struct Stats(Rc<RefCell<BTreeMap<String, Rc<Scope>>>>);
 
 impl Stats {
     /// Parts with the same name share a scope, and it outlives updates.
-    pub fn scope(&self, kind: &str, name: &str) -> Rc<Scope> {
+    pub(crate) fn scope(&self, kind: &str, name: &str) -> Rc<Scope> {
         let prefix = [kind, &name.replace(':', "_")].join(".");
         self.0.borrow_mut().entry(prefix).or_default().clone()
     }
 
-    pub fn list(&self) -> Vec<(String, u64)> {
+    pub(crate) fn list(&self) -> Vec<(String, u64)> {
         let mut all = BTreeMap::<String, u64>::new();
         for (prefix, scope) in self.0.borrow().iter() {
             let mut add = |name: &str, count| {
@@ -103,7 +104,7 @@ impl Stats {
         all.into_iter().collect()
     }
 
-    pub fn reset(&self) {
+    pub(crate) fn reset(&self) {
         for scope in self.0.borrow().values() {
             scope.counts.iter().for_each(|count| count.set(0));
             scope.statuses.take();

@@ -7,6 +7,7 @@ use engine::{Headers, Payload, Request, Tls};
 use smol_str::SmolStr;
 use translate::{Pod, Role};
 
+use crate::url::is_name;
 use crate::{Scheme, Url, UrlError};
 
 #[derive(Clone, Debug)]
@@ -52,6 +53,12 @@ pub enum ErrandError {
     HeaderValue(String),
     #[error("a tcp:// request has no method or headers")]
     NotHttp,
+    #[error("a grpc:// request is always a POST, not a {0}")]
+    NotPost(String),
+    #[error("only an https:// request has a server name (SNI)")]
+    NotTls,
+    #[error("`{0}` is not a server name (SNI): it takes a host name without a port")]
+    ServerName(String),
     #[error("`{0}` is a gateway, and requests through gateways are not modelled")]
     Gateway(SmolStr),
 }
@@ -71,10 +78,12 @@ impl Errand {
             Scheme::Tcp if method == "GET" && headers.is_empty() => Payload::Opaque,
             Scheme::Tcp => return Err(ErrandError::NotHttp),
             _ if !is_token(method) => return Err(ErrandError::Method(method.to_owned())),
-            Scheme::Http | Scheme::Https => {
-                let headers = headers.iter().map(header).collect::<Result<Headers, _>>()?;
-                Payload::Http(Request::new(method, &url.authority, &url.target, headers))
+            Scheme::Http | Scheme::Https => Payload::Http(request(method, &url, headers)?),
+            // GET is what a request has when it names no method.
+            Scheme::Grpc if matches!(method, "GET" | "POST") => {
+                Payload::Http(as_grpc(request("POST", &url, headers)?))
             }
+            Scheme::Grpc => return Err(ErrandError::NotPost(method.to_owned())),
         };
         Ok(Errand {
             tls: (url.scheme == Scheme::Https).then(|| handshake(&url)),
@@ -83,13 +92,43 @@ impl Errand {
             payload,
         })
     }
+
+    /// Names this server in the TLS handshake, in place of the URL's host. Empty names none.
+    pub fn with_server_name(mut self, name: &str) -> Result<Errand, ErrandError> {
+        let tls = self.tls.as_mut().ok_or(ErrandError::NotTls)?;
+        if !name.is_empty() && !is_name(name) {
+            return Err(ErrandError::ServerName(name.to_owned()));
+        }
+        tls.sni = (!name.is_empty()).then(|| name.to_ascii_lowercase().into());
+        Ok(self)
+    }
+
+    /// Whether the app sends an HTTP request that a proxy can read.
+    pub fn is_plain_http(&self) -> bool {
+        matches!(self.url.scheme, Scheme::Http | Scheme::Grpc)
+    }
+}
+
+fn request(method: &str, url: &Url, headers: &[(String, String)]) -> Result<Request, ErrandError> {
+    let headers = headers.iter().map(header).collect::<Result<Headers, _>>()?;
+    Ok(Request::new(method, &url.authority, &url.target, headers))
+}
+
+fn as_grpc(mut request: Request) -> Request {
+    for (name, value) in [("content-type", "application/grpc"), ("te", "trailers")] {
+        if !request.headers.contains(name) {
+            request.headers.set(name, value);
+        }
+    }
+    request.http2 = true;
+    request
 }
 
 fn handshake(url: &Url) -> Tls {
     // An address is not allowed as a server name.
-    let is_name = url.host.parse::<IpAddr>().is_err();
+    let named = url.host.parse::<IpAddr>().is_err();
     Tls {
-        sni: is_name.then(|| url.host.trim_end_matches('.').into()),
+        sni: named.then(|| url.host.trim_end_matches('.').into()),
         ..Tls::default()
     }
 }

@@ -8,7 +8,7 @@ use engine::{Answer, Handled, Request};
 use smol_str::SmolStr;
 use translate::Service;
 
-use crate::{App, Behaviour, Envoy};
+use crate::{App, Behaviour, Envoy, Side};
 
 #[derive(Clone)]
 pub struct Journey {
@@ -23,13 +23,14 @@ pub struct Journey {
     pub dead_end: Option<DeadEnd>,
     /// The apps that got mirrored copies.
     pub mirrors: Vec<Arrival>,
+    /// Whether any proxy passed something that is not modelled, on any attempt.
+    pub(crate) passed_a_gap: bool,
 }
 
 impl Journey {
     /// Whether something on the way is not modelled, so that a real mesh may do otherwise.
     pub fn is_uncertain(&self) -> bool {
-        matches!(&self.arrival, Some(arrival) if arrival.is_at_gateway())
-            || self.hops.iter().any(|hop| hop.handled.uncertain)
+        self.passed_a_gap || matches!(&self.arrival, Some(arrival) if arrival.is_at_gateway())
     }
 }
 
@@ -37,6 +38,8 @@ impl Journey {
 #[derive(Clone)]
 pub struct Hop {
     pub envoy: Rc<Envoy>,
+    /// A standalone proxy counts as the client's.
+    pub side: Side,
     pub handled: Handled,
 }
 
@@ -45,6 +48,8 @@ pub struct Arrival {
     pub app: App,
     pub address: SocketAddr,
     pub behaviour: Behaviour,
+    /// Whether the app itself had to speak TLS.
+    pub over_tls: bool,
     /// As the app saw it. `None` for bytes that are not HTTP.
     pub request: Option<Request>,
 }
@@ -66,6 +71,10 @@ pub enum DeadEnd {
     NoReadyPod(Rc<Service>, u16),
     /// The app is set to refuse connections.
     Refused(App),
+    /// A proxy began the mesh's mutual TLS with an app that has no sidecar to end it.
+    NoMeshIdentity(App),
+    /// The request had passed [`MOST_HOPS`](crate::MOST_HOPS) proxies.
+    Loop,
     /// A Unix socket or an internal listener, behind which nothing is simulated.
     Local(SmolStr),
 }

@@ -8,11 +8,8 @@ use engine::{Address, Call, Connection, Dice};
 use translate::{Mesh, OUTBOUND_CAPTURE_PORT, Pod, Translation};
 
 use crate::sidecars::Sidecars;
-use crate::wire::Wire;
-use crate::{Apps, DeadEnd, Envoy, Errand, Hop, Journey, Rejected, Standalone, dns};
-
-/// Clients connect from the start of Linux's range of ephemeral ports.
-const CLIENT_PORT: u16 = 32768;
+use crate::wire::{CLIENT_PORT, Wire};
+use crate::{Apps, DeadEnd, Envoy, Errand, Journey, Rejected, Side, Standalone, dns};
 
 /// Where a client's connection is headed.
 #[derive(Clone, Copy, Debug)]
@@ -75,7 +72,11 @@ impl Network {
 
     /// The proxy of a pod that has one, in the state that the requests so far have left it in.
     pub fn sidecar(&self, pod: &Rc<Pod>) -> Result<Rc<Envoy>, Rejected> {
-        self.sidecars.running(&self.mesh, pod)
+        self.side_of(pod, Side::Client)
+    }
+
+    pub(crate) fn side_of(&self, pod: &Rc<Pod>, side: Side) -> Result<Rc<Envoy>, Rejected> {
+        self.sidecars.running(&self.mesh, pod, side)
     }
 
     /// Sets the clock back, and has every proxy start afresh. Nothing is translated again.
@@ -118,11 +119,10 @@ impl Network {
                 .map(|_| self.sidecar(pod)),
             None => self.standalone().map(Standalone::envoy),
         };
-        let mut wire = Wire::new(self, pod.map(Rc::as_ref));
-        let mut hops = Vec::new();
+        let mut wire = Wire::new(self, pod, errand.sender.ip(), trace);
         let answer = match (resolved, envoy.transpose()?) {
             (None, _) => wire.dead_end(DeadEnd::UnknownName(errand.url.host.clone()), self.now),
-            (Some(dialled), Some(envoy)) => {
+            (Some(dialled), envoy) => {
                 let call = Call {
                     connection: &connection(errand, dialled),
                     payload: &errand.payload,
@@ -131,14 +131,13 @@ impl Network {
                     dice,
                     trace,
                 };
-                let handled = envoy.proxy.handle(call, &mut wire);
-                let answer = handled.answer.clone();
-                hops.push(Hop { envoy, handled });
-                answer
+                match envoy {
+                    Some(envoy) => wire.cross(envoy, pod, Side::Client, call),
+                    None => wire.connect(call),
+                }
             }
-            (Some(to), None) => wire.connect(to.address, &errand.payload, self.now, dice),
         };
-        let journey = wire.into_journey(self.now, answer, hops);
+        let journey = wire.into_journey(self.now, answer)?;
         self.now = self.now.max(journey.answer.ended);
         Ok(journey)
     }

@@ -1,10 +1,10 @@
 //! The running proxies. Each is translated and started when something first needs it.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use engine::{Proxy, Rejection};
+use engine::{Proxy, Rejection, Stats};
 use smol_str::SmolStr;
 use translate::{Mesh, Pod, Translation};
 
@@ -46,46 +46,80 @@ impl Envoy {
     }
 }
 
-/// A pod's namespace and name.
-type Key = (SmolStr, SmolStr);
+/// Which of its two jobs a sidecar does for a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// It takes what its own app sends.
+    Client,
+    /// It takes what is sent to its own app.
+    Server,
+}
 
-fn key(pod: &Pod) -> Key {
-    (pod.namespace.clone(), pod.name.clone())
+/// Each side runs by itself, so that a pod which only serves costs nothing for the rest of the mesh.
+#[derive(Default)]
+struct Sidecar {
+    client: Half,
+    server: Half,
+    stats: Stats,
 }
 
 #[derive(Default)]
-pub(crate) struct Sidecars {
-    translations: RefCell<HashMap<Key, Rc<Translation>>>,
-    running: RefCell<HashMap<Key, Result<Rc<Envoy>, Rejected>>>,
+struct Half {
+    translation: Option<Rc<Translation>>,
+    running: Option<Result<Rc<Envoy>, Rejected>>,
 }
 
+/// By the pod's namespace and name.
+#[derive(Default)]
+pub(crate) struct Sidecars(RefCell<HashMap<(SmolStr, SmolStr), Sidecar>>);
+
 impl Sidecars {
+    /// All of the proxy's configuration.
     pub fn translation(&self, mesh: &Mesh, pod: &Pod) -> Rc<Translation> {
-        let translate = || Rc::new(translate::translate(mesh, pod));
-        let mut translations = self.translations.borrow_mut();
-        translations
-            .entry(key(pod))
-            .or_insert_with(translate)
-            .clone()
+        self.of(pod).client.translation(mesh, pod, Side::Client)
     }
 
-    pub fn running(&self, mesh: &Mesh, pod: &Rc<Pod>) -> Result<Rc<Envoy>, Rejected> {
-        let mut running = self.running.borrow_mut();
-        let slot = running.entry(key(pod));
-        slot.or_insert_with(|| self.start(mesh, pod.clone()))
-            .clone()
+    pub fn running(&self, mesh: &Mesh, pod: &Rc<Pod>, side: Side) -> Result<Rc<Envoy>, Rejected> {
+        let sidecar = &mut *self.of(pod);
+        let half = match side {
+            Side::Client => &mut sidecar.client,
+            Side::Server => &mut sidecar.server,
+        };
+        if let Some(running) = &half.running {
+            return running.clone();
+        }
+        let translation = half.translation(mesh, pod, side);
+        let identity = pod.identity(mesh.settings());
+        let proxy = Proxy::counting_into(sidecar.stats.clone(), &translation.snapshot);
+        let proxy = proxy.map(|proxy| proxy.with_certificate(WORKLOAD_CERTIFICATE, &identity));
+        let started = Envoy::started(Some(pod.clone()), translation, proxy);
+        half.running.insert(started).clone()
     }
 
     /// Drops the proxies' state, but not their configuration.
+    #[expect(
+        clippy::iter_over_hash_type,
+        reason = "any order will do"
+    )]
     pub fn stop(&mut self) {
-        self.running.get_mut().clear();
+        for sidecar in self.0.get_mut().values_mut() {
+            (sidecar.client.running, sidecar.server.running) = (None, None);
+            sidecar.stats = Stats::default();
+        }
     }
 
-    fn start(&self, mesh: &Mesh, pod: Rc<Pod>) -> Result<Rc<Envoy>, Rejected> {
-        let translation = self.translation(mesh, &pod);
-        let identity = pod.identity(mesh.settings());
-        let proxy = Proxy::new(&translation.snapshot);
-        let proxy = proxy.map(|proxy| proxy.with_certificate(WORKLOAD_CERTIFICATE, &identity));
-        Envoy::started(Some(pod), translation, proxy)
+    fn of(&self, pod: &Pod) -> RefMut<'_, Sidecar> {
+        let key = (pod.namespace.clone(), pod.name.clone());
+        RefMut::map(self.0.borrow_mut(), |all| all.entry(key).or_default())
+    }
+}
+
+impl Half {
+    fn translation(&mut self, mesh: &Mesh, pod: &Pod, side: Side) -> Rc<Translation> {
+        let translate = || match side {
+            Side::Client => Rc::new(translate::translate(mesh, pod)),
+            Side::Server => Rc::new(translate::translate_inbound(mesh, pod)),
+        };
+        self.translation.get_or_insert_with(translate).clone()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
-use engine::{Address, Flags};
+use engine::{Address, Flags, Reply};
 use smol_str::SmolStr;
 
 use crate::Journey;
@@ -22,6 +22,8 @@ pub struct Tally {
     pub endpoints: BTreeMap<SmolStr, BTreeMap<Address, u64>>,
     /// By the address at which the request arrived.
     pub apps: BTreeMap<SocketAddr, u64>,
+    /// Calls that gRPC reports as failed, whatever their HTTP status.
+    pub grpc_errors: u64,
     /// Whether any of the journeys was.
     pub uncertain: bool,
 }
@@ -31,6 +33,9 @@ impl Tally {
         self.sent += 1;
         self.uncertain |= journey.is_uncertain();
         count(&mut self.statuses, &journey.answer.reply.status());
+        if let Reply::Response(response) = &journey.answer.reply {
+            self.grpc_errors += u64::from(response.grpc_error().is_some());
+        }
         if let Some(arrival) = &journey.arrival {
             count(&mut self.apps, &arrival.address);
         }

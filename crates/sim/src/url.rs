@@ -9,6 +9,8 @@ use smol_str::{SmolStr, StrExt, format_smolstr};
 pub enum Scheme {
     Http,
     Https,
+    /// gRPC without TLS.
+    Grpc,
     Tcp,
 }
 
@@ -26,7 +28,7 @@ pub struct Url {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum UrlError {
-    #[error("it must start with http://, https:// or tcp://")]
+    #[error("it must start with http://, https://, grpc:// or tcp://")]
     Scheme,
     #[error("it has a space or a control character; a space is written %20")]
     Blank,
@@ -50,6 +52,7 @@ impl FromStr for Url {
         let (scheme, default_port) = match scheme.to_ascii_lowercase().as_str() {
             "http" => (Scheme::Http, Some(80)),
             "https" => (Scheme::Https, Some(443)),
+            "grpc" => (Scheme::Grpc, Some(80)),
             "tcp" => (Scheme::Tcp, None),
             _ => return Err(UrlError::Scheme),
         };
@@ -97,7 +100,7 @@ fn read_port(text: &str) -> Result<u16, UrlError> {
     }
 }
 
-fn is_name(host: &str) -> bool {
+pub(crate) fn is_name(host: &str) -> bool {
     let allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
     let mut labels = host.strip_suffix('.').unwrap_or(host).split('.');
     labels.all(|label| !label.is_empty() && label.chars().all(allowed))

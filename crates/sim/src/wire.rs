@@ -1,82 +1,194 @@
-//! Carries the connections that leave a pod or a proxy to whatever is at their address.
+//! Carries a request from hop to hop: each connection goes to the proxy or the app at its address.
 
 use std::mem;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
+use std::rc::Rc;
 use std::time::Duration;
 
-use engine::{Address, Answer, Dice, Dispatch, Payload, Purpose, Reply, Upstream};
-use translate::Pod;
+use engine::{Address, Answer, Call, Connection, Dice, Dispatch, Purpose, Reply, Upstream};
+use translate::{INBOUND_CAPTURE_PORT, Pod};
 
-use crate::{App, Arrival, Behaviour, DeadEnd, Hop, Journey, Network, dns};
+use crate::{App, Arrival, Behaviour, DeadEnd, Envoy, Hop, Journey, Network, Rejected, Side, dns};
+
+/// A request that has passed this many proxies is taken to be in a loop.
+pub const MOST_HOPS: usize = 16;
+
+/// Clients connect from the start of Linux's range of ephemeral ports.
+pub(crate) const CLIENT_PORT: u16 = 32768;
+
+/// The sidecar's own health checks and metrics, which the packet rules leave alone.
+const UNCAPTURED_PORTS: [u16; 3] = [15020, 15021, 15090];
 
 const CLUSTER_IP: Purpose = Purpose::named("cluster ip");
 
+/// Who makes the next connection.
+#[derive(Clone, Copy)]
+struct Caller<'a> {
+    /// `None` for a standalone proxy and its clients.
+    pod: Option<&'a Rc<Pod>>,
+    ip: IpAddr,
+    /// `None` for the app.
+    side: Option<Side>,
+    /// How many proxies the request has passed.
+    depth: usize,
+}
+
+/// What lies beyond the caller on its last attempt.
+#[derive(Default)]
+struct Way {
+    /// The furthest first, since that one is done first.
+    hops: Vec<Hop>,
+    end: Option<Result<Arrival, DeadEnd>>,
+}
+
 pub(crate) struct Wire<'a> {
     network: &'a Network,
-    /// `None` from a standalone proxy.
-    from: Option<&'a Pod>,
-    /// Where the last connection ended.
-    end: Option<Result<Arrival, DeadEnd>>,
+    trace: bool,
+    from: Caller<'a>,
+    way: Way,
     mirrors: Vec<Arrival>,
+    passed_a_gap: bool,
+    /// Once set, nothing more is carried: each proxy in a loop would multiply the retries.
+    looped: bool,
+    rejected: Option<Rejected>,
 }
 
 impl<'a> Wire<'a> {
-    pub fn new(network: &'a Network, from: Option<&'a Pod>) -> Self {
+    pub fn new(network: &'a Network, pod: Option<&'a Rc<Pod>>, ip: IpAddr, trace: bool) -> Self {
         Wire {
             network,
-            from,
-            end: None,
+            trace,
+            from: Caller {
+                pod,
+                ip,
+                side: None,
+                depth: 0,
+            },
+            way: Way::default(),
             mirrors: Vec::new(),
+            passed_a_gap: false,
+            looped: false,
+            rejected: None,
         }
     }
 
-    pub fn connect(&mut self, to: SocketAddr, sent: &Payload, now: Duration, dice: Dice) -> Answer {
-        let address = match self.redirect(to, dice) {
-            Ok(address) => address,
-            Err(dead_end) => return self.dead_end(dead_end, now),
-        };
-        let (app, behaviour) = (
-            App::at(self.network.mesh(), address),
-            self.network.apps.behaviour(address),
-        );
-        if behaviour == Behaviour::Refuse {
-            return self.dead_end(DeadEnd::Refused(app), now);
+    /// Runs `call` through the proxy of `pod`, and on to wherever that sends it.
+    pub fn cross(
+        &mut self,
+        envoy: Rc<Envoy>,
+        pod: Option<&'a Rc<Pod>>,
+        side: Side,
+        call: Call<'_>,
+    ) -> Answer {
+        if self.from.depth >= MOST_HOPS {
+            self.looped = true;
+            return self.dead_end(DeadEnd::Loop, call.now);
         }
-        self.end = Some(Ok(Arrival {
-            app,
-            address,
-            behaviour,
-            request: sent.request().cloned(),
-        }));
-        behaviour.answer(sent, now)
+        let proxy = Caller {
+            pod,
+            ip: pod.map_or(self.from.ip, |pod| pod.ip),
+            side: Some(side),
+            depth: self.from.depth + 1,
+        };
+        let caller = mem::replace(&mut self.from, proxy);
+        let handled = envoy.proxy.handle(call, self);
+        self.from = caller;
+        self.passed_a_gap |= handled.uncertain;
+        let answer = handled.answer.clone();
+        self.way.hops.push(Hop {
+            envoy,
+            side,
+            handled,
+        });
+        answer
+    }
+
+    /// Carries a connection that has left its pod to the server's sidecar, or else to the app.
+    pub fn connect(&mut self, call: Call<'_>) -> Answer {
+        let dialled = call.connection.destination;
+        let destination = match self.redirect(dialled, call.dice) {
+            Ok(address) => address,
+            Err(dead_end) => return self.dead_end(dead_end, call.now),
+        };
+        let server = self.network.mesh().pod_at(destination.ip());
+        let Some(pod) = server.filter(|pod| self.is_captured(pod, dialled, destination)) else {
+            return self.arrive(destination, call);
+        };
+        let connection = &Connection {
+            destination,
+            captured_to: Some(INBOUND_CAPTURE_PORT),
+            ..call.connection.clone()
+        };
+        match self.network.side_of(pod, Side::Server) {
+            Ok(envoy) => self.cross(envoy, Some(pod), Side::Server, Call { connection, ..call }),
+            Err(rejected) => {
+                self.rejected = Some(rejected);
+                refused(call.now)
+            }
+        }
     }
 
     pub fn dead_end(&mut self, dead_end: DeadEnd, now: Duration) -> Answer {
-        self.end = Some(Err(dead_end));
-        Answer {
-            reply: Reply::Refused,
-            ended: now,
-        }
+        self.way.end = Some(Err(dead_end));
+        refused(now)
     }
 
-    pub fn into_journey(self, started: Duration, answer: Answer, hops: Vec<Hop>) -> Journey {
-        let (arrival, dead_end) = match self.end.transpose() {
+    pub fn into_journey(self, started: Duration, answer: Answer) -> Result<Journey, Rejected> {
+        if let Some(rejected) = self.rejected {
+            return Err(rejected);
+        }
+        let Way { mut hops, end } = self.way;
+        hops.reverse();
+        let (arrival, dead_end) = match end.transpose() {
             Ok(arrival) => (arrival, None),
             Err(dead_end) => (None, Some(dead_end)),
         };
-        Journey {
+        Ok(Journey {
             started,
             answer,
             hops,
             arrival,
             dead_end,
             mirrors: self.mirrors,
+            passed_a_gap: self.passed_a_gap,
+        })
+    }
+
+    /// Inside a pod, only the outbound side's calls to the pod's own address come in again.
+    fn is_captured(&self, server: &Pod, dialled: SocketAddr, destination: SocketAddr) -> bool {
+        let comes_in =
+            server.ip != self.from.ip || self.from.side == Some(Side::Client) && !is_local(dialled);
+        comes_in && server.has_sidecar() && !UNCAPTURED_PORTS.contains(&destination.port())
+    }
+
+    fn arrive(&mut self, address: SocketAddr, call: Call<'_>) -> Answer {
+        let app = App::at(self.network.mesh(), address);
+        let behaviour = self.network.apps.behaviour(address);
+        if behaviour == Behaviour::Refuse {
+            return self.dead_end(DeadEnd::Refused(app), call.now);
         }
+        let tls = call.connection.tls.as_ref();
+        let identity = tls.and_then(|hello| hello.identity.as_ref());
+        if self.from.pod.is_some() && identity.is_some_and(|uri| !uri.is_empty()) {
+            let answer = self.dead_end(DeadEnd::NoMeshIdentity(app), call.now);
+            return Answer {
+                reply: Reply::HandshakeFailed,
+                ..answer
+            };
+        }
+        self.way.end = Some(Ok(Arrival {
+            app,
+            address,
+            behaviour,
+            over_tls: tls.is_some(),
+            request: call.payload.request().cloned(),
+        }));
+        behaviour.answer(call.payload, call.now)
     }
 
     /// As kube-proxy does, leads a ClusterIP to one of its ready pods, at random.
     fn redirect(&self, to: SocketAddr, dice: Dice) -> Result<SocketAddr, DeadEnd> {
-        if let Some(pod) = self.from.filter(|_| to.ip().is_loopback()) {
+        if let Some(pod) = self.from.pod.filter(|_| is_local(to)) {
             return Ok(SocketAddr::new(pod.ip, to.port()));
         }
         let Some(service) = self.network.mesh().service_at(to.ip()) else {
@@ -94,7 +206,7 @@ impl<'a> Wire<'a> {
         match endpoint {
             Address::Ip(address) => Ok(*address),
             Address::Name(host, port) => {
-                let ip = match self.from {
+                let ip = match self.from.pod {
                     Some(pod) => dns::resolve(
                         self.network.mesh(),
                         &host.to_ascii_lowercase(),
@@ -108,19 +220,57 @@ impl<'a> Wire<'a> {
             Address::Local(path) => Err(DeadEnd::Local(path.clone())),
         }
     }
+
+    fn carry(&mut self, dispatch: Dispatch<'_>) -> Answer {
+        let destination = match self.locate(dispatch.endpoint) {
+            Ok(address) => address,
+            Err(dead_end) => return self.dead_end(dead_end, dispatch.now),
+        };
+        self.connect(Call {
+            connection: &Connection {
+                source: SocketAddr::new(self.from.ip, CLIENT_PORT),
+                destination,
+                captured_to: None,
+                tls: dispatch.tls.cloned(),
+            },
+            payload: dispatch.payload,
+            now: dispatch.now,
+            deadline: dispatch.deadline,
+            dice: dispatch.dice,
+            trace: self.trace,
+        })
+    }
 }
 
 impl Upstream for Wire<'_> {
     fn send(&mut self, dispatch: Dispatch<'_>) -> Answer {
-        let before = self.end.take();
-        let answer = match self.locate(dispatch.endpoint) {
-            Ok(to) => self.connect(to, dispatch.payload, dispatch.now, dispatch.dice),
-            Err(dead_end) => self.dead_end(dead_end, dispatch.now),
-        };
-        if dispatch.mirror {
-            let copy = mem::replace(&mut self.end, before);
-            self.mirrors.extend(copy.and_then(Result::ok));
+        if self.looped {
+            return refused(dispatch.now);
+        }
+        if !dispatch.mirror {
+            self.way.hops.clear();
+            self.way.end = None;
+            return self.carry(dispatch);
+        }
+        let main = mem::take(&mut self.way);
+        let answer = self.carry(dispatch);
+        let copy = mem::replace(&mut self.way, main);
+        self.mirrors.extend(copy.end.and_then(Result::ok));
+        if self.looped {
+            self.way.end = Some(Err(DeadEnd::Loop));
         }
         answer
+    }
+}
+
+/// Whether the address means the caller's own pod.
+fn is_local(address: SocketAddr) -> bool {
+    address.ip().is_loopback() || address.ip().is_unspecified()
+}
+
+fn refused(now: Duration) -> Answer {
+    Answer {
+        reply: Reply::Refused,
+        ended: now,
     }
 }

@@ -184,7 +184,8 @@ impl Forwarding {
             self.names_subject.then_some(["Subject=", "\"\"", ";"]),
             self.names_uri.then_some(["URI=", peer, ";"]),
         ];
-        let description: String = parts.into_iter().flatten().flatten().collect();
+        let mut description = String::with_capacity(own.len() + peer.len() + 32);
+        description.extend(parts.into_iter().flatten().flatten());
         if self.client_cert == ClientCert::Set {
             headers.remove(CLIENT_CERT);
         }

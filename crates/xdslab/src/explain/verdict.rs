@@ -2,7 +2,7 @@
 
 use engine::trace::Verdict;
 use engine::{Address, Event, Reply, Step};
-use sim::{App, Arrival, DeadEnd, Journey};
+use sim::{App, Arrival, DeadEnd, Journey, MOST_HOPS};
 
 use super::words::{counted, duration, listed};
 use super::{
@@ -184,6 +184,20 @@ fn dead_end(end: &DeadEnd, lab: &Lab) -> Option<Diagnosis> {
                 service.name
             ),
             Some(service),
+        ),
+        DeadEnd::NoMeshIdentity(app) => (
+            format!(
+                "The proxy began the mesh's mutual TLS, but no sidecar ends it at {}.",
+                app_title(app)
+            ),
+            None,
+        ),
+        DeadEnd::Loop => (
+            format!(
+                "The routes form a loop: the request was stopped after {MOST_HOPS} proxies, and \
+                 a real mesh would go on."
+            ),
+            None,
         ),
         DeadEnd::Local(path) => (format!("Nothing is simulated behind {path}."), None),
         DeadEnd::Refused(_) => return None,

@@ -57,8 +57,12 @@ impl Lab {
             return Err(LabError::BadCount(request.count));
         }
         let sender = self.sender_named(request.from.as_deref())?;
-        Errand::new(sender, &request.method, &request.url, &request.headers)
-            .map_err(|error| LabError::BadRequest(error.to_string()))
+        let errand = Errand::new(sender, &request.method, &request.url, &request.headers);
+        match &request.sni {
+            Some(name) => errand.and_then(|errand| errand.with_server_name(name)),
+            None => errand,
+        }
+        .map_err(|error| LabError::BadRequest(error.to_string()))
     }
 
     fn journey(

@@ -10,8 +10,11 @@ use super::{expect, scalar};
 #[serde(deny_unknown_fields, expecting = "a request, with a `url`")]
 #[non_exhaustive]
 pub struct Request {
-    /// `http://`, `https://` or `tcp://`. The path is sent verbatim.
+    /// `http://`, `https://`, `grpc://` or `tcp://`. The path is sent verbatim.
     pub url: String,
+    /// For `https://`, the server name in the TLS handshake, if not the URL's host.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sni: Option<String>,
     /// The time that passes first.
     #[serde(default, skip_serializing_if = "Duration::is_zero")]
     #[serde(with = "scalar::duration")]
@@ -39,6 +42,7 @@ impl Request {
     pub fn get(url: impl Into<String>) -> Self {
         Request {
             url: url.into(),
+            sni: None,
             after: Duration::ZERO,
             method: get(),
             headers: Vec::new(),
