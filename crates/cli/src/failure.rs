@@ -20,6 +20,8 @@ pub enum Failure {
         number: usize,
         cause: LabError,
     },
+    #[error("--{0} filters only {1}, and the tables of `all`")]
+    IdleFilter(&'static str, String),
     #[error(transparent)]
     Lab(#[from] LabError),
     #[error(transparent)]

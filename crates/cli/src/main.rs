@@ -3,6 +3,7 @@
 mod analyze;
 mod export;
 mod failure;
+mod filters;
 mod input;
 mod link;
 mod printer;
@@ -32,7 +33,7 @@ enum Command {
     Test(test::Args),
     /// Print the xDS that a pod's proxy gets
     #[command(visible_alias = "pc")]
-    ProxyConfig(proxy_config::Args),
+    ProxyConfig(Box<proxy_config::Args>),
     /// List what is wrong with the YAML
     Analyze(analyze::Args),
     /// Write configuration that another program runs

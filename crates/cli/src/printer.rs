@@ -28,6 +28,10 @@ impl Printer {
 
     /// Aligns the cells of each column.
     pub fn table(&mut self, rows: &[Vec<String>]) {
+        self.spaced_table(rows, 3);
+    }
+
+    pub fn spaced_table(&mut self, rows: &[Vec<String>], gap: usize) {
         let rows = rows.iter().map(|row| row.iter().map(|cell| escaped(cell)));
         let rows: Vec<Vec<_>> = rows.map(Iterator::collect).collect();
         let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
@@ -38,7 +42,7 @@ impl Printer {
         let widths: Vec<_> = (0..columns).map(width).collect();
         for row in &rows {
             let pad = |(cell, width): (&String, &usize)| {
-                cell.clone() + &" ".repeat(width - cell.chars().count() + 3)
+                cell.clone() + &" ".repeat(width - cell.chars().count() + gap)
             };
             let line: String = row.iter().zip(&widths).map(pad).collect();
             self.document(line.trim_end());

@@ -3,6 +3,7 @@
 use clap::ValueEnum;
 use xdslab::{ProxyConfig, Section, Table};
 
+use crate::filters::Filters;
 use crate::input::Manifests;
 use crate::{Failure, Printer, report};
 
@@ -19,6 +20,8 @@ pub struct Args {
     /// How to print them
     #[arg(short, long, value_name = "FORMAT", default_value = "short")]
     output: Format,
+    #[command(flatten)]
+    filters: Filters,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -47,7 +50,6 @@ enum Format {
 }
 
 pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
-    let (config, sound) = config_of(args.pod.as_deref(), &args.manifests)?;
     let section = match args.part {
         Part::Listener => Section::Listeners,
         Part::Route => Section::Routes,
@@ -57,10 +59,13 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
         Part::Bootstrap => Section::Bootstrap,
         Part::All => Section::All,
     };
+    let filter = (args.filters).for_section(section, matches!(args.output, Format::Short))?;
+    let (config, sound) = config_of(args.pod.as_deref(), &args.manifests)?;
+    let selection = config.select(section, filter);
     match args.output {
-        Format::Json => out.document(&config.json(section)),
-        Format::Yaml => out.document(&config.yaml(section)),
-        Format::Short => print_tables(config.tables(section), out),
+        Format::Json => out.document(&selection.json()),
+        Format::Yaml => out.document(&selection.yaml()),
+        Format::Short => print_tables(selection.tables(), out),
     }
     Ok(sound)
 }
@@ -82,17 +87,18 @@ fn namespace_first(pod: &str) -> String {
 }
 
 fn print_tables(tables: Vec<Table>, out: &mut Printer) {
-    for (
-        index,
-        Table {
-            headings, mut rows, ..
-        },
-    ) in tables.into_iter().enumerate()
-    {
+    for (index, table) in tables.into_iter().enumerate() {
         if index > 0 {
             out.line("");
         }
-        rows.insert(0, headings.iter().map(ToString::to_string).collect());
-        out.table(&rows);
+        let headings: Vec<_> = table.headings.iter().map(ToString::to_string).collect();
+        let mut rows = Vec::from_iter((!headings.is_empty()).then_some(headings));
+        rows.extend(table.rows.into_iter().map(|row| row.cells));
+        // istioctl's own spacing, so that the two outputs can be compared line by line.
+        let gap = match table.section {
+            Section::Listeners | Section::Bootstrap => 1,
+            _ => 5,
+        };
+        out.spaced_table(&rows, gap);
     }
 }

@@ -29,7 +29,7 @@ mod result;
 mod scenario;
 mod share;
 
-pub use config::{ProxyConfig, Section, Table};
+pub use config::{Filter, ProxyConfig, Row, Section, Selection, Table};
 pub use lab::{Burst, Lab, LabError, Level, Problem, UnreadableText, decode};
 pub use lesson::StepReport;
 pub use result::{Mismatch, Outcome};

@@ -1,8 +1,12 @@
 //! A proxy's configuration, in the forms that `istioctl proxy-config` offers.
 
+mod clusters;
+mod endpoints;
+mod filter;
+mod identity;
 mod listeners;
 mod routes;
-mod tables;
+mod table;
 
 use std::rc::Rc;
 
@@ -10,7 +14,11 @@ use serde_json::Value;
 use translate::Translation;
 use xds::{Layer, Node, Snapshot};
 
-pub use tables::Table;
+pub use filter::Filter;
+pub use table::{Row, Table};
+
+/// The listener that takes a pod's incoming connections.
+const INBOUND_LISTENER: &str = "virtualInbound";
 
 /// A part of a proxy's configuration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,62 +55,118 @@ impl ProxyConfig {
         &self.0.snapshot
     }
 
-    /// A list of resources as proto JSON. `All` has the shape of Envoy's `/config_dump?include_eds`.
+    /// The resources of one section that a filter allows.
+    pub fn select(&self, section: Section, filter: Filter) -> Selection<'_> {
+        Selection {
+            snapshot: self.snapshot(),
+            section,
+            filter,
+        }
+    }
+
+    /// [`Selection::json`] of a whole section.
     pub fn json(&self, section: Section) -> String {
-        match section {
-            Section::All => xds::config_dump_text(self.snapshot()),
-            _ => format!("{:#}", self.value(section)),
+        self.select(section, Filter::default()).json()
+    }
+
+    /// [`Selection::yaml`] of a whole section.
+    #[cfg(feature = "yaml")]
+    pub fn yaml(&self, section: Section) -> String {
+        self.select(section, Filter::default()).yaml()
+    }
+
+    /// [`Selection::tables`] of a whole section.
+    pub fn tables(&self, section: Section) -> Vec<Table> {
+        self.select(section, Filter::default()).tables()
+    }
+}
+
+/// Some of a proxy's configuration.
+pub struct Selection<'a> {
+    snapshot: &'a Snapshot,
+    section: Section,
+    filter: Filter,
+}
+
+impl Selection<'_> {
+    /// A list of resources as proto JSON. `All` is Envoy's `/config_dump?include_eds`, unfiltered.
+    pub fn json(&self) -> String {
+        match self.section {
+            Section::All => xds::config_dump_text(self.snapshot),
+            _ => format!("{:#}", self.value()),
         }
     }
 
     /// What [`json`](Self::json) holds, as YAML.
     #[cfg(feature = "yaml")]
-    pub fn yaml(&self, section: Section) -> String {
-        xds::to_yaml(&self.value(section))
+    pub fn yaml(&self) -> String {
+        xds::to_yaml(&self.value())
     }
 
-    /// Like Envoy, counts the tables inside listeners among the routes.
-    fn resources(&self, layer: Layer) -> Vec<Node> {
-        match layer {
-            Layer::Route => self.snapshot().tables().cloned().collect(),
-            _ => self.snapshot().layer(layer).to_vec(),
+    /// A summary: one table, or for `All` one for each section, in istioctl's order.
+    pub fn tables(&self) -> Vec<Table> {
+        let bootstrap = || identity::bootstrap(self.snapshot.bootstrap.as_ref());
+        match (self.section, self.section.layer()) {
+            (_, Some(layer)) => vec![self.table(layer)],
+            (Section::All, _) => {
+                let layers = [
+                    Layer::Cluster,
+                    Layer::Listener,
+                    Layer::Route,
+                    Layer::Secret,
+                    Layer::Endpoint,
+                ];
+                let mut tables = vec![bootstrap()];
+                tables.extend(layers.map(|layer| self.table(layer).labelled()));
+                tables
+            }
+            _ => vec![bootstrap()],
         }
     }
 
-    fn value(&self, section: Section) -> Value {
-        let snapshot = self.snapshot();
-        if let Some(layer) = section.layer() {
+    fn table(&self, layer: Layer) -> Table {
+        let resources = self.resources(layer);
+        match layer {
+            Layer::Listener => listeners::table(&resources, self.filter.brief),
+            Layer::Route if self.filter.brief => routes::brief_table(&resources),
+            Layer::Route => routes::table(&resources),
+            Layer::Cluster => clusters::table(&resources),
+            Layer::Secret => identity::secrets(&resources),
+            Layer::Endpoint if self.section == Section::All => {
+                endpoints::table_with_localities(&resources)
+            }
+            Layer::Endpoint => endpoints::table(&resources),
+        }
+    }
+
+    fn resources(&self, layer: Layer) -> Vec<Node> {
+        let (snapshot, filter) = (self.snapshot, &self.filter);
+        match layer {
+            Layer::Listener => listeners::select(&snapshot.listeners, filter),
+            Layer::Route => routes::select(snapshot, filter),
+            Layer::Cluster => clusters::select(&snapshot.clusters, filter),
+            Layer::Secret => snapshot.secrets.clone(),
+            Layer::Endpoint => {
+                let inline = snapshot
+                    .clusters
+                    .iter()
+                    .filter_map(|it| it.get("load_assignment"));
+                let all: Vec<_> = snapshot.endpoints.iter().chain(inline).cloned().collect();
+                endpoints::select(&all, filter)
+            }
+        }
+    }
+
+    fn value(&self) -> Value {
+        if let Some(layer) = self.section.layer() {
             let resources = self.resources(layer);
             let resources = resources.iter();
             return resources.map(|node| xds::to_json(node, layer)).collect();
         }
-        match (section, &snapshot.bootstrap) {
-            (Section::All, _) => xds::config_dump(snapshot),
+        match (self.section, &self.snapshot.bootstrap) {
+            (Section::All, _) => xds::config_dump(self.snapshot),
             (_, Some(bootstrap)) => xds::message_to_json(bootstrap, xds::BOOTSTRAP),
             (_, None) => Value::Null,
-        }
-    }
-
-    /// A summary: one table, or for `All` one for each of the four main layers.
-    pub fn tables(&self, section: Section) -> Vec<Table> {
-        let snapshot = self.snapshot();
-        let table = |layer| match layer {
-            Layer::Listener => listeners::table(&snapshot.listeners),
-            Layer::Route => routes::table(&self.resources(layer)),
-            Layer::Cluster => tables::clusters(&snapshot.clusters),
-            Layer::Endpoint => tables::endpoints(snapshot),
-            Layer::Secret => tables::secrets(&snapshot.secrets),
-        };
-        let chain = [
-            Layer::Listener,
-            Layer::Route,
-            Layer::Cluster,
-            Layer::Endpoint,
-        ];
-        match (section, section.layer()) {
-            (_, Some(layer)) => vec![table(layer)],
-            (Section::All, _) => chain.map(table).into(),
-            _ => vec![tables::bootstrap(snapshot.bootstrap.as_ref())],
         }
     }
 }

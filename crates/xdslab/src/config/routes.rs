@@ -2,47 +2,89 @@
 
 use source::Order;
 use translate::PASSTHROUGH_CLUSTER;
-use xds::Node;
+use xds::{Node, Origin, Snapshot};
 
-use super::tables::{Table, credited, text, texts};
+use super::table::{credited, text, texts};
+use super::{Filter, INBOUND_LISTENER, Row, Section, Table};
+
+/// Like Envoy, counts the tables inside listeners, but a sidecar's inbound ones only by name.
+pub(super) fn select(snapshot: &Snapshot, filter: &Filter) -> Vec<Node> {
+    let mut kept = snapshot.routes.clone();
+    for listener in &snapshot.listeners {
+        if filter.name.is_some() || text(listener, "name") != INBOUND_LISTENER {
+            let tables = xds::terminals(listener).filter_map(|it| it.get("route_config"));
+            kept.extend(tables.cloned());
+        }
+    }
+    kept.retain(|table| {
+        filter
+            .name
+            .as_ref()
+            .is_none_or(|name| name == text(table, "name"))
+    });
+    kept.order_by_key(|table| {
+        let name = text(table, "name");
+        (name.parse().unwrap_or(u32::MAX), name.to_owned())
+    });
+    kept
+}
+
+pub(super) fn brief_table(tables: &[Node]) -> Table {
+    let row = |table: &Node| {
+        let (name, hosts) = (text(table, "name"), table.each("virtual_hosts").len());
+        Row::new(name, table.origin, &[name, &hosts.to_string()])
+    };
+    Table::new(
+        Section::Routes,
+        &["NAME", "VIRTUAL HOSTS"],
+        tables.iter().map(row).collect(),
+    )
+}
 
 pub(super) fn table(tables: &[Node]) -> Table {
     let mut rows = Vec::new();
     for table in tables {
-        for host in table.each("virtual_hosts") {
-            let place = [text(table, "name"), text(host, "name"), &domains(host)].map(String::from);
-            let routes = host.each("routes").iter();
-            for route in routes.filter(|it| text(it, "route.cluster") != PASSTHROUGH_CLUSTER) {
-                rows.push([&place[..], &[path(route), credited(route)]].concat());
+        let name = text(table, "name");
+        let mut hosts: Vec<_> = table.each("virtual_hosts").iter().collect();
+        hosts.order_by_key(|host| text(host, "name"));
+        for host in hosts {
+            let domains = domains(host);
+            let row = |origin: Origin, path: &str, owner: &str| {
+                let cells = [name, text(host, "name"), &domains, path, owner];
+                Row::new(name, origin.or(host.origin).or(table.origin), &cells)
+            };
+            if host.each("routes").is_empty() {
+                rows.push(row(host.origin, "/*", "404"));
+            }
+            for (index, route) in host.each("routes").iter().enumerate() {
+                if text(route, "route.cluster") != PASSTHROUGH_CLUSTER {
+                    rows.push(row(route.origin, &path(route), &credited(route)).at(Some(index)));
+                }
             }
         }
     }
-    // The sort is stable, so routes keep their order.
-    rows.order_by(|a, b| a[..2].cmp(&b[..2]));
-    let headings = &["NAME", "VHOST NAME", "DOMAINS", "MATCH", "VIRTUAL SERVICE"];
-    Table { headings, rows }
+    let headings = ["NAME", "VHOST NAME", "DOMAINS", "MATCH", "VIRTUAL SERVICE"];
+    Table::new(Section::Routes, &headings, rows)
 }
 
-/// The first two that are not merely a longer spelling of another.
+/// The first two that have no port, and are not merely a longer spelling of another.
 fn domains(host: &Node) -> String {
     let all = texts(host, "domains");
-    let is_longer_spelling = |domain: &str| {
+    let is_redundant = |domain: &str| {
         let suffixes = [".svc", ".svc.cluster.local"].into_iter();
-        let without_port = domain.rsplit_once(':').map(|(name, _)| name);
-        let mut stems = suffixes
-            .filter_map(|suffix| domain.strip_suffix(suffix))
-            .chain(without_port);
-        stems.any(|stem| all.contains(&stem))
+        let mut stems = suffixes.filter_map(|suffix| domain.strip_suffix(suffix));
+        let has_port = domain.contains(':') && !domain.ends_with(']');
+        (has_port && all.len() > 1) || stems.any(|stem| all.contains(&stem))
     };
     let mut distinct = all.clone();
-    distinct.retain(|domain| !is_longer_spelling(domain));
+    distinct.retain(|domain| !is_redundant(domain));
     match distinct.split_at_checked(2) {
         Some((shown, more @ [_, ..])) => format!("{} + {} more...", shown.join(", "), more.len()),
         _ => distinct.join(", "),
     }
 }
 
-fn path(route: &Node) -> String {
+pub(crate) fn path(route: &Node) -> String {
     let spellings = [
         ("match.prefix", "", "*"),
         ("match.path", "", ""),

@@ -32,7 +32,10 @@ fn assumes(manifests: &str, rest: &str, clusters: &[&str]) {
         .unwrap()
         .tables(Section::Endpoints)
         .remove(0);
-    let names = table.rows.iter().map(|row| row[3].replace("outbound|", ""));
+    let names = table
+        .rows
+        .iter()
+        .map(|row| row.cells[3].replace("outbound|", ""));
     let mut names: Vec<_> = names
         .map(|name| name.replace(".default.svc.cluster.local", ""))
         .collect();
