@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use manifest::Normalization;
 use smol_str::SmolStr;
 use xds::{Message, Node, Origin};
 
@@ -46,14 +47,12 @@ impl ConnectionManager {
     fn new(own: Message, proxy: &Pod, settings: &Settings) -> Self {
         let request_id = any!("envoy.extensions.request_id.uuid.v3.UuidRequestIdConfig")
             .set("use_request_id_for_trace_sampling", true);
-        let settings = own
+        let settings = with_path_rules(own, settings)
             .set("tracing", telemetry::tracing(proxy, settings))
             .set("stream_idle_timeout", Duration::ZERO)
             .set("use_remote_address", false)
             .set("proxy_100_continue", true)
             .set_all("upgrade_configs", [only("upgrade_type", "websocket")])
-            .set("normalize_path", true)
-            .set("path_with_escaped_slashes_action", "KEEP_UNCHANGED")
             .set("request_id_extension", only("typed_config", request_id));
         ConnectionManager {
             ads: config_source(marker("ads")).into(),
@@ -85,6 +84,27 @@ impl ConnectionManager {
         }
         extension("envoy.filters.network.http_connection_manager", config)
     }
+}
+
+fn with_path_rules(manager: Message, settings: &Settings) -> Message {
+    let written = settings.path_normalization.as_ref();
+    let origin = written.map_or(Origin::Parent, |it| it.span.into());
+    let level = written.map_or(Normalization::Default, |it| it.value);
+    let decodes = level == Normalization::DecodeAndMergeSlashes;
+    let merges = decodes || level == Normalization::MergeSlashes;
+    let escaped = if decodes {
+        "UNESCAPE_AND_FORWARD"
+    } else {
+        "KEEP_UNCHANGED"
+    };
+    let flag = |on: bool| Node::from(on).because(origin);
+    manager
+        .set("normalize_path", flag(level != Normalization::None))
+        .set_some("merge_slashes", merges.then(|| flag(true)))
+        .set(
+            "path_with_escaped_slashes_action",
+            Node::from(escaped).because(origin),
+        )
 }
 
 fn http_filters(first: &[Node], stats: Node) -> Node {

@@ -1,8 +1,8 @@
 //! The Service ports that lead to a pod.
 
-use manifest::Kind;
+use source::Order;
 
-use super::{Mesh, Pod, Port, Service};
+use super::{Endpoint, Mesh, Pod, Port, Service};
 
 /// A Service's port, and the pod's port that it leads to.
 #[derive(Clone, Copy)]
@@ -13,23 +13,13 @@ pub(crate) struct Target<'a> {
 }
 
 impl Mesh {
-    /// Oldest Service first, whether or not the pod is ready.
+    /// Oldest service first, then by host, whether or not the pod is ready.
     pub(crate) fn targets(&self, pod: &Pod) -> Vec<Target<'_>> {
+        let is_at_pod = |it: &&Endpoint| it.pod.as_ref().is_some_and(|it| it.key() == pod.key());
         let mut targets = Vec::new();
-        for resource in &self.resources {
-            let meta = &resource.meta;
-            if !matches!(resource.kind, Kind::Service(_)) || meta.namespace != pod.namespace {
-                continue;
-            }
-            let host = self.settings.full_host(&meta.name, &meta.namespace);
-            let Some(service) = self.service(&host) else {
-                continue;
-            };
+        for service in self.services().filter(|it| it.namespace == pod.namespace) {
             for port in service.captured_ports() {
-                let mut members = service.members(port);
-                if let Some(member) =
-                    members.find(|it| it.address().is_some_and(|at| at.ip() == pod.ip))
-                {
+                if let Some(member) = service.members(port).find(is_at_pod) {
                     let number = member.port;
                     targets.push(Target {
                         service,
@@ -39,6 +29,15 @@ impl Mesh {
                 }
             }
         }
+        targets.order_by_key(|target| self.creation(target.service));
         targets
+    }
+
+    /// One that has no creation time is the youngest.
+    fn creation(&self, service: &Service) -> (bool, Option<&str>) {
+        let mut metas = self.resources.iter().map(|one| &one.meta);
+        let meta = metas.find(|meta| meta.name.span == service.id.span);
+        let time = meta.and_then(|meta| meta.creation_time.as_ref());
+        (time.is_none(), time.map(|time| time.as_str()))
     }
 }

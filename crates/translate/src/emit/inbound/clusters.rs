@@ -49,8 +49,9 @@ fn listed(port: &InboundPort, settings: &Settings) -> Node {
 }
 
 fn to_app(name: SmolStr, stat_name: &str, settings: &Settings) -> Message {
-    let timeout = Node::from(settings.connect_timeout)
-        .because(Origin::Default("Istio's default connect timeout"));
+    let default = Origin::Default("Istio's default connect timeout");
+    let origin = settings.connect_timeout_span.map_or(default, Origin::from);
+    let timeout = Node::from(settings.connect_timeout).because(origin);
     // Packet rules let connections from this address reach the app without capturing them again.
     let source = only("address", "127.0.0.6").set("port_value", 0);
     only("name", name)

@@ -25,13 +25,16 @@ const UNLISTED: Origin = Origin::Default("Istio's default of letting traffic in 
 pub(crate) fn snapshot(plan: &Inbound, proxy: &Pod, settings: &Settings) -> Snapshot {
     Snapshot {
         bootstrap: Some(bootstrap(proxy, settings)),
-        listeners: vec![listener(plan, &Chains::new(proxy, settings))],
+        listeners: vec![listener(plan, proxy, settings)],
         clusters: clusters::all(plan, settings),
         ..Snapshot::default()
     }
 }
 
-fn listener(plan: &Inbound, chains: &Chains) -> Node {
+fn listener(plan: &Inbound, proxy: &Pod, settings: &Settings) -> Node {
+    let chains = Chains::new(proxy, settings);
+    let patience = settings.protocol_detection_timeout.as_ref();
+    let patience = patience.map_or(Duration::ZERO.into(), Node::from);
     let mut all = vec![chains.black_hole()];
     all.extend(chains.of(None, &plan.unlisted));
     for port in &plan.ports {
@@ -42,7 +45,7 @@ fn listener(plan: &Inbound, chains: &Chains) -> Node {
         .set("address", address(port))
         .set_all("filter_chains", all)
         .set_all("listener_filters", inspectors::all(plan))
-        .set("listener_filters_timeout", Duration::ZERO)
+        .set("listener_filters_timeout", patience)
         .set("continue_on_listener_filters_timeout", true)
         .set("traffic_direction", "INBOUND")
         .set("max_connections_to_accept_per_socket_event", 1)

@@ -26,8 +26,7 @@ impl ServerSockets {
         let parameters = only("tls_minimum_protocol_version", "TLSv1_2")
             .set("tls_maximum_protocol_version", "TLSv1_3")
             .set_all("cipher_suites", CIPHERS);
-        let trusted = format_smolstr!("spiffe://{}/", settings.trust_domain);
-        let clients = Message::new().set_all("match_subject_alt_names", [only("prefix", trusted)]);
+        let clients = Message::new().set_all("match_subject_alt_names", trusted(settings));
         let validation = only("default_validation_context", clients).set(
             "validation_context_sds_secret_config",
             agent_secret("ROOTCA"),
@@ -53,6 +52,19 @@ impl ServerSockets {
         };
         (chain.wrapping == Wrapping::Mtls).then(|| socket.clone())
     }
+}
+
+/// Any identity of the mesh may connect: who may do what is for policies to say.
+fn trusted(settings: &Settings) -> Vec<Node> {
+    let under = |domain: &str| only("prefix", format_smolstr!("spiffe://{domain}/"));
+    let mut trusted = vec![Node::from(under(&settings.trust_domain))];
+    for alias in &settings.trust_domain_aliases {
+        let matcher = under(alias).because(alias.span);
+        if !trusted.contains(&matcher) {
+            trusted.push(matcher);
+        }
+    }
+    trusted
 }
 
 fn socket(common: Message, alpn: &[&str]) -> Node {
