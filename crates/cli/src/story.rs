@@ -20,6 +20,9 @@ pub fn print(story: &Story, files: &[File], out: &mut Printer) {
         .for_each(|caveat| out.line(caveat));
     for hop in &story.hops {
         out.line("");
+        if hop.side.words().is_some() {
+            out.line(&format!("In {}:", hop.title()));
+        }
         let rows = hop.stages.iter().flat_map(|stage| rows(stage, files));
         out.table(&rows.collect::<Vec<_>>());
     }

@@ -102,11 +102,6 @@ impl Errand {
         tls.sni = (!name.is_empty()).then(|| name.to_ascii_lowercase().into());
         Ok(self)
     }
-
-    /// Whether the app sends an HTTP request that a proxy can read.
-    pub fn is_plain_http(&self) -> bool {
-        matches!(self.url.scheme, Scheme::Http | Scheme::Grpc)
-    }
 }
 
 fn request(method: &str, url: &Url, headers: &[(String, String)]) -> Result<Request, ErrandError> {

@@ -97,10 +97,7 @@ impl Sidecars {
     }
 
     /// Drops the proxies' state, but not their configuration.
-    #[expect(
-        clippy::iter_over_hash_type,
-        reason = "any order will do"
-    )]
+    #[expect(clippy::iter_over_hash_type, reason = "any order will do")]
     pub fn stop(&mut self) {
         for sidecar in self.0.get_mut().values_mut() {
             (sidecar.client.running, sidecar.server.running) = (None, None);

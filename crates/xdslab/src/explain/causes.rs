@@ -2,10 +2,10 @@
 
 use engine::trace::{AttemptResult, Verdict};
 use engine::{Event, Step};
-use translate::{BLACK_HOLE_CLUSTER, ClusterName};
+use translate::{BLACK_HOLE_CLUSTER, ClusterName, INBOUND_LISTENER};
 
 use super::words::{duration, listed, shell_word};
-use super::{Atlas, Diagnosis, Layer, NodeId, access, balancing};
+use super::{Atlas, Diagnosis, Layer, NodeId, access, balancing, connection};
 
 pub(crate) fn no_cluster(name: &str, atlas: &Atlas) -> String {
     let Some(wanted) = ClusterName::parse(name) else {
@@ -72,6 +72,18 @@ fn no_listener(atlas: &Atlas) -> String {
     }
 }
 
+fn no_filter_chain(listener: &str) -> &'static str {
+    match listener {
+        INBOUND_LISTENER => {
+            "The server's sidecar has no filter chain for this kind of connection on this port, \
+             as when TLS is sent to a port that is declared HTTP."
+        }
+        _ => {
+            "The listener has no filter chain for this connection's address, server name or protocol."
+        }
+    }
+}
+
 /// The last step that went wrong, explained.
 pub(super) fn diagnose(steps: &[Step], atlas: &Atlas) -> Option<Diagnosis> {
     let routed = steps.iter().any(|it| {
@@ -112,6 +124,19 @@ fn blame(
             None,
             view("listener", "port", &port.to_string()),
         ),
+        Event::FilterChain {
+            listener,
+            chosen: None,
+            ..
+        } => (
+            no_filter_chain(listener).to_owned(),
+            Some(NodeId::new(Layer::Listener, listener)),
+            Some(("listener", "-o json".to_owned())),
+        ),
+        Event::Handshake { result } => {
+            let failure = connection::handshake_failure(result)?;
+            (format!("The TLS handshake failed: {failure}."), None, None)
+        }
         Event::ClusterMissing { name } => {
             let host = name.rsplit('|').next().unwrap_or_default();
             let node = NodeId::new(Layer::Cluster, name);
@@ -179,6 +204,7 @@ fn blame(
                 AttemptResult::Refused => {
                     format!("Nothing accepts connections at {app} ({endpoint}).")
                 }
+                AttemptResult::HandshakeFailed => format!("The TLS handshake with {app} failed."),
                 AttemptResult::Reset => format!("{app} closed the connection before it answered."),
                 _ => return None,
             };

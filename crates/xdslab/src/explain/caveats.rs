@@ -2,7 +2,7 @@
 
 use engine::{Event, Step};
 use manifest::schema::notation::likely_meant;
-use sim::Journey;
+use sim::{App, Journey};
 use source::{Diagnostic, Level};
 use translate::{ClusterName, Service};
 
@@ -81,12 +81,35 @@ pub(super) fn warnings(outcome: &Outcome, lab: &Lab) -> Vec<String> {
         ignored,
         setting,
         other_port(outcome),
+        unlikely_app(outcome, lab),
         uncertainty(journey),
         likely_typo(journey, lab),
     ]
     .into_iter()
     .flatten()
     .collect()
+}
+
+/// Apps here take any port and protocol, which real ones do not.
+fn unlikely_app(outcome: &Outcome, lab: &Lab) -> Option<String> {
+    let arrival = outcome.journey.arrival.as_ref();
+    let arrival = arrival.filter(|_| lab.network.standalone().is_none())?;
+    let port = arrival.address.port();
+    if port == 443 && arrival.request.is_some() && !arrival.over_tls {
+        return Some(
+            "This is plain HTTP to port 443, where a real server would want TLS.".to_owned(),
+        );
+    }
+    let App::Pod(pod) = &arrival.app else {
+        return None;
+    };
+    let declared = pod.ports.iter().any(|it| it.container_port.value == port);
+    (!declared && !pod.ports.is_empty()).then(|| {
+        format!(
+            "{} does not declare port {port}, so a real app may refuse it.",
+            pod.name
+        )
+    })
 }
 
 fn uncertainty(journey: &Journey) -> Option<String> {

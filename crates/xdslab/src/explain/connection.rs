@@ -3,7 +3,7 @@
 use engine::trace::{Chain, Criterion, DroppedChain, Handshake};
 use engine::{Event, Step};
 
-use super::{Atlas, Layer, Mark, NodeId, Row, Stage};
+use super::{Atlas, Layer, Mark, NodeId, Row, Stage, filter_chains};
 
 pub(super) fn stage(steps: &[Step], atlas: &Atlas) -> Option<Stage> {
     let rows: Vec<Row> = steps.iter().flat_map(|step| rows(step, atlas)).collect();
@@ -11,9 +11,40 @@ pub(super) fn stage(steps: &[Step], atlas: &Atlas) -> Option<Stage> {
     let listener = rows.iter().rfind(|row| row.label == "Listener");
     let mut head = failure.or(listener)?.clone();
     head.label = "Listener".to_owned();
-    let open = failure.is_some();
+    let taken = |label| {
+        rows.iter()
+            .rfind(|row| row.label == label && row.mark == Mark::Taken)
+    };
+    if let (None, Some(tls)) = (failure, taken("TLS")) {
+        head.text = format!("{}; TLS: {}", head.text, tls.text);
+    }
+    // Where no HTTP is read, the choice of a chain is all the routing that there is.
+    let open = failure.is_some()
+        || steps
+            .iter()
+            .any(|step| goes_by_name_or_address(step, atlas));
     let rows = if rows.len() > 1 { rows } else { Vec::new() };
     Some(Stage { head, rows, open })
+}
+
+fn goes_by_name_or_address(step: &Step, atlas: &Atlas) -> bool {
+    let Event::FilterChain {
+        listener,
+        chosen,
+        dropped,
+    } = &step.event
+    else {
+        return false;
+    };
+    let mut chains = chosen.iter().chain(dropped.iter().map(|it| &it.chain));
+    chains.any(|chain| {
+        let node = atlas.filter_chain(listener, chain.index);
+        node.is_some_and(|it| {
+            filter_chains::server_names(it)
+                .or(filter_chains::addresses(it))
+                .is_some()
+        })
+    })
 }
 
 fn rows(step: &Step, atlas: &Atlas) -> Vec<Row> {
@@ -43,8 +74,12 @@ fn rows(step: &Step, atlas: &Atlas) -> Vec<Row> {
             dropped,
         } => {
             let last = match chosen {
-                Some(chain) => Row::new(Mark::Taken, "Filter chain", chain_name(chain))
-                    .linked(atlas.link(NodeId::chain(listener, chain.index), step.origin)),
+                Some(chain) => Row::new(
+                    Mark::Taken,
+                    "Filter chain",
+                    chain_name(listener, chain, atlas),
+                )
+                .linked(atlas.link(NodeId::chain(listener, chain.index), step.origin)),
                 None => Row::new(
                     Mark::Failed,
                     "Filter chain",
@@ -62,12 +97,15 @@ fn rows(step: &Step, atlas: &Atlas) -> Vec<Row> {
     vec![row]
 }
 
-fn chain_name(chain: &Chain) -> String {
+fn chain_name(listener: &str, chain: &Chain, atlas: &Atlas) -> String {
     let place = chain.index.map_or("the default".to_owned(), |index| {
         format!("number {}", index + 1)
     });
-    match &chain.name {
-        Some(name) => format!("{place} ({name})"),
+    let node = atlas.filter_chain(listener, chain.index);
+    let conditions = node.map(filter_chains::conditions);
+    let name = chain.name.as_ref().map(ToString::to_string);
+    match conditions.filter(|words| !words.is_empty()).or(name) {
+        Some(words) => format!("{place} ({words})"),
         None => place,
     }
 }
@@ -83,7 +121,7 @@ fn dropped_row(listener: &str, dropped: &DroppedChain, atlas: &Atlas) -> Row {
         Criterion::SourceType => "kind of source",
         Criterion::SourcePort => "source port",
     };
-    let name = chain_name(&dropped.chain);
+    let name = chain_name(listener, &dropped.chain, atlas);
     let text = match dropped.outranked {
         true => format!("{name}: another fits the {criterion} more closely"),
         false => format!("{name} wants another {criterion}"),
@@ -93,19 +131,23 @@ fn dropped_row(listener: &str, dropped: &DroppedChain, atlas: &Atlas) -> Row {
 }
 
 fn handshake_row(result: &Handshake) -> Row {
-    let failure = match result {
-        Handshake::Done { peer: Some(peer) } => {
-            return Row::new(Mark::Taken, "TLS", format!("mutual; the client is {peer}"));
+    match (handshake_failure(result), result) {
+        (Some(failure), _) => Row::new(Mark::Failed, "TLS", failure),
+        (_, Handshake::Done { peer: Some(peer) }) => {
+            Row::new(Mark::Taken, "TLS", format!("mutual; the client is {peer}"))
         }
-        Handshake::Done { peer: None } => {
-            return Row::new(Mark::Taken, "TLS", "the client showed no certificate");
-        }
+        _ => Row::new(Mark::Taken, "TLS", "the client showed no certificate"),
+    }
+}
+
+pub(super) fn handshake_failure(result: &Handshake) -> Option<&'static str> {
+    Some(match result {
+        Handshake::Done { .. } => return None,
         Handshake::ClientSentPlaintext => "the listener wants TLS, and the client sent plaintext",
         Handshake::ClientCertificateMissing => {
             "the listener wants a client certificate, and got none"
         }
         Handshake::ClientIdentityRefused => "the listener does not accept the client's identity",
         Handshake::ServerIdentityRefused => "the client does not accept this server's identity",
-    };
-    Row::new(Mark::Failed, "TLS", failure)
+    })
 }

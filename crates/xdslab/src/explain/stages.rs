@@ -1,8 +1,10 @@
 //! Sorts a proxy's steps into the stages of a trace.
 
+use engine::trace::Handshake;
 use engine::{Event, Step};
 
-use super::{Atlas, Hop, Layer, NodeId, Stage, actions, attempts, connection, routing};
+use super::{Atlas, Hop, Layer, NodeId, Side, Stage, actions, attempts, connection, routing};
+use crate::lab::pod_name;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Topic {
@@ -29,10 +31,27 @@ fn topic(step: &Step) -> Topic {
     }
 }
 
-pub(super) fn hop(steps: &[Step], atlas: &Atlas) -> Hop {
+pub(super) fn hop(passage: &sim::Hop, atlas: &Atlas) -> Hop {
+    let steps = &passage.handled.trace;
     let same_stage = |a: &Step, b: &Step| topic(a) == topic(b) && topic(a) != Topic::Action;
+    let is_mutual = |step: &Step| {
+        matches!(
+            &step.event,
+            Event::Handshake {
+                result: Handshake::Done { peer: Some(_) }
+            }
+        )
+    };
     Hop {
         proxy: atlas.proxy_title(),
+        pod: atlas.pod.map(pod_name),
+        side: match (atlas.pod, passage.side) {
+            (None, _) => Side::Alone,
+            (_, sim::Side::Client) => Side::Client,
+            (_, sim::Side::Server) => Side::Server,
+        },
+        mtls: steps.iter().any(is_mutual),
+        failed: false,
         stages: steps
             .chunk_by(same_stage)
             .filter_map(|steps| stage(steps, atlas))

@@ -17,6 +17,8 @@ pub struct Story {
     pub warnings: Vec<String>,
     pub diagnosis: Option<Diagnosis>,
     pub hops: Vec<Hop>,
+    /// The pod or outside address that got the request in the end.
+    pub app: Option<String>,
     /// Whether another seed could give another outcome.
     pub by_chance: bool,
     /// Whether it came to a virtual host with rules that the user wrote.
@@ -35,10 +37,48 @@ pub struct Diagnosis {
 /// The request's way through one proxy.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hop {
+    /// The name of its pod, or `Envoy`.
     pub proxy: String,
+    /// As `NS/POD`.
+    pub pod: Option<String>,
+    pub side: Side,
+    /// Whether the link into it is mutual TLS.
+    pub mtls: bool,
+    /// Whether it made the request fail. At most one hop did, and a diagnosis's link is in it.
+    pub failed: bool,
     pub stages: Vec<Stage>,
     /// The nodes that the request passed.
     pub path: Vec<NodeId>,
+}
+
+/// The job that a proxy did for a request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Side {
+    /// An Envoy with no mesh around it.
+    #[default]
+    Alone,
+    Client,
+    Server,
+}
+
+impl Side {
+    /// To stand beside the proxy's name.
+    pub fn words(self) -> Option<&'static str> {
+        match self {
+            Side::Alone => None,
+            Side::Client => Some("the client's sidecar"),
+            Side::Server => Some("the server's sidecar"),
+        }
+    }
+}
+
+impl Hop {
+    /// As in `reviews-v1-0, the server's sidecar, over mTLS`.
+    pub fn title(&self) -> String {
+        let lock = self.mtls.then_some("over mTLS");
+        let parts = [Some(self.proxy.as_str()), self.side.words(), lock];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

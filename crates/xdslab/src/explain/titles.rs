@@ -1,7 +1,9 @@
 //! The learner's names for things, which stand above Envoy's.
 
 use engine::Address;
-use translate::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
+use translate::{
+    BLACK_HOLE_CLUSTER, ClusterName, INBOUND_PASSTHROUGH_CLUSTER, PASSTHROUGH_CLUSTER,
+};
 use xds::Node;
 
 use super::causes::View;
@@ -30,6 +32,7 @@ impl Atlas<'_> {
         let name = host.text("name").map_or("", |name| name);
         match name.rsplit_once(':') {
             _ if name == "allow_any" => "any other host".to_owned(),
+            _ if name.starts_with("inbound|") => "any host".to_owned(),
             Some((host, port)) => format!("{}:{port}", self.short_host(host)),
             None => name.to_owned(),
         }
@@ -46,10 +49,17 @@ impl Atlas<'_> {
     }
 
     fn cluster_words(&self, name: &str, with_port: bool) -> String {
+        let inbound = name
+            .strip_prefix("inbound|")
+            .and_then(|it| it.split('|').next());
+        if let Some(port) = inbound {
+            return format!("the app's port {port}");
+        }
         let Some(ClusterName { host, port, subset }) = ClusterName::parse(name) else {
             return match name {
                 PASSTHROUGH_CLUSTER if !with_port => "passthrough",
                 BLACK_HOLE_CLUSTER if !with_port => "black hole",
+                INBOUND_PASSTHROUGH_CLUSTER if !with_port => "the app, on an unlisted port",
                 other => other,
             }
             .to_owned();

@@ -73,7 +73,7 @@ pub(super) fn has_failures(outcome: &Outcome) -> bool {
             outcome.tally.flags.is_empty()
         }
     };
-    !outcome.tally.statuses.keys().all(answered)
+    outcome.tally.grpc_errors > 0 || !outcome.tally.statuses.keys().all(answered)
 }
 
 fn summary(Outcome { tally, .. }: &Outcome) -> String {

@@ -68,7 +68,7 @@ fn outcome(story: &Story, files: &[File]) -> Vec<String> {
         format!("{indent}{mark} {}  {}{place}\n", row.label, row.text)
     };
     for hop in &story.hops {
-        let mut trace = format!("{}\n", hop.proxy);
+        let mut trace = format!("{}\n", hop.title());
         for stage in &hop.stages {
             trace += &line("", &stage.head);
             trace.extend(

@@ -60,7 +60,7 @@ upstreams:
   203.0.113.10:80: refuse
 requests:
   - {url: 'http://reviews/api', count: 200, expect: {statuses: {200: 0}}}
-  - {url: 'http://reviews/', headers: {end-user: jason}, expect: {status: 503, flags: UC}}
+  - {url: 'http://reviews/', headers: {end-user: jason}, expect: {status: 503, hops: [{flags: '-'}, {flags: UC}]}}
   - {url: 'http://reviews/flaky', expect: {status: 504, flags: UT}}
   - {url: 'http://example.com/', expect: {status: 503, cluster: PassthroughCluster, app: null}}
   - {url: 'http://localhost/', from: reviews-v1-0, expect: {status: 500, hops: []}}

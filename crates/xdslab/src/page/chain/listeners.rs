@@ -2,27 +2,43 @@
 
 use std::collections::HashMap;
 
+use translate::INBOUND_LISTENER;
 use xds::{Node, Origin, filter_chains};
 
 use super::Drawing;
-use crate::explain::{Atlas, Layer, NodeId, words::listed};
+use crate::explain::filter_chains::{addresses, server_names};
+use crate::explain::{Atlas, Layer, NodeId};
 use crate::page::{Edge, Group};
 
-/// A virtual host, or a filter chain that proxies TCP: what the second column has a box for.
+/// What the second column has a box for.
 pub(super) struct Entrance<'a> {
     pub id: NodeId,
     pub node: &'a Node,
-    /// Set for a TCP chain.
-    tcp_proxy: Option<&'a Node>,
+    kind: Kind<'a>,
     listeners: Vec<&'a Node>,
     /// The user's routing rules are in it, or were meant to be.
     pub written: bool,
     pub plumbing: bool,
 }
 
+#[derive(Clone, Copy)]
+enum Kind<'a> {
+    VirtualHost,
+    /// A filter chain, with its TCP proxy.
+    Tcp(&'a Node),
+    /// A filter chain of the inbound listener, with its last filter.
+    Inbound(&'a Node),
+}
+
+impl Entrance<'_> {
+    pub fn is_inbound(&self) -> bool {
+        matches!(self.kind, Kind::Inbound(_))
+    }
+}
+
 pub(super) fn entrances<'a>(atlas: &Atlas<'a>) -> Vec<Entrance<'a>> {
     let mut served: HashMap<&str, Vec<&Node>> = HashMap::new();
-    let mut tcp = Vec::new();
+    let mut chains = Vec::new();
     for listener in &atlas.snapshot.listeners {
         let name = xds::Layer::Listener.name_of(listener);
         for (index, chain) in filter_chains(listener) {
@@ -33,26 +49,35 @@ pub(super) fn entrances<'a>(atlas: &Atlas<'a>) -> Vec<Entrance<'a>> {
             else {
                 continue;
             };
-            if let Some(table) = xds::table_of(last) {
-                served.entry(table).or_default().push(listener);
-            } else if last
-                .get("cluster")
-                .or(last.get("weighted_clusters"))
-                .is_some()
-            {
-                let plumbing = atlas.is_plumbing_chain(name, last);
-                tcp.push(Entrance {
-                    id: NodeId::chain(name, index),
-                    node: chain,
-                    tcp_proxy: Some(last),
-                    listeners: vec![listener],
-                    written: atlas.is_plain(),
-                    plumbing,
-                });
-            }
+            let inbound = name == INBOUND_LISTENER;
+            let names_a_cluster = last.get("cluster").or(last.get("weighted_clusters"));
+            let kind = match xds::table_of(last) {
+                _ if inbound => Kind::Inbound(last),
+                Some(table) => {
+                    served.entry(table).or_default().push(listener);
+                    continue;
+                }
+                None if names_a_cluster.is_some() => Kind::Tcp(last),
+                None => continue,
+            };
+            let cites_a_rule = chain.at("metadata.filter_metadata.istio.config").is_some();
+            chains.push(Entrance {
+                id: NodeId::chain(name, index),
+                node: chain,
+                kind,
+                listeners: vec![listener],
+                written: atlas.is_plain() || cites_a_rule && !inbound,
+                plumbing: !cites_a_rule && atlas.is_plumbing_chain(name, last),
+            });
         }
     }
-    let hosts = atlas.table_names().flat_map(|table| {
+    let inbound = atlas.resource(&NodeId::new(Layer::Listener, INBOUND_LISTENER));
+    let managers = inbound.into_iter().flat_map(xds::terminals);
+    let inbound_tables: Vec<_> = managers.filter_map(xds::table_of).collect();
+    let tables = atlas
+        .table_names()
+        .filter(|it| !inbound_tables.contains(it));
+    let hosts = tables.flat_map(|table| {
         let listeners = served.get(table).cloned().unwrap_or_default();
         atlas
             .hosts(table)
@@ -63,14 +88,14 @@ pub(super) fn entrances<'a>(atlas: &Atlas<'a>) -> Vec<Entrance<'a>> {
                 Entrance {
                     id: atlas.host_id(table, index),
                     node,
-                    tcp_proxy: None,
+                    kind: Kind::VirtualHost,
                     listeners: listeners.clone(),
                     written: !plumbing && atlas.is_written_host(table, node),
                     plumbing,
                 }
             })
     });
-    hosts.chain(tcp).collect()
+    hosts.chain(chains).collect()
 }
 
 impl Drawing<'_> {
@@ -82,9 +107,10 @@ impl Drawing<'_> {
                 self.connect(&id, entrance.id.clone(), Origin::Parent, 0.3);
             }
         }
-        let group = match entrance.tcp_proxy {
-            Some(proxy) => self.tcp_chain(entrance, proxy),
-            None => self.virtual_host(entrance, path),
+        let group = match entrance.kind {
+            Kind::VirtualHost => self.virtual_host(entrance, path),
+            Kind::Tcp(proxy) => self.tcp_chain(entrance, proxy),
+            Kind::Inbound(terminal) => self.inbound_chain(entrance, terminal, path),
         };
         self.chain.hosts.push(group);
     }
@@ -112,19 +138,23 @@ impl Drawing<'_> {
         id
     }
 
+    /// The Service, or else the one address, that a sidecar's listener stands for.
+    fn dialled(&self, entrance: &Entrance) -> Option<String> {
+        let ip = xds::listener_address(entrance.listeners.first()?)?.ip();
+        let name = self.atlas.mesh.service_at(ip).map(|it| it.name.to_string());
+        let is_one = !ip.is_unspecified() && !self.atlas.is_plain();
+        is_one.then(|| name.unwrap_or_else(|| ip.to_string()))
+    }
+
     fn tcp_chain(&mut self, entrance: &Entrance, proxy: &Node) -> Group {
-        let names = entrance.node.each("filter_chain_match.server_names");
-        let names: Vec<_> = names.iter().filter_map(Node::as_text).collect();
-        let (title, detail) = match names.is_empty() {
-            true => (
-                "TCP".to_owned(),
-                "passes bytes on; no HTTP routes".to_owned(),
-            ),
-            false => (
-                format!("TLS {}", listed(&names)),
-                "by server name (SNI)".to_owned(),
-            ),
+        let (title, detail) = match server_names(entrance.node) {
+            Some(names) => (format!("TLS {names}"), "by server name (SNI)"),
+            None => match addresses(entrance.node).or_else(|| self.dialled(entrance)) {
+                Some(to) => (format!("TCP to {to}"), "by address; no HTTP routes"),
+                None => ("TCP".to_owned(), "passes bytes on; no HTTP routes"),
+            },
         };
+        let detail = detail.to_owned();
         self.connect_clusters(&entrance.id, proxy);
         Group {
             head: self.card(entrance.id.clone(), entrance.node.origin, title, detail),

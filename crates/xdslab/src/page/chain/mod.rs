@@ -1,6 +1,7 @@
 //! Summarises one proxy's xDS as a graph, leaving out what neither the YAML nor a request touches.
 
 mod clusters;
+mod inbound;
 mod listeners;
 mod route_summary;
 mod routes;
@@ -29,7 +30,9 @@ pub(super) fn draw(atlas: &Atlas, path: &[NodeId], unfold: bool) -> Chain {
     };
     let entrances = listeners::entrances(atlas);
     let chosen = choose(&entrances, path, unfold);
-    drawing.chain.folded = entrances.len() - chosen.len();
+    let serves = inbound::is_on(path);
+    let on_this_side = entrances.iter().filter(|it| it.is_inbound() == serves);
+    drawing.chain.folded = on_this_side.count().saturating_sub(chosen.len());
     for entrance in chosen {
         drawing.entrance(entrance, path);
     }
@@ -47,7 +50,10 @@ pub(super) fn draw(atlas: &Atlas, path: &[NodeId], unfold: bool) -> Chain {
 
 fn choose<'a>(entrances: &'a [Entrance], path: &[NodeId], unfold: bool) -> Vec<&'a Entrance<'a>> {
     let any_written = entrances.iter().any(|entrance| entrance.written);
+    let serves = inbound::is_on(path);
     let wanted = |entrance: &Entrance| match (unfold, any_written) {
+        // The two sides have nothing to do with each other, so one is drawn at a time.
+        _ if entrance.is_inbound() != serves => false,
         (true, _) => true,
         (false, true) => entrance.written,
         (false, false) => !entrance.plumbing,

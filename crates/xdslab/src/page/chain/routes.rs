@@ -55,7 +55,13 @@ impl Drawing<'_> {
         Group { head, members }
     }
 
-    fn route(&mut self, id: NodeId, index: usize, route: &Node, enclosing: Origin) -> Card {
+    pub(super) fn route(
+        &mut self,
+        id: NodeId,
+        index: usize,
+        route: &Node,
+        enclosing: Origin,
+    ) -> Card {
         if let Some(action) = route.get("route") {
             self.connect_clusters(&id, action);
         }

@@ -1,0 +1,104 @@
+//! The causes of failures that no step of a proxy's trace shows.
+
+use engine::{Event, Flag};
+use sim::{DeadEnd, Errand, Hop, MOST_HOPS, Scheme};
+
+use super::sentence::app_title;
+use super::words::listed;
+use super::{Atlas, Diagnosis, Link, NodeId};
+use crate::Lab;
+
+pub(super) fn dead_end(end: &DeadEnd, lab: &Lab) -> Option<Diagnosis> {
+    let (cause, service) = match end {
+        DeadEnd::UnknownName(name) => (
+            format!("DNS knows no Service \"{name}\" from this pod's namespace."),
+            None,
+        ),
+        DeadEnd::NoSuchPort(service, port) => {
+            let ports: Vec<_> = service
+                .ports
+                .iter()
+                .map(|port| port.number.to_string())
+                .collect();
+            (
+                format!(
+                    "The Service {} has no port {port}, only {}.",
+                    service.name,
+                    listed(&ports)
+                ),
+                Some(service),
+            )
+        }
+        DeadEnd::NoReadyPod(service, port) => (
+            format!(
+                "The Service {} has no ready pod for port {port}.",
+                service.name
+            ),
+            Some(service),
+        ),
+        DeadEnd::NoMeshIdentity(app) => (
+            format!(
+                "The proxy began the mesh's mutual TLS, but no sidecar ends it at {}.",
+                app_title(app)
+            ),
+            None,
+        ),
+        DeadEnd::Loop => (
+            format!(
+                "The routes form a loop: the request was stopped after {MOST_HOPS} proxies, and \
+                 a real mesh would go on."
+            ),
+            None,
+        ),
+        DeadEnd::Local(path) => (format!("Nothing is simulated behind {path}."), None),
+        DeadEnd::Refused(_) => return None,
+    };
+    let link = Link {
+        node: None,
+        lines: service.and_then(|service| lab.lines(service.span)),
+    };
+    Some(Diagnosis {
+        cause,
+        link,
+        command: None,
+    })
+}
+
+/// A proxy that reads HTTP got TLS or other bytes.
+pub(super) fn not_http(hop: &Hop, errand: &Errand, atlas: &Atlas) -> Option<Diagnosis> {
+    let sent = match errand.url.scheme {
+        _ if !hop
+            .handled
+            .log
+            .flags
+            .contains(Flag::DownstreamProtocolError) =>
+        {
+            return None;
+        }
+        Scheme::Tcp => "bytes that are not HTTP",
+        // A chain that ends the TLS does get HTTP.
+        Scheme::Https if atlas.pod.is_some() => "TLS",
+        _ => return None,
+    };
+    let link = hop
+        .handled
+        .trace
+        .iter()
+        .find_map(|step| match &step.event {
+            Event::FilterChain {
+                listener,
+                chosen: Some(chain),
+                ..
+            } => Some(atlas.link(NodeId::chain(listener, chain.index), step.origin)),
+            _ => None,
+        })?;
+    let advice = match atlas.pod {
+        Some(_) => " The name or `appProtocol` of a Service's port declares what it speaks.",
+        None => "",
+    };
+    Some(Diagnosis {
+        cause: format!("The proxy reads this port as HTTP, and got {sent}.{advice}"),
+        link,
+        command: None,
+    })
+}

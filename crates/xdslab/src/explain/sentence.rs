@@ -1,0 +1,102 @@
+//! The verdict: a request's way, and where it failed, in one sentence.
+
+use engine::trace::Verdict;
+use engine::{Address, Event, Step};
+use sim::{App, Hop, Journey, Side};
+
+use super::filter_chains::server_names;
+use super::words::{counted, duration};
+use super::{Atlas, flag_words};
+
+/// `culprit` is the hop that made it fail.
+pub(super) fn sentence(journey: &Journey, atlases: &[Atlas], culprit: Option<usize>) -> String {
+    let app = journey.arrival.as_ref().map(|it| app_title(&it.app));
+    let Some((first, atlas)) = journey.hops.first().zip(atlases.first()) else {
+        return match app {
+            Some(app) => format!("straight from {app}, with no proxy on the way"),
+            None => "before any proxy saw the request".to_owned(),
+        };
+    };
+    let trail = trail(first, atlas, app);
+    let mut sentence = match (trail.is_empty(), atlas.pod) {
+        (true, None) => "from Envoy itself".to_owned(),
+        (true, Some(pod)) => format!("from the sidecar of {}", pod.name),
+        (false, _) => format!("via {}", trail.join(" → ")),
+    };
+    let log = &first.handled.log;
+    if log.attempts > 1 {
+        sentence += &format!(", after {}", counted(log.attempts.into(), "attempt"));
+    }
+    let took = journey.answer.ended.saturating_sub(journey.started);
+    if took.as_millis() >= 100 {
+        sentence += &format!(", in {}", duration(took));
+    }
+    let blamed = culprit.and_then(|index| journey.hops.get(index));
+    let is_named = trail.is_empty() && culprit == Some(0);
+    if let Some(hop) = blamed.filter(|_| atlas.pod.is_some() && !is_named) {
+        sentence += match hop.side {
+            Side::Client => ", failed by the client's sidecar",
+            Side::Server => ", failed by the server's sidecar",
+        };
+    }
+    let flags = blamed.unwrap_or(first).handled.log.flags;
+    if !flags.is_empty() {
+        let flags: Vec<_> = flags.iter().map(flag_words).collect();
+        sentence += &format!(" ({})", flags.join("; "));
+    }
+    sentence
+}
+
+/// The choices that the first proxy made, and where they led.
+fn trail(first: &Hop, atlas: &Atlas, app: Option<String>) -> Vec<String> {
+    let (log, steps) = (&first.handled.log, &first.handled.trace);
+    let mut trail: Vec<String> = match (first.side, &log.endpoint) {
+        // A server's one route is no choice.
+        (Side::Server, Some(_)) => vec!["the server's sidecar alone".to_owned()],
+        _ => steps.iter().filter_map(|it| waypoint(it, atlas)).collect(),
+    };
+    // The address behind a name is made up, so the name says more.
+    let app =
+        app.filter(|_| atlas.pod.is_some() || !matches!(log.endpoint, Some(Address::Name(..))));
+    trail.dedup();
+    trail.extend(app.or_else(|| log.endpoint.as_ref().map(|it| atlas.endpoint_title(it))));
+    trail
+}
+
+fn waypoint(step: &Step, atlas: &Atlas) -> Option<String> {
+    match &step.event {
+        Event::FilterChain {
+            listener,
+            chosen: Some(chain),
+            ..
+        } => {
+            let names = server_names(atlas.filter_chain(listener, chain.index)?)?;
+            Some(format!("server name {names}"))
+        }
+        Event::Route {
+            id,
+            name,
+            verdict: Verdict::Matched,
+            ..
+        } => Some(match name {
+            Some(name) if !name.is_empty() => format!("route \"{name}\""),
+            _ => format!("route {}", id.route + 1),
+        }),
+        Event::Cluster { name, .. }
+        | Event::ClusterMissing { name }
+        | Event::ClusterEmpty { name } => Some(atlas.cluster_title(name)),
+        Event::Redirect { location, .. } => Some(format!("redirect to {location}")),
+        Event::Access(decided) if decided.denied && !decided.shadow => {
+            Some("a denial by policy".to_owned())
+        }
+        Event::DirectResponse { .. } => Some("the proxy's own answer".to_owned()),
+        _ => None,
+    }
+}
+
+pub(super) fn app_title(app: &App) -> String {
+    match app {
+        App::Pod(pod) => pod.name.to_string(),
+        App::Outside(address) => address.to_string(),
+    }
+}
