@@ -2,9 +2,11 @@
 
 use source::Node;
 
-use crate::schema::Type;
 use crate::schema::decode::{Decode, field};
+use crate::schema::{Status, Type};
 use crate::{DestinationRule, Kind, Pod, PodSpec, Service, VirtualService, Workload};
+
+const SECURITY: &str = "security.istio.io";
 
 /// A kind that is read into a [`Kind`].
 pub struct KindInfo {
@@ -14,6 +16,8 @@ pub struct KindInfo {
     /// The versions that a cluster serves, the preferred one first.
     pub versions: &'static [&'static str],
     pub spec: Type,
+    /// An unmodelled kind is validated, and gets a notice.
+    pub status: Status,
     /// Takes the whole resource.
     pub(crate) decode: fn(&Node) -> Kind,
 }
@@ -29,6 +33,7 @@ impl KindInfo {
             group,
             versions: &["v1"],
             spec: Spec::TYPE,
+            status: Status::Modelled,
             decode,
         }
     }
@@ -38,6 +43,23 @@ impl KindInfo {
             versions: &["v1", "v1beta1", "v1alpha3"],
             ..Self::new::<Spec>(name, "networking.istio.io", decode)
         }
+    }
+
+    const fn security<Spec: Decode>(name: &'static str, decode: fn(&Node) -> Kind) -> Self {
+        KindInfo {
+            versions: &["v1", "v1beta1"],
+            ..Self::new::<Spec>(name, SECURITY, decode)
+        }
+    }
+
+    const fn unmodelled(mut self) -> Self {
+        self.status = Status::Unmodelled;
+        self
+    }
+
+    /// An empty security policy has a meaning, so a cluster takes one without a `spec`.
+    pub(crate) fn needs_spec(&self) -> bool {
+        self.group != SECURITY
     }
 
     /// The preferred `apiVersion`.
@@ -68,6 +90,16 @@ pub static KINDS: &[KindInfo] = &[
     KindInfo::networking::<VirtualService>("VirtualService", |node| {
         Kind::VirtualService(spec(node))
     }),
+    KindInfo::networking::<crate::Gateway>("Gateway", |node| Kind::Gateway(spec(node)))
+        .unmodelled(),
+    KindInfo::security::<crate::PeerAuthentication>("PeerAuthentication", |node| {
+        Kind::PeerAuthentication(spec(node))
+    })
+    .unmodelled(),
+    KindInfo::security::<crate::AuthorizationPolicy>("AuthorizationPolicy", |node| {
+        Kind::AuthorizationPolicy(spec(node))
+    })
+    .unmodelled(),
 ];
 
 fn spec<T: Decode>(resource: &Node) -> T {
@@ -82,7 +114,6 @@ pub static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
     (
         "networking.istio.io",
         &[
-            "Gateway",
             "ServiceEntry",
             "Sidecar",
             "WorkloadEntry",
@@ -91,14 +122,7 @@ pub static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
             "ProxyConfig",
         ],
     ),
-    (
-        "security.istio.io",
-        &[
-            "AuthorizationPolicy",
-            "PeerAuthentication",
-            "RequestAuthentication",
-        ],
-    ),
+    ("security.istio.io", &["RequestAuthentication"]),
     ("extensions.istio.io", &["WasmPlugin", "TrafficExtension"]),
     ("install.istio.io", &["IstioOperator"]),
     (

@@ -19,6 +19,7 @@ pub use istio::{
     destination_rule::*, http_action::*, load_balancer::*, tcp_route::*, traffic_policy::*,
     virtual_service::*,
 };
+pub use istio::{gateway::*, security::*};
 pub use kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
 pub use kubernetes::{service::*, workload::*};
 pub use library::{Contents, Library};

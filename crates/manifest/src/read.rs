@@ -7,9 +7,9 @@ use source::{Diagnostic, Document, Entry, Node, Span, Value};
 
 use crate::kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
 use crate::mesh_config;
-use crate::schema::Type;
 use crate::schema::check::{INVALID, Place, check};
 use crate::schema::decode::{Decode, field};
+use crate::schema::{Status, Type};
 use crate::validate::validate;
 use crate::{Kind, Labels, Meta, PodStatus, Resource, Text};
 use source::closest;
@@ -98,6 +98,10 @@ fn read_resource(
         return None;
     }
     let resource = decode(node, (info.decode)(node), namespace);
+    if info.status == Status::Unmodelled {
+        let what = format!("The kind {}", info.name);
+        found.push(Diagnostic::not_modelled(kind_span, &what));
+    }
     validate(&resource, found);
     Some(resource)
 }
@@ -207,6 +211,7 @@ fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Di
                 found,
             ),
             None if key == "status" || matches!(expected, Type::Any) => {}
+            None if key == "spec" && !info.needs_spec() => {}
             None => found.push(Diagnostic::refusal(
                 INVALID,
                 kind_span,

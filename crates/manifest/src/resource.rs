@@ -38,6 +38,9 @@ pub enum Kind {
     DaemonSet(Workload),
     DestinationRule(DestinationRule),
     VirtualService(VirtualService),
+    Gateway(crate::Gateway),
+    PeerAuthentication(crate::PeerAuthentication),
+    AuthorizationPolicy(crate::AuthorizationPolicy),
 }
 
 impl Kind {
@@ -53,6 +56,9 @@ impl Kind {
             Kind::DaemonSet(_) => "DaemonSet",
             Kind::DestinationRule(_) => "DestinationRule",
             Kind::VirtualService(_) => "VirtualService",
+            Kind::Gateway(_) => "Gateway",
+            Kind::PeerAuthentication(_) => "PeerAuthentication",
+            Kind::AuthorizationPolicy(_) => "AuthorizationPolicy",
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Istio's resources. An unknown field is an error in all of them.
 
 pub(crate) mod destination_rule;
+pub(crate) mod gateway;
 pub(crate) mod http_action;
 pub(crate) mod load_balancer;
 pub(crate) mod mesh_config;
+pub(crate) mod security;
 pub(crate) mod tcp_route;
 pub(crate) mod traffic_policy;
 pub(crate) mod virtual_service;

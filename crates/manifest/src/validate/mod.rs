@@ -1,10 +1,16 @@
 //! What a cluster refuses in a resource whose fields all have the right types.
 
+mod access_values;
+mod authorization;
 mod destination_rule;
+mod gateway;
+mod gateway_tls;
 mod headers;
 mod http_action;
 mod http_match;
 mod names;
+mod peer_authentication;
+mod policy_target;
 mod regex;
 mod virtual_service;
 
@@ -23,6 +29,9 @@ pub(crate) fn validate(resource: &Resource, found: &mut Vec<Diagnostic>) {
     match &resource.kind {
         Kind::VirtualService(spec) => virtual_service::check(spec, &resource.meta, report),
         Kind::DestinationRule(spec) => destination_rule::check(spec, &resource.meta, report),
+        Kind::Gateway(spec) => gateway::check(spec, &resource.meta, report),
+        Kind::PeerAuthentication(spec) => peer_authentication::check(spec, &resource.meta, report),
+        Kind::AuthorizationPolicy(spec) => authorization::check(spec, &resource.meta, report),
         _ => {}
     }
 }

@@ -2,6 +2,7 @@
 
 mod editing;
 mod reading;
+mod security;
 mod validation;
 
 use source::Sources;
