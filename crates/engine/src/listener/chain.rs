@@ -81,6 +81,8 @@ impl FilterChain {
                 }
                 "TcpProxy" => terminal = Some(Terminal::Tcp(TcpProxy::compile(typed, cx))),
                 "RBAC" => guards.push(Rbac::compile(typed, Sees::Connections, cx)),
+                // Without a delay to inject, it only counts what passes.
+                "MongoProxy" if !typed.has("delay") => {}
                 _ if INERT.contains(&name) => {}
                 _ => cx.gap(filter.origin, name),
             }

@@ -13,6 +13,8 @@ use crate::{Pod, Settings};
 pub(super) const FAULT_FILTER: &str = "envoy.filters.http.fault";
 pub(super) const CORS_FILTER: &str = "envoy.filters.http.cors";
 
+const HTTP_FILTERS: Origin = Origin::Default("Istio's default HTTP filters");
+
 /// What all the connection managers on one side of a proxy have in common.
 pub(super) struct ConnectionManager {
     ads: Node,
@@ -57,6 +59,26 @@ impl ConnectionManager {
         ConnectionManager {
             ads: config_source(marker("ads")).into(),
             settings: settings.into(),
+        }
+    }
+
+    /// The same, for a port whose clients speak gRPC-Web, which it turns into gRPC.
+    pub(super) fn with_grpc_web(&self) -> Self {
+        let config = any!("envoy.extensions.filters.http.grpc_web.v3.GrpcWeb");
+        let grpc_web = extension("envoy.filters.http.grpc_web", config);
+        let mut filters = self.settings.each("http_filters").to_vec();
+        let is_stats = |it: &Node| it.text("name").is_some_and(|it| it.ends_with("grpc_stats"));
+        let place = filters.iter().position(is_stats).unwrap_or(0);
+        filters.insert(
+            place,
+            grpc_web.because(Origin::Default("Istio's support for gRPC-Web")),
+        );
+        let filters = Node::list(filters).because(HTTP_FILTERS);
+        ConnectionManager {
+            ads: self.ads.clone(),
+            settings: Message::from(&self.settings)
+                .set("http_filters", filters)
+                .into(),
         }
     }
 
@@ -116,7 +138,7 @@ fn http_filters(first: &[Node], stats: Node) -> Node {
         stats,
         extension("envoy.filters.http.router", router).into(),
     ];
-    Node::list([first, &last].concat()).because(Origin::Default("Istio's default HTTP filters"))
+    Node::list([first, &last].concat()).because(HTTP_FILTERS)
 }
 
 /// Empty, it does nothing: routes bring their own faults.

@@ -18,7 +18,8 @@ impl Mesh {
         let is_at_pod = |it: &&Endpoint| it.pod.as_ref().is_some_and(|it| it.key() == pod.key());
         let mut targets = Vec::new();
         for service in self.services().filter(|it| it.namespace == pod.namespace) {
-            for port in service.captured_ports() {
+            // istiod gives even a UDP port its TCP filter chains.
+            for port in &service.ports {
                 if let Some(member) = service.members(port).find(is_at_pod) {
                     let number = member.port;
                     targets.push(Target {
