@@ -19,7 +19,7 @@ messages! {
         /// Policies that replace this one on single ports.
         port_level_settings: Vec<PortPolicy> = "portLevelSettings",
         /// Tunnels connections through another proxy.
-        tunnel: Option<Tunnel> = "tunnel",
+        tunnel: Option<Tunnel> = "tunnel" [unmodelled],
         /// Starts each connection with a PROXY protocol header.
         proxy_protocol: Option<ProxyProtocol> = "proxyProtocol",
         /// Limits concurrent retries to a share of the active requests.
@@ -88,8 +88,8 @@ messages! {
     }
 
     strict struct OutlierDetection {
-        /// The older form of `consecutiveGatewayErrors`.
-        consecutive_errors: Option<Spanned<i32>> = "consecutiveErrors",
+        /// An older threshold, which Istio now ignores.
+        consecutive_errors: Option<Spanned<i32>> = "consecutiveErrors" [inert],
         /// Whether failed connections are counted apart from error responses.
         split_local_origin_errors: Option<Spanned<bool>> = "splitExternalLocalOriginErrors",
         /// How many failed connections in a row eject a pod.
@@ -148,6 +148,13 @@ messages! {
         percent: Option<Spanned<f64>> = "percent",
         /// How many concurrent retries are always allowed.
         min_retry_concurrency: Option<Spanned<u32>> = "minRetryConcurrency",
+    }
+}
+
+impl ClientTls {
+    /// Without a `mode`, the block turns TLS off.
+    pub fn effective_mode(&self) -> TlsMode {
+        self.mode.as_deref().copied().unwrap_or(TlsMode::Disable)
     }
 }
 
