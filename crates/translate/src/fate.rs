@@ -42,6 +42,8 @@ pub enum Part {
         index: usize,
     },
     Subset(SmolStr),
+    /// A `trafficPolicy`, or a setting in one.
+    Policy,
 }
 
 /// Where a rule stands in the generated routes.
@@ -88,6 +90,24 @@ pub enum Reason {
     RepeatedSubset {
         first: Span,
     },
+    /// An older DestinationRule for the host has a `trafficPolicy`.
+    RepeatedPolicy {
+        first: Span,
+    },
+    /// A DestinationRule's `workloadSelector` does not pick this proxy.
+    OtherClient {
+        selector: Span,
+    },
+    /// A DestinationRule for a closer host hides it, without applying to this proxy itself.
+    HiddenRule,
+    /// A DestinationRule is for an ExternalName Service.
+    AliasHasNoCluster {
+        alias: Span,
+    },
+    /// A subset of a DNS service has no endpoints.
+    NothingToLookUp,
+    /// A `credentialName` is in a DestinationRule that has no `workloadSelector`.
+    SecretNeedsSelector,
     /// No Service that this proxy sees has the host.
     NoService {
         host: Span,
@@ -116,9 +136,13 @@ impl Reason {
             | Reason::OnlyGateways { gateways: span }
             | Reason::NotExported { export_to: span }
             | Reason::RepeatedSubset { first: span }
+            | Reason::RepeatedPolicy { first: span }
+            | Reason::OtherClient { selector: span }
+            | Reason::AliasHasNoCluster { alias: span }
             | Reason::DelegateNotModelled { delegate: span }
             | Reason::NoService { host: span }
             | Reason::NoHttpPort { host: span } => Some(*span),
+            Reason::HiddenRule | Reason::NothingToLookUp | Reason::SecretNeedsSelector => None,
             Reason::LostTo(winner) => Some(winner.span),
             Reason::NoHosts | Reason::OtherNamespace => None,
         }
@@ -137,6 +161,12 @@ impl fmt::Display for Reason {
             Reason::OnlyGateways { .. } => "`gateways` does not list `mesh`, so sidecars ignore it",
             Reason::NotExported { .. } => "`exportTo` leaves out this proxy's namespace",
             Reason::RepeatedSubset { .. } => "an older DestinationRule has a subset of this name",
+            Reason::RepeatedPolicy { .. } => "an older DestinationRule has a `trafficPolicy`, and Istio keeps only the first",
+            Reason::OtherClient { .. } => "its `workloadSelector` does not pick this pod",
+            Reason::HiddenRule => "a rule that is closer to the host hides it, although that one is not exported here",
+            Reason::AliasHasNoCluster { .. } => "an ExternalName Service has no cluster, so write the rule for the host that it stands for",
+            Reason::NothingToLookUp => "it picks no endpoint, and a DNS cluster cannot be empty",
+            Reason::SecretNeedsSelector => "a sidecar reads `credentialName` only in a rule with a `workloadSelector`, so it sends plain text",
             Reason::NoService { .. } => "this proxy knows no Service of that host",
             Reason::NoHttpPort { .. } => "the host has no HTTP port",
             Reason::DelegateNotModelled { .. } => "it delegates, which xdslab does not model",

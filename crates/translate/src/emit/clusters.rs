@@ -1,141 +1,105 @@
 //! Outbound clusters (CDS).
 
+mod balancer;
+mod discovery;
+mod outliers;
+pub(super) mod pool;
+mod sockets;
+
 use std::time::Duration;
 
+use manifest::TlsMode;
 use smol_str::{SmolStr, ToSmolStr, format_smolstr};
 use xds::{Message, Node, Origin};
 
+use self::pool::{Pools, as_downstream, by_extension};
 use super::mtls::Mtls;
-use super::proto::{any, config_source, istio_metadata, marker, only};
+use super::proto::{config_source, istio_metadata, marker, only};
 use super::{PASSTHROUGH, config_path, telemetry};
 use crate::plan::{Cluster, Discovery};
-use crate::{BLACK_HOLE_CLUSTER, PASSTHROUGH_CLUSTER, Protocol, Settings};
+use crate::{BLACK_HOLE_CLUSTER, PASSTHROUGH_CLUSTER, Settings};
 
 const PASSTHROUGH_IDLE_TIMEOUT: Duration = Duration::from_secs(300);
 
-pub(super) struct Clusters {
+pub(super) struct Clusters<'a> {
+    settings: &'a Settings,
     ads: Node,
-    connect_timeout: Node,
-    no_limits: Node,
+    pools: Pools<'a>,
     filters: Node,
     mtls: Mtls,
 }
 
-impl Clusters {
-    pub(super) fn new(settings: &Settings) -> Self {
+impl<'a> Clusters<'a> {
+    pub(super) fn new(settings: &'a Settings) -> Self {
         Clusters {
+            settings,
             ads: config_source(marker("ads")).into(),
-            connect_timeout: Node::from(settings.connect_timeout)
-                .because(Origin::Default("Istio's default connect timeout")),
-            no_limits: no_limits(),
+            pools: Pools::new(settings),
             filters: Node::list([telemetry::tcp_peer_exchange()]),
             mtls: Mtls::new(),
         }
     }
 
     pub(super) fn black_hole(&self) -> Node {
-        self.named(BLACK_HOLE_CLUSTER.into(), "STATIC")
+        named(BLACK_HOLE_CLUSTER.into())
+            .set("type", "STATIC")
+            .set("connect_timeout", self.pools.connect_timeout.clone())
             .because(Origin::Default("Istio's dead end for blocked traffic"))
     }
 
     pub(super) fn passthrough(&self) -> Node {
         let idle = only("idle_timeout", PASSTHROUGH_IDLE_TIMEOUT);
         let options = as_downstream().set("common_http_protocol_options", idle);
-        self.original_destination(PASSTHROUGH_CLUSTER.into())
-            .set("circuit_breakers", self.no_limits.clone())
+        let base = discovery::original_destination(named(PASSTHROUGH_CLUSTER.into()));
+        (self.pools.limit(base, None, None))
             .set("typed_extension_protocol_options", by_extension(options))
             .set("filters", self.filters.clone())
             .because(PASSTHROUGH)
     }
 
     pub(super) fn outbound(&self, cluster: &Cluster) -> Node {
-        let name = cluster.name.to_smolstr();
-        let base = match cluster.discovery {
-            Discovery::Endpoints(_) => self
-                .discovered(name)
-                .set("transport_socket_matches", self.mtls.by_endpoint(cluster)),
-            Discovery::Dialled { mtls } => self
-                .original_destination(name)
-                .set_some("transport_socket", mtls.then(|| self.mtls.socket(cluster))),
-        };
-        base.set("circuit_breakers", self.no_limits.clone())
-            .set_some("typed_extension_protocol_options", http_version(cluster))
-            .set("common_lb_config", Message::new())
+        let policy = &cluster.policy;
+        let base = self.discover(named(cluster.name.to_smolstr()), cluster);
+        let base = (self.pools).limit(base, policy.connection_pool, policy.retry_budget);
+        let from_host = sockets::names_from_host(cluster);
+        let http = pool::protocol_options(cluster.http_version, policy.connection_pool, from_host);
+        let outliers = policy.outlier_detection.map(outliers::detection);
+        self.connect(base, cluster)
+            .set_some("typed_extension_protocol_options", http)
+            .set_some("outlier_detection", outliers)
+            .set_some("common_lb_config", balancer::common_config(cluster))
             .set("metadata", metadata(cluster))
             .set("filters", self.filters.clone())
             .because(cluster.origin)
     }
-
-    fn named(&self, name: SmolStr, discovery: &str) -> Message {
-        only("name", name.clone())
-            .set("alt_stat_name", format_smolstr!("{name};"))
-            .set("type", discovery)
-            .set("connect_timeout", self.connect_timeout.clone())
-    }
-
-    fn discovered(&self, name: SmolStr) -> Message {
-        let eds = only("eds_config", self.ads.clone()).set("service_name", name.clone());
-        let balancer = Origin::Default("Istio's default load balancer");
-        self.named(name, "EDS")
-            .set("eds_cluster_config", eds)
-            .set("lb_policy", Node::from("LEAST_REQUEST").because(balancer))
-    }
-
-    fn original_destination(&self, name: SmolStr) -> Message {
-        self.named(name, "ORIGINAL_DST")
-            .set("lb_policy", "CLUSTER_PROVIDED")
-    }
 }
 
-/// Envoy's own limits are low, so Istio lifts them.
-fn no_limits() -> Node {
-    let thresholds = only("max_connections", u32::MAX)
-        .set("max_pending_requests", u32::MAX)
-        .set("max_requests", u32::MAX)
-        .set("max_retries", u32::MAX);
-    Message::new()
-        .set_all("thresholds", [thresholds])
-        .because(Origin::Default("Istio's default of no connection limits"))
-}
-
-fn http_version(cluster: &Cluster) -> Option<Node> {
-    let options = match cluster.port.protocol {
-        Protocol::Http2 => {
-            http_options().set("explicit_http_config", marker("http2_protocol_options"))
-        }
-        Protocol::Sniffed => as_downstream(),
-        _ => return None,
-    };
-    Some(by_extension(options).because(cluster.port.span))
-}
-
-fn http_options() -> Message {
-    any!("envoy.extensions.upstreams.http.v3.HttpProtocolOptions")
-}
-
-/// Speak whichever HTTP version the app spoke.
-fn as_downstream() -> Message {
-    let either = marker("http_protocol_options").set("http2_protocol_options", Message::new());
-    http_options().set("use_downstream_protocol_config", either)
-}
-
-fn by_extension(options: Message) -> Message {
-    only(
-        "envoy.extensions.upstreams.http.v3.HttpProtocolOptions",
-        options,
-    )
+fn named(name: SmolStr) -> Message {
+    only("name", name.clone()).set("alt_stat_name", format_smolstr!("{name};"))
 }
 
 fn metadata(cluster: &Cluster) -> Message {
+    let is_listed = !matches!(cluster.discovery, Discovery::Requested);
     let service = only("host", cluster.service.host.clone())
         .set("name", cluster.service.name.clone())
         .set("namespace", cluster.service.namespace.clone())
         .because(cluster.service.span);
-    let rule = cluster.rule.map(|id| config_path("destination-rule", id));
+    let rule = cluster
+        .rule
+        .map(|rule| config_path("destination-rule", rule.id()));
     let subset = Some(cluster.name.subset.clone()).filter(|name| !name.is_empty());
+    let is_external = cluster.service.mesh_external && subset.is_none();
+    // A server outside the mesh would not understand Istio's own ALPN names.
+    let own_tls = (cluster.policy.tls)
+        .filter(|tls| matches!(tls.effective_mode(), TlsMode::Simple | TlsMode::Mutual));
     let fields = Message::new()
+        .set_some(
+            "alpn_override",
+            own_tls.map(|tls| Node::from("false").because(tls.span)),
+        )
         .set_some("config", rule)
-        .set_all("services", [service])
+        .set_some("external", is_external.then_some(true))
+        .set_all("services", is_listed.then_some(service))
         .set_some("subset", subset);
     istio_metadata(fields)
 }

@@ -1,136 +1,221 @@
-//! A cluster for each Service port and subset, and the pods in each.
+//! A cluster for each service port and subset, and how it finds its endpoints.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod locality;
+mod topology;
+mod transport;
+mod verdicts;
 
-use manifest::Subset;
+use std::rc::Rc;
+
+use manifest::{Algorithm, H2Upgrade, LoadBalancer, PortRef, Subset};
 use smol_str::SmolStr;
 use source::Span;
 
-use crate::scope::{Scope, not_exported};
-use crate::{
-    ClusterName, Endpoint, Fate, Outcome, Part, Port, Protocol, Reason, ResourceId, Service,
-};
+pub(crate) use self::locality::Group;
+use self::locality::Preference;
+use self::topology::Topology;
+pub(crate) use self::transport::Transport;
+use self::verdicts::Verdicts;
+use crate::mesh::{MergedRule, Policy, Resolution};
+use crate::scope::Scope;
+use crate::{ClusterName, Endpoint, Fate, Port, Protocol, Reason, Service};
 
 pub(crate) struct Cluster<'a> {
     pub name: ClusterName,
-    /// The subset, or else the Service.
+    /// The subset, or else the service.
     pub origin: Span,
     pub service: &'a Service,
     pub port: &'a Port,
-    /// The oldest of the DestinationRules in use.
-    pub rule: Option<&'a ResourceId>,
-    /// Who may answer. They are the whole Service's, even for a subset.
-    pub identities: Vec<SmolStr>,
+    pub rule: Option<&'a MergedRule<'a>>,
+    pub policy: Policy<'a>,
+    /// Who may answer. They are the whole service's, even for a subset.
+    pub identities: Rc<[SmolStr]>,
     pub discovery: Discovery<'a>,
+    pub http_version: HttpVersion,
+    pub transport: Transport<'a>,
+    /// Whether endpoints with a sidecar are marked as taking mTLS.
+    pub marks_sidecars: bool,
+    /// Why Envoy is to heed the localities' weights, if it is.
+    pub weighs_localities: Option<xds::Origin>,
 }
 
 pub(crate) enum Discovery<'a> {
-    Endpoints(Vec<&'a Endpoint>),
-    /// A headless Service: the app has picked a pod, and Envoy cannot tell if that has a sidecar.
-    Dialled {
-        mtls: bool,
-    },
+    /// istiod sends the endpoints separately.
+    Endpoints(Vec<Group<'a>>),
+    /// Envoy looks up the names that the cluster lists.
+    Dns(Vec<Group<'a>>),
+    /// The app has picked an address, perhaps to be called on another port.
+    Dialled { port: Option<u16> },
+    /// Envoy looks up the host of each request.
+    Requested,
 }
 
-impl Cluster<'_> {
-    pub fn speaks_http2(&self) -> bool {
-        self.port.protocol == Protocol::Http2
-    }
+/// The version that requests are sent on in, and the text that asks for it.
+#[derive(Clone, Copy)]
+pub(crate) enum HttpVersion {
+    Http1,
+    Http2(Span),
+    AsReceived(Span),
 }
 
-/// The DestinationRules of one Service, merged.
-#[derive(Default)]
-struct Merged<'a> {
-    rule: Option<&'a ResourceId>,
-    subsets: Vec<&'a Subset>,
+/// A service, as one proxy is to call it.
+struct Callee<'a> {
+    scope: &'a Scope<'a>,
+    service: &'a Service,
+    rule: Option<&'a MergedRule<'a>>,
+    identities: Rc<[SmolStr]>,
 }
 
 pub(super) fn plan<'a>(scope: &'a Scope, fates: &mut Vec<Fate>) -> Vec<Cluster<'a>> {
     let mut clusters = Vec::new();
-    let mut verdicts = Verdicts::default();
+    let mut verdicts = Verdicts::new(scope);
     for service in scope.services.iter().chain(&scope.brought_in) {
-        let merged = merge(scope, service, &mut verdicts);
+        if matches!(service.resolution, Resolution::Alias(_)) {
+            verdicts.without_clusters(service);
+            continue;
+        }
+        let callee = Callee {
+            scope,
+            service,
+            rule: scope.destination_rules.for_client(service, scope.proxy),
+            identities: transport::identities(service, scope.settings),
+        };
+        verdicts.judge(service, callee.rule);
         for port in service.captured_ports() {
-            let members = service.members(port);
-            let identities: BTreeSet<_> = members
-                .filter_map(|member| member.identity.clone())
-                .collect();
-            let subsets = merged.subsets.iter().copied().map(Some);
-            clusters.extend([None].into_iter().chain(subsets).map(|subset| Cluster {
-                name: ClusterName {
-                    subset: subset.map(|one| one.name.value.clone()).unwrap_or_default(),
-                    ..ClusterName::whole(&service.host, port.number)
-                },
-                origin: subset.map_or(service.span, |subset| subset.span),
-                service,
-                port,
-                rule: merged.rule,
-                identities: identities.iter().cloned().collect(),
-                discovery: discovery(service, port, subset),
-            }));
+            callee.add_clusters(port, &mut clusters, &mut verdicts);
         }
     }
-    for rule in scope.destination_rules.all() {
-        let host = rule.spec.host.span;
-        verdicts.note(rule.id.fate(Outcome::LeftOut(Reason::NoService { host })));
-    }
-    fates.extend(verdicts.0.into_values());
+    verdicts.finish(fates);
     clusters
 }
 
-fn discovery<'a>(service: &'a Service, port: &'a Port, subset: Option<&Subset>) -> Discovery<'a> {
-    let mut endpoints = service.endpoints(port).peekable();
-    if service.cluster_ip.is_none() {
-        let mtls = endpoints.peek().is_some() && endpoints.all(|one| one.has_sidecar);
-        return Discovery::Dialled { mtls };
-    }
-    let in_subset = |one: &&Endpoint| subset.is_none_or(|set| set.labels.selects(&one.labels));
-    Discovery::Endpoints(endpoints.filter(in_subset).collect())
-}
-
-fn merge<'a>(scope: &'a Scope, service: &Service, verdicts: &mut Verdicts) -> Merged<'a> {
-    let rules = &scope.destination_rules;
-    let mut merged = Merged::default();
-    let mut names = BTreeMap::new();
-    for rule in rules.used(service, &scope.proxy.namespace) {
-        let older = merged.rule.cloned();
-        verdicts.note(
-            rule.id
-                .fate(older.map_or(Outcome::Applied, Outcome::Merged)),
-        );
-        merged.rule.get_or_insert(&rule.id);
-        for subset in &rule.spec.subsets {
-            let first = *names.entry(&subset.name.value).or_insert(subset.span);
-            let outcome = if first == subset.span {
-                merged.subsets.push(subset);
-                Outcome::Applied
-            } else {
-                Outcome::LeftOut(Reason::RepeatedSubset { first })
-            };
-            let part = Part::Subset(subset.name.value.clone());
-            verdicts.note(rule.id.fate_of(part, subset.span, outcome));
+impl<'a> Callee<'a> {
+    fn add_clusters(&self, port: &'a Port, all: &mut Vec<Cluster<'a>>, verdicts: &mut Verdicts) {
+        let Some(whole) = self.cluster(port, None) else {
+            return;
+        };
+        verdicts.check_credential(&whole);
+        all.push(whole);
+        let Some(rule) = self.rule else { return };
+        for &subset in &rule.subsets {
+            match self.cluster(port, Some(subset)) {
+                Some(cluster) => {
+                    verdicts.check_credential(&cluster);
+                    verdicts.subset(rule, subset, None);
+                    all.push(cluster);
+                }
+                None => verdicts.subset(rule, subset, Some(Reason::NothingToLookUp)),
+            }
         }
     }
-    for rule in rules.covering(service).into_iter().flatten() {
-        let reason = not_exported(&rule.spec.export_to, &rule.id.namespace, scope.proxy)
-            .or_else(|| merged.rule.cloned().map(Reason::LostTo))
-            .unwrap_or(Reason::OtherNamespace);
-        verdicts.note(rule.id.fate(Outcome::LeftOut(reason)));
+
+    fn policy(&self, port: &Port, subset: Option<&'a Subset>) -> Policy<'a> {
+        let policy = self
+            .rule
+            .map(|rule| rule.cluster_policy(subset, port.number));
+        policy.unwrap_or_default()
     }
-    merged
-}
 
-/// One fate for each rule and subset, although a wildcard rule is judged for many Services.
-#[derive(Default)]
-struct Verdicts(BTreeMap<Span, Fate>);
+    fn cluster(&self, port: &'a Port, subset: Option<&'a Subset>) -> Option<Cluster<'a>> {
+        let (service, settings) = (self.service, self.scope.settings);
+        let policy = self.policy(port, subset);
+        let preference = Preference::of(&policy, service, settings);
+        Some(Cluster {
+            name: ClusterName {
+                subset: subset.map(|one| one.name.value.clone()).unwrap_or_default(),
+                ..ClusterName::whole(&service.host, port.number)
+            },
+            origin: subset.map_or(service.span, |subset| subset.span),
+            service,
+            port,
+            rule: self.rule,
+            policy,
+            identities: self.identities.clone(),
+            discovery: self.discovery(port, subset, &policy, &preference)?,
+            http_version: self.http_version(port, &policy),
+            transport: self.transport(port, subset, &policy),
+            marks_sidecars: self.marks_sidecars(port, subset),
+            weighs_localities: preference.weighs_localities(),
+        })
+    }
 
-impl Verdicts {
-    /// Being used for any Service outweighs being left out for others; else the first word stands.
-    fn note(&mut self, fate: Fate) {
-        let is_used = |fate: &Fate| !matches!(fate.outcome, Outcome::LeftOut(_));
-        let known = self.0.get(&fate.span);
-        if known.is_none_or(|known| is_used(&fate) && !is_used(known)) {
-            self.0.insert(fate.span, fate);
+    /// `None` where istiod makes no cluster.
+    fn discovery(
+        &self,
+        port: &'a Port,
+        subset: Option<&'a Subset>,
+        policy: &Policy,
+        preference: &Preference,
+    ) -> Option<Discovery<'a>> {
+        let by_name = match self.service.resolution {
+            Resolution::Passthrough => {
+                let port = self.port_override(port);
+                return Some(Discovery::Dialled { port });
+            }
+            Resolution::DynamicDns => {
+                let is_named = !matches!(port.protocol, Protocol::Tcp | Protocol::Sniffed);
+                return (is_named && subset.is_none()).then_some(Discovery::Requested);
+            }
+            Resolution::Dns | Resolution::DnsRoundRobin => true,
+            _ => false,
+        };
+        // A subset keeps the type of the service's cluster, even if it names another balancer.
+        if passes_through(policy.load_balancer)
+            || passes_through(self.policy(port, None).load_balancer)
+        {
+            return Some(Discovery::Dialled { port: None });
+        }
+        let endpoints = self.endpoints(port, subset);
+        let client = Topology::of_pod(self.scope.proxy, self.scope.settings);
+        if !by_name {
+            return Some(Discovery::Endpoints(
+                preference.arrange(endpoints, &client, true),
+            ));
+        }
+        // istiod does not rank a DNS subset's endpoints by label.
+        let groups = preference.arrange(endpoints, &client, subset.is_none());
+        (!groups.is_empty()).then_some(Discovery::Dns(groups))
+    }
+
+    fn port_override(&self, port: &Port) -> Option<u16> {
+        match port.target {
+            PortRef::Number(target) if !self.service.is_kubernetes() && target != port.number => {
+                Some(target)
+            }
+            _ => None,
         }
     }
+
+    fn endpoints(&self, port: &'a Port, subset: Option<&Subset>) -> Vec<&'a Endpoint> {
+        // To tell when a zone is short of pods, Envoy must know those that are not ready.
+        let with_unready = self.service.traffic_distribution.is_some();
+        let wanted = |endpoint: &&Endpoint| {
+            let topology = Topology::of_endpoint(endpoint, &self.scope.settings.cluster_id);
+            (endpoint.ready || with_unready) && subset.is_none_or(|it| topology.has(&it.labels))
+        };
+        self.service.members(port).filter(wanted).collect()
+    }
+
+    fn http_version(&self, port: &Port, policy: &Policy) -> HttpVersion {
+        let http = policy.connection_pool.and_then(|pool| pool.http.as_ref());
+        let keep = http.and_then(|http| http.use_client_protocol.as_ref());
+        if let Some(keep) = keep.filter(|keep| keep.value) {
+            return HttpVersion::AsReceived(keep.span);
+        }
+        let upgrade = http.and_then(|http| http.h2_upgrade_policy.as_ref());
+        match (port.protocol, upgrade.map(|it| (it.value, it.span))) {
+            (Protocol::Http2, _) => HttpVersion::Http2(port.span),
+            (Protocol::Sniffed, _) => HttpVersion::AsReceived(port.span),
+            (_, Some((H2Upgrade::Upgrade, span))) => HttpVersion::Http2(span),
+            (Protocol::Http, None | Some((H2Upgrade::Default, _))) => {
+                let for_mesh = self.scope.settings.h2_upgrade;
+                for_mesh.map_or(HttpVersion::Http1, HttpVersion::Http2)
+            }
+            _ => HttpVersion::Http1,
+        }
+    }
+}
+
+fn passes_through(balancer: Option<&LoadBalancer>) -> bool {
+    balancer.is_some_and(|it| it.simple.as_deref() == Some(&Algorithm::Passthrough))
 }

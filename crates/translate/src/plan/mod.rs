@@ -8,7 +8,7 @@ mod rules;
 mod tables;
 mod virtual_hosts;
 
-pub(crate) use self::clusters::{Cluster, Discovery};
+pub(crate) use self::clusters::{Cluster, Discovery, Group, HttpVersion, Transport};
 pub(crate) use self::inbound::{Inbound, InboundChain, InboundPort, Wrapping, inbound};
 pub(crate) use self::listeners::{Handling, Listener, TableId};
 pub(crate) use self::rules::{Route, catches_all, rule_label};
