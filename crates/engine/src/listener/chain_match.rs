@@ -125,11 +125,20 @@ impl ChainMatch {
             && share(&self.source_ports, &other.source_ports)
     }
 
+    /// The first of the scores, which is quick to work out and rules most chains out.
+    pub fn port_fit(&self, port: u16) -> u32 {
+        match self.port {
+            None => UNSET,
+            Some(own) if own == port => EXACT,
+            Some(_) => MISS,
+        }
+    }
+
     pub fn fit(&self, facts: &Facts<'_>) -> Fit {
         let (source, destination) = (facts.source, facts.destination);
         let local = source.ip().is_loopback() || source.ip() == destination.ip();
         Fit([
-            equal(self.port.as_slice(), &destination.port()),
+            self.port_fit(destination.port()),
             longest_prefix(&self.destinations, destination.ip()),
             best(&self.server_names, |name| {
                 server_name_score(name, facts.server_name?)

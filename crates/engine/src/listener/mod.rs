@@ -169,11 +169,7 @@ impl Listener {
         self.announce(false, run);
         let facts = self.inspectors.inspect(run.call, destination);
         run.visit = run.call.trace.then(|| Box::new(facts.visit(run.now)));
-        let fits = self
-            .chains
-            .iter()
-            .map(|chain| (chain.matcher.fit(&facts), chain));
-        let closest = fits.max_by_key(|(fit, _)| *fit);
+        let closest = self.closest(&facts);
         let matched = closest
             .filter(|(fit, _)| fit.is_whole())
             .map(|(_, chain)| chain);
@@ -195,6 +191,14 @@ impl Listener {
         };
         self.stats.count(Counter::DownstreamConnections);
         chain.serve(&facts, run)
+    }
+
+    fn closest(&self, facts: &Facts<'_>) -> Option<(Fit, &FilterChain)> {
+        let by_port = |chain: &FilterChain| chain.matcher.port_fit(facts.destination.port());
+        let best = self.chains.iter().map(by_port).max()?;
+        let candidates = self.chains.iter().filter(|chain| by_port(chain) == best);
+        let fits = candidates.map(|chain| (chain.matcher.fit(facts), chain));
+        fits.max_by_key(|(fit, _)| *fit)
     }
 
     fn dropped(&self, facts: &Facts<'_>, closest: Fit) -> Vec<DroppedChain> {

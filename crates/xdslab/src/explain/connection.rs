@@ -86,10 +86,9 @@ fn rows(step: &Step, atlas: &Atlas) -> Vec<Row> {
                     "no filter chain fits the connection",
                 ),
             };
-            let dropped = dropped
-                .iter()
-                .map(|chain| dropped_row(listener, chain, atlas));
-            return dropped.chain([last]).collect();
+            let mut rows = dropped_rows(listener, dropped, atlas);
+            rows.push(last);
+            return rows;
         }
         Event::Handshake { result } => handshake_row(result).linked(atlas.line_link(step.origin)),
         _ => return Vec::new(),
@@ -108,6 +107,21 @@ fn chain_name(listener: &str, chain: &Chain, atlas: &Atlas) -> String {
         Some(words) => format!("{place} ({words})"),
         None => place,
     }
+}
+
+/// A sidecar has several chains for each port, and those of other ports say nothing.
+fn dropped_rows(listener: &str, dropped: &[DroppedChain], atlas: &Atlas) -> Vec<Row> {
+    const MOST_OF_OTHER_PORTS: usize = 3;
+    let is_elsewhere = |chain: &&DroppedChain| chain.criterion == Criterion::DestinationPort;
+    let elsewhere = dropped.iter().filter(is_elsewhere).count();
+    let folds = elsewhere > MOST_OF_OTHER_PORTS;
+    let summary = format!("{elsewhere} are for other ports");
+    let summary = folds.then(|| Row::new(Mark::Missed, "Filter chain", summary));
+    let shown = dropped
+        .iter()
+        .filter(|chain| !(folds && is_elsewhere(chain)));
+    let rows = shown.map(|chain| dropped_row(listener, chain, atlas));
+    summary.into_iter().chain(rows).collect()
 }
 
 fn dropped_row(listener: &str, dropped: &DroppedChain, atlas: &Atlas) -> Row {

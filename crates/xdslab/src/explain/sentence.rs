@@ -17,7 +17,10 @@ pub(super) fn sentence(journey: &Journey, atlases: &[Atlas], culprit: Option<usi
             None => "before any proxy saw the request".to_owned(),
         };
     };
-    let trail = trail(first, atlas, app);
+    // A ClusterIP that the first proxy dialled led to a pod, even if its app never heard of it.
+    let server = journey.hops.last().filter(|hop| hop.side == Side::Server);
+    let server = server.and_then(|hop| Some(hop.envoy.pod.as_ref()?.name.to_string()));
+    let trail = trail(first, atlas, app.or(server));
     let mut sentence = match (trail.is_empty(), atlas.pod) {
         (true, None) => "from Envoy itself".to_owned(),
         (true, Some(pod)) => format!("from the sidecar of {}", pod.name),
@@ -50,10 +53,10 @@ pub(super) fn sentence(journey: &Journey, atlases: &[Atlas], culprit: Option<usi
 /// The choices that the first proxy made, and where they led.
 fn trail(first: &Hop, atlas: &Atlas, app: Option<String>) -> Vec<String> {
     let (log, steps) = (&first.handled.log, &first.handled.trace);
-    let mut trail: Vec<String> = match (first.side, &log.endpoint) {
+    let mut trail: Vec<String> = match first.side {
         // A server's one route is no choice.
-        (Side::Server, Some(_)) => vec!["the server's sidecar alone".to_owned()],
-        _ => steps.iter().filter_map(|it| waypoint(it, atlas)).collect(),
+        Side::Server => vec!["the server's sidecar alone".to_owned()],
+        Side::Client => steps.iter().filter_map(|it| waypoint(it, atlas)).collect(),
     };
     // The address behind a name is made up, so the name says more.
     let app =
