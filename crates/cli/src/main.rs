@@ -1,6 +1,7 @@
 //! The `xdslab` command: arguments, files and printing. Holds no mesh logic.
 
 mod analyze;
+mod describe;
 mod export;
 mod failure;
 mod filters;
@@ -34,6 +35,8 @@ enum Command {
     /// Print the xDS that a pod's proxy gets
     #[command(visible_alias = "pc")]
     ProxyConfig(Box<proxy_config::Args>),
+    /// Summarise a pod: its Services, the rules that apply to it, and its TLS
+    Describe(describe::Args),
     /// List what is wrong with the YAML
     Analyze(analyze::Args),
     /// Write configuration that another program runs
@@ -56,6 +59,7 @@ fn main() -> ExitCode {
         Command::Request(args) => request::run(args, &mut out),
         Command::Test(args) => test::run(&args, &mut out),
         Command::ProxyConfig(args) => proxy_config::run(&args, &mut out),
+        Command::Describe(args) => describe::run(&args, &mut out),
         Command::Analyze(args) => analyze::run(&args, &mut out),
         Command::Export(target) => export::run(&target, &mut out),
         Command::Link(args) => link::run(&args, &mut out),

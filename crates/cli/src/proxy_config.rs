@@ -79,7 +79,7 @@ pub fn config_of(pod: Option<&str>, manifests: &Manifests) -> Result<(ProxyConfi
 }
 
 /// istioctl's `POD.NS` as `NS/POD`, which is taken too.
-fn namespace_first(pod: &str) -> String {
+pub fn namespace_first(pod: &str) -> String {
     match pod.rsplit_once('.') {
         Some((name, namespace)) if !pod.contains('/') => format!("{namespace}/{name}"),
         _ => pod.to_owned(),

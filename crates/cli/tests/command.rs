@@ -199,6 +199,97 @@ fn control_characters_never_reach_the_terminal() {
     assert!(!said.contains('\x1b'));
 }
 
+/// The rows of a table, with one space between their cells.
+#[track_caller]
+fn rows(args: &str) -> Vec<String> {
+    let said = check(&format!("pc {args} -f -"), REVIEWS, 0, &[]);
+    let squeeze = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+    said.lines().skip(1).map(squeeze).collect()
+}
+
+#[test]
+fn proxy_config_filters_as_istioctl_does() {
+    let v1 = "outbound|80|v1|reviews.default.svc.cluster.local";
+    let cases: [(&str, &[&str]); 8] = [
+        (
+            "l --port 80",
+            &[
+                "0.0.0.0 80 Trans: raw_buffer; App: http/1.1,h2c Route: 80",
+                "0.0.0.0 80 ALL PassthroughCluster",
+            ],
+        ),
+        ("l --type tcp --verbose=false", &["0.0.0.0 15001 TCP"]),
+        ("l --address 10.9.9.9", &[]),
+        ("r --name 80 --verbose=false", &["80 2"]),
+        (
+            "r reviews-v1 --name inbound|80|| --verbose=false",
+            &["inbound|80|| 1", "inbound|80|| 1"],
+        ),
+        (
+            "c --fqdn reviews --subset v2 --port 80",
+            &["reviews.default.svc.cluster.local 80 v2 outbound EDS reviews.default"],
+        ),
+        (
+            "c reviews-v1 --direction inbound",
+            &["80 - inbound ORIGINAL_DST"],
+        ),
+        ("ep --status unhealthy", &[]),
+    ];
+    for (args, wanted) in cases {
+        assert_eq!(rows(args), wanted, "{args}");
+    }
+    let endpoints = rows(&format!("ep --cluster {v1}"));
+    assert_eq!(endpoints.len(), 2);
+    let (address, _) = endpoints[0].split_once(':').unwrap();
+    let json = check(
+        &format!("pc ep --cluster {v1} --address {address} -o json -f -"),
+        REVIEWS,
+        0,
+        &[address],
+    );
+    assert_eq!(json.matches("port_value").count(), 1);
+    check(
+        "pc all -f -",
+        REVIEWS,
+        0,
+        &["listener/0.0.0.0_80", "route/80", "LOCALITY"],
+    );
+    check(
+        "pc route --port 80 -f -",
+        "",
+        2,
+        &["--port filters only listeners, clusters, endpoints"],
+    );
+}
+
+#[test]
+fn describe_says_what_reaches_a_pod() {
+    let facts = [
+        "In the mesh, with a sidecar",
+        "Service default/reviews",
+        "Protocol: HTTP, as its",
+        "(PERMISSIVE)",
+        "(automatic mTLS)",
+        "In subset v2 (stdin:8)",
+        "Not in subset v1, which needs the label `version: v1`",
+        "VirtualService default/reviews",
+        "Route \"default\" sends 75% to subset v1, 25% to subset v2 (with this pod)",
+    ];
+    check("describe reviews-v2-0.default -f -", REVIEWS, 0, &facts);
+    check(
+        "describe client -f -",
+        REVIEWS,
+        0,
+        &["No Service selects it"],
+    );
+    check(
+        "describe nobody -f -",
+        REVIEWS,
+        2,
+        &["there is no pod `nobody`"],
+    );
+}
+
 #[test]
 fn a_closed_pipe_is_no_failure() {
     let mut child = spawn("proxy-config all -f - -o json");

@@ -19,6 +19,8 @@
 
 mod config;
 #[doc(hidden)]
+pub mod describe;
+#[doc(hidden)]
 pub mod explain;
 mod export;
 mod lab;

@@ -6,6 +6,8 @@
 mod macros;
 pub(crate) mod check;
 pub(crate) mod decode;
+#[cfg(test)]
+mod manual;
 pub mod notation;
 mod scalar;
 

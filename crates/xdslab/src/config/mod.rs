@@ -15,10 +15,9 @@ use translate::Translation;
 use xds::{Layer, Node, Snapshot};
 
 pub use filter::Filter;
+pub(crate) use routes::path as route_path;
 pub use table::{Row, Table};
-
-/// The listener that takes a pod's incoming connections.
-const INBOUND_LISTENER: &str = "virtualInbound";
+pub(crate) use table::{credit, text};
 
 /// A part of a proxy's configuration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,11 +1,11 @@
 //! A summary of route configurations, a row for each route.
 
 use source::Order;
-use translate::PASSTHROUGH_CLUSTER;
+use translate::{INBOUND_LISTENER, PASSTHROUGH_CLUSTER};
 use xds::{Node, Origin, Snapshot};
 
 use super::table::{credited, text, texts};
-use super::{Filter, INBOUND_LISTENER, Row, Section, Table};
+use super::{Filter, Row, Section, Table};
 
 /// Like Envoy, counts the tables inside listeners, but a sidecar's inbound ones only by name.
 pub(super) fn select(snapshot: &Snapshot, filter: &Filter) -> Vec<Node> {

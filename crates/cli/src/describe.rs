@@ -1,0 +1,36 @@
+//! `xdslab describe`.
+
+use xdslab::ASSUMED_FILE;
+
+use crate::input::Manifests;
+use crate::proxy_config::namespace_first;
+use crate::{Failure, Printer, report};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A pod, or a workload for its first pod
+    #[arg(value_name = "POD[.NS]")]
+    pod: String,
+    #[command(flatten)]
+    manifests: Manifests,
+}
+
+pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
+    let scenario = args.manifests.scenario()?;
+    let (lab, sound) = report::load(&scenario);
+    for fact in lab.describe(Some(&namespace_first(&args.pod)))? {
+        let place = fact
+            .lines
+            .map(|lines| match scenario.files.get(lines.file) {
+                Some(file) => format!(" ({}:{})", file.name, lines.first),
+                None => format!(" ({ASSUMED_FILE})"),
+            });
+        let indent = "  ".repeat(fact.depth.into());
+        out.line(&format!(
+            "{indent}{}{}",
+            fact.text,
+            place.unwrap_or_default()
+        ));
+    }
+    Ok(sound)
+}
