@@ -19,10 +19,38 @@ pub(crate) struct Redirect {
     strips_query: bool,
 }
 
-/// The URL that the client asked for, under `scheme` if one is given.
+/// The URL that the client asked for. Under a `scheme` that is given, its port always stays.
 pub(crate) fn own_url(request: &Request, scheme: Option<&str>) -> SmolStr {
-    let scheme = scheme.unwrap_or(&request.scheme);
-    format_smolstr!("{scheme}://{}{}", request.authority, request.path)
+    let (scheme, authority) = match scheme {
+        Some(scheme) => (scheme, &*request.authority),
+        None => (
+            &*request.scheme,
+            kept_authority(request, &request.scheme, false),
+        ),
+    };
+    format_smolstr!("{scheme}://{authority}{}", request.path)
+}
+
+/// The request's port goes if there is a new one, or if it was the default of a scheme that changes.
+fn kept_authority<'a>(request: &'a Request, scheme: &str, has_new_port: bool) -> &'a str {
+    let authority = request.authority.as_str();
+    let colon = match authority.starts_with('[') {
+        true => authority.rfind("]:").map(|bracket| bracket + 1),
+        false => authority.rfind(':'),
+    };
+    let (host, port) = authority.split_at(colon.unwrap_or(authority.len()));
+    let old = request.headers.get("x-forwarded-proto").unwrap_or_default();
+    let is_default = match port {
+        ":80" => old.eq_ignore_ascii_case("http"),
+        ":443" => old.eq_ignore_ascii_case("https"),
+        _ => false,
+    };
+    let outdated = is_default && scheme != old;
+    if outdated || has_new_port {
+        host
+    } else {
+        authority
+    }
 }
 
 impl Redirect {
@@ -60,33 +88,11 @@ impl Redirect {
         let host = self
             .host
             .as_deref()
-            .unwrap_or_else(|| self.kept_authority(request, scheme));
+            .unwrap_or_else(|| kept_authority(request, scheme, self.port.is_some()));
         let port = self.port.map(|port| format!(":{port}")).unwrap_or_default();
         let target = self.target(&request.path);
         let slash = if target.starts_with('/') { "" } else { "/" };
         format_smolstr!("{scheme}://{host}{port}{slash}{target}")
-    }
-
-    /// The request's port goes if there is a new one, or if it was the default of a scheme that changes.
-    fn kept_authority<'a>(&self, request: &'a Request, scheme: &str) -> &'a str {
-        let authority = request.authority.as_str();
-        let colon = match authority.starts_with('[') {
-            true => authority.rfind("]:").map(|bracket| bracket + 1),
-            false => authority.rfind(':'),
-        };
-        let (host, port) = authority.split_at(colon.unwrap_or(authority.len()));
-        let old = request.headers.get("x-forwarded-proto").unwrap_or_default();
-        let is_default = match port {
-            ":80" => old.eq_ignore_ascii_case("http"),
-            ":443" => old.eq_ignore_ascii_case("https"),
-            _ => false,
-        };
-        let outdated = is_default && scheme != old;
-        if outdated || self.port.is_some() {
-            host
-        } else {
-            authority
-        }
     }
 
     fn target(&self, old: &str) -> SmolStr {

@@ -157,6 +157,19 @@ fn redirects_follow_the_forwarded_protocol_and_rewrite_the_request() {
         "location",
         "https://a:80/",
     );
+    let created = "match: {prefix: /}, direct_response: {status: 201}";
+    check(
+        created,
+        "/ host=a:443 x-forwarded-proto=HTTPS",
+        "location",
+        "https://a/",
+    );
+    check(
+        created,
+        "/ host=a:443 x-forwarded-proto=https",
+        "location",
+        "https://a:443/",
+    );
     let new_port = "match: {prefix: /}, redirect: {port_redirect: 81}";
     check(new_port, "/ host=[::1]:80:", "location", "http://[::1]:81/");
     let rewrite = "match: {prefix: /a}, redirect: {prefix_rewrite: /b}";
