@@ -22,6 +22,10 @@ pub enum Tab {
     Config,
     /// The counters, which are a part of Config.
     Stats,
+    /// One of istioctl's tables, which are a part of Config.
+    Table,
+    /// The summary of the pod, which is a part of Config.
+    Describe,
     Problems,
 }
 
@@ -54,6 +58,9 @@ pub struct View {
     /// Where in it: a virtual host's name, then a route's index.
     #[serde(skip_serializing_if = "is_default")]
     pub part: Vec<String>,
+    /// The table that Config shows, as what follows `istioctl proxy-config`: `route --name 9080`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub table: String,
     /// The open step of a lesson. Once it is set, the scenario's files are the learner's.
     #[serde(skip_serializing_if = "is_default")]
     pub step: Option<usize>,
