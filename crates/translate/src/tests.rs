@@ -1,5 +1,7 @@
 //! YAML in; routes, fates, origins and findings out, as a user would read them.
 
+mod policies;
+
 use source::{Sources, Span};
 use xds::{Layer, Node, Origin};
 
@@ -35,7 +37,8 @@ fn lab(resources: &[String]) -> Lab {
     let mut loaded = Vec::new();
     for document in sources.documents() {
         let read = manifest::read(document);
-        assert_eq!(read.diagnostics, []);
+        let mut said = read.diagnostics.iter();
+        assert_eq!(said.find(|it| it.code != "not-simulated"), None);
         loaded.extend(read.resources);
     }
     let mesh = Mesh::new(&loaded);

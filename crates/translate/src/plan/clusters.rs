@@ -1,5 +1,6 @@
 //! A cluster for each service port and subset, and how it finds its endpoints.
 
+mod http_version;
 mod locality;
 mod topology;
 mod transport;
@@ -7,10 +8,11 @@ mod verdicts;
 
 use std::rc::Rc;
 
-use manifest::{Algorithm, H2Upgrade, LoadBalancer, PortRef, Subset};
+use manifest::{Algorithm, LoadBalancer, PortRef, Subset};
 use smol_str::SmolStr;
 use source::Span;
 
+pub(crate) use self::http_version::HttpVersion;
 pub(crate) use self::locality::Group;
 use self::locality::Preference;
 use self::topology::Topology;
@@ -48,14 +50,6 @@ pub(crate) enum Discovery<'a> {
     Dialled { port: Option<u16> },
     /// Envoy looks up the host of each request.
     Requested,
-}
-
-/// The version that requests are sent on in, and the text that asks for it.
-#[derive(Clone, Copy)]
-pub(crate) enum HttpVersion {
-    Http1,
-    Http2(Span),
-    AsReceived(Span),
 }
 
 /// A service, as one proxy is to call it.
@@ -132,7 +126,7 @@ impl<'a> Callee<'a> {
             policy,
             identities: self.identities.clone(),
             discovery: self.discovery(port, subset, &policy, &preference)?,
-            http_version: self.http_version(port, &policy),
+            http_version: HttpVersion::outbound(port, policy.connection_pool, settings),
             transport: self.transport(port, subset, &policy),
             marks_sidecars: self.marks_sidecars(port, subset),
             weighs_localities: preference.weighs_localities(),
@@ -194,25 +188,6 @@ impl<'a> Callee<'a> {
             (endpoint.ready || with_unready) && subset.is_none_or(|it| topology.has(&it.labels))
         };
         self.service.members(port).filter(wanted).collect()
-    }
-
-    fn http_version(&self, port: &Port, policy: &Policy) -> HttpVersion {
-        let http = policy.connection_pool.and_then(|pool| pool.http.as_ref());
-        let keep = http.and_then(|http| http.use_client_protocol.as_ref());
-        if let Some(keep) = keep.filter(|keep| keep.value) {
-            return HttpVersion::AsReceived(keep.span);
-        }
-        let upgrade = http.and_then(|http| http.h2_upgrade_policy.as_ref());
-        match (port.protocol, upgrade.map(|it| (it.value, it.span))) {
-            (Protocol::Http2, _) => HttpVersion::Http2(port.span),
-            (Protocol::Sniffed, _) => HttpVersion::AsReceived(port.span),
-            (_, Some((H2Upgrade::Upgrade, span))) => HttpVersion::Http2(span),
-            (Protocol::Http, None | Some((H2Upgrade::Default, _))) => {
-                let for_mesh = self.scope.settings.h2_upgrade;
-                for_mesh.map_or(HttpVersion::Http1, HttpVersion::Http2)
-            }
-            _ => HttpVersion::Http1,
-        }
     }
 }
 

@@ -2,8 +2,10 @@
 
 use source::Order;
 
-use crate::mesh::Target;
-use crate::{INBOUND_CAPTURE_PORT, Mesh, OUTBOUND_CAPTURE_PORT, Pod, Protocol, Service};
+use crate::mesh::{DestinationRules, Policy, Target};
+use crate::{
+    INBOUND_CAPTURE_PORT, Mesh, OUTBOUND_CAPTURE_PORT, Pod, Protocol, ResourceId, Service,
+};
 
 /// The proxy's own: capture, health and metrics.
 const RESERVED_PORTS: [u16; 4] = [OUTBOUND_CAPTURE_PORT, INBOUND_CAPTURE_PORT, 15021, 15090];
@@ -31,6 +33,9 @@ pub(crate) struct InboundPort<'a> {
     pub target: Target<'a>,
     /// All that lead here from the same Service port number, which telemetry reports.
     pub services: Vec<&'a Service>,
+    /// The DestinationRule whose connection pool also limits the server's side.
+    pub rule: Option<ResourceId>,
+    pub policy: Policy<'a>,
     /// Empty on a port that the proxy keeps for itself.
     pub chains: Vec<InboundChain>,
 }
@@ -55,14 +60,21 @@ pub(crate) enum Wrapping {
 pub(crate) fn inbound<'a>(mesh: &'a Mesh, proxy: &Pod) -> Inbound<'a> {
     let mut targets = mesh.targets(proxy);
     targets.order_by_key(|target| target.number);
+    let rules = DestinationRules::new(mesh);
     let by_port = targets.chunk_by(|one, other| one.number == other.number);
     Inbound {
         unlisted: chains(Protocol::Sniffed),
-        ports: by_port.filter_map(port).collect(),
+        ports: by_port
+            .filter_map(|targets| port(targets, &rules, proxy))
+            .collect(),
     }
 }
 
-fn port<'a>(targets: &[Target<'a>]) -> Option<InboundPort<'a>> {
+fn port<'a>(
+    targets: &[Target<'a>],
+    rules: &DestinationRules<'a>,
+    proxy: &Pod,
+) -> Option<InboundPort<'a>> {
     let target = *targets.first()?;
     let alike = (targets.iter()).filter(|it| it.port.number == target.port.number);
     let mut services: Vec<_> = alike.map(|it| it.service).collect();
@@ -72,7 +84,12 @@ fn port<'a>(targets: &[Target<'a>]) -> Option<InboundPort<'a>> {
     } else {
         chains(target.port.protocol)
     };
+    let rule = rules.for_namespace(target.service, &proxy.namespace);
+    let rule = rule.filter(|rule| rule.policy.is_some());
+    let policy = rule.map(|rule| rule.cluster_policy(None, target.port.number));
     Some(InboundPort {
+        rule: rule.map(|rule| rule.id().clone()),
+        policy: policy.unwrap_or_default(),
         target,
         services,
         chains,

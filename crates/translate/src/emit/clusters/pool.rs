@@ -165,12 +165,12 @@ fn http_options() -> Message {
 }
 
 /// Speak whichever HTTP version the app spoke.
-pub(super) fn as_downstream() -> Message {
+pub(in crate::emit) fn as_downstream() -> Message {
     let either = marker("http_protocol_options").set("http2_protocol_options", Message::new());
     http_options().set("use_downstream_protocol_config", either)
 }
 
-pub(super) fn by_extension(options: Message) -> Message {
+pub(in crate::emit) fn by_extension(options: Message) -> Message {
     only(
         "envoy.extensions.upstreams.http.v3.HttpProtocolOptions",
         options,
