@@ -16,6 +16,8 @@ pub struct KindInfo {
     /// The versions that a cluster serves, the preferred one first.
     pub versions: &'static [&'static str],
     pub spec: Type,
+    /// It has no `spec`: those fields stand beside `metadata`.
+    pub flat: bool,
     /// An unmodelled kind is validated, and gets a notice.
     pub status: Status,
     /// Takes the whole resource.
@@ -33,8 +35,20 @@ impl KindInfo {
             group,
             versions: &["v1"],
             spec: Spec::TYPE,
+            flat: false,
             status: Status::Modelled,
             decode,
+        }
+    }
+
+    const fn flat<Fields: Decode>(
+        name: &'static str,
+        group: &'static str,
+        decode: fn(&Node) -> Kind,
+    ) -> Self {
+        KindInfo {
+            flat: true,
+            ..Self::new::<Fields>(name, group, decode)
         }
     }
 
@@ -84,6 +98,22 @@ pub static KINDS: &[KindInfo] = &[
     KindInfo::new::<Workload>("Deployment", "apps", |node| Kind::Deployment(spec(node))),
     KindInfo::new::<Workload>("StatefulSet", "apps", |node| Kind::StatefulSet(spec(node))),
     KindInfo::new::<Workload>("DaemonSet", "apps", |node| Kind::DaemonSet(spec(node))),
+    KindInfo::new::<Workload>("ReplicaSet", "apps", |node| Kind::ReplicaSet(spec(node))),
+    KindInfo::new::<Workload>("ReplicationController", "", |node| {
+        Kind::ReplicationController(spec(node))
+    }),
+    KindInfo::new::<Workload>("Job", "batch", |node| Kind::Job(spec(node))),
+    KindInfo::new::<crate::Opaque>("Node", "", |_| Kind::Node),
+    KindInfo::flat::<crate::Endpoints>("Endpoints", "", |node| Kind::Endpoints(whole(node))),
+    KindInfo::flat::<crate::EndpointSlice>("EndpointSlice", "discovery.k8s.io", |node| {
+        Kind::EndpointSlice(whole(node))
+    }),
+    KindInfo::networking::<crate::ServiceEntry>("ServiceEntry", |node| {
+        Kind::ServiceEntry(spec(node))
+    }),
+    KindInfo::networking::<crate::WorkloadEntry>("WorkloadEntry", |node| {
+        Kind::WorkloadEntry(spec(node))
+    }),
     KindInfo::networking::<DestinationRule>("DestinationRule", |node| {
         Kind::DestinationRule(spec(node))
     }),
@@ -102,25 +132,20 @@ pub static KINDS: &[KindInfo] = &[
     .unmodelled(),
 ];
 
+fn whole<T: Decode>(resource: &Node) -> T {
+    T::decode(&resource.value, resource.span)
+}
+
 fn spec<T: Decode>(resource: &Node) -> T {
     field(&resource.value, "spec", resource.span)
 }
 
 /// Kinds that can change an outcome but are not read, by API group. All other kinds are inert.
 pub static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
-    ("", &["Endpoints", "ReplicationController"]),
-    ("discovery.k8s.io", &["EndpointSlice"]),
     ("networking.k8s.io", &["Ingress", "NetworkPolicy"]),
     (
         "networking.istio.io",
-        &[
-            "ServiceEntry",
-            "Sidecar",
-            "WorkloadEntry",
-            "WorkloadGroup",
-            "EnvoyFilter",
-            "ProxyConfig",
-        ],
+        &["Sidecar", "WorkloadGroup", "EnvoyFilter", "ProxyConfig"],
     ),
     ("security.istio.io", &["RequestAuthentication"]),
     ("extensions.istio.io", &["WasmPlugin", "TrafficExtension"]),

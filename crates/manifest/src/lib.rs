@@ -16,12 +16,12 @@ mod values;
 
 pub use istio::mesh_config::*;
 pub use istio::{
-    destination_rule::*, http_action::*, load_balancer::*, tcp_route::*, traffic_policy::*,
-    virtual_service::*,
+    destination_rule::*, http_action::*, load_balancer::*, service_entry::*, tcp_route::*,
+    traffic_policy::*, virtual_service::*,
 };
 pub use istio::{gateway::*, security::*};
 pub use kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
-pub use kubernetes::{service::*, workload::*};
+pub use kubernetes::{endpoints::*, service::*, workload::*};
 pub use library::{Contents, Library};
 pub use mesh_config::MESH_CONFIG;
 pub use read::{Loaded, read};

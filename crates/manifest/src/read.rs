@@ -33,6 +33,8 @@ messages! {
         annotations: Labels = "annotations",
         /// When the resource was created. The older of two conflicting resources wins.
         creation_time: Option<Text> = "creationTimestamp",
+        /// The resources that this one belongs to.
+        owners: Vec<crate::OwnerReference> = "ownerReferences",
     }
 }
 
@@ -192,7 +194,7 @@ fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Di
     };
     for (key, expected) in [
         ("metadata", Metadata::TYPE),
-        ("spec", info.spec),
+        ("spec", if info.flat { Type::Any } else { info.spec }),
         ("status", status),
     ] {
         let name = format!("`{key}`");
@@ -219,6 +221,14 @@ fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Di
             )),
         }
     }
+    if info.flat {
+        let place = Place {
+            name: info.name,
+            key_span: kind_span,
+            outer: None,
+        };
+        check(node, info.spec, &place, found);
+    }
     if info.is_istio() {
         let strays = node
             .entries()
@@ -244,7 +254,7 @@ fn stray_field(entry: &Entry, info: &KindInfo) -> Diagnostic {
 fn decode(node: &Node, kind: Kind, default_namespace: &str) -> Resource {
     let written: Metadata = field(&node.value, "metadata", node.span);
     let namespace = match written.namespace {
-        _ if kind == Kind::Namespace => "".into(),
+        _ if matches!(kind, Kind::Namespace | Kind::Node) => "".into(),
         Some(namespace) if !namespace.is_empty() => namespace.value,
         _ => default_namespace.into(),
     };
@@ -254,6 +264,7 @@ fn decode(node: &Node, kind: Kind, default_namespace: &str) -> Resource {
         labels,
         annotations,
         creation_time,
+        owners,
         ..
     } = written;
     let meta = Meta {
@@ -263,6 +274,8 @@ fn decode(node: &Node, kind: Kind, default_namespace: &str) -> Resource {
         labels,
         annotations,
         creation_time,
+        controller: (owners.into_iter())
+            .find(|it| it.controller.as_ref().is_some_and(|is| is.value)),
     };
     Resource {
         meta,

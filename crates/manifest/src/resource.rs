@@ -23,6 +23,8 @@ pub struct Meta {
     pub annotations: Labels,
     /// RFC 3339 in UTC, so that the order of the texts is the order in time.
     pub creation_time: Option<Text>,
+    /// The resource that made this one.
+    pub controller: Option<crate::OwnerReference>,
 }
 
 /// A resource's `spec`; for a Pod, its `spec` and `status`.
@@ -36,6 +38,14 @@ pub enum Kind {
     Deployment(Workload),
     StatefulSet(Workload),
     DaemonSet(Workload),
+    ReplicaSet(Workload),
+    ReplicationController(Workload),
+    Job(Workload),
+    Node,
+    Endpoints(crate::Endpoints),
+    EndpointSlice(crate::EndpointSlice),
+    ServiceEntry(crate::ServiceEntry),
+    WorkloadEntry(crate::WorkloadEntry),
     DestinationRule(DestinationRule),
     VirtualService(VirtualService),
     Gateway(crate::Gateway),
@@ -44,6 +54,19 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Its `spec`, if it makes pods from a template.
+    pub fn workload(&self) -> Option<&Workload> {
+        match self {
+            Kind::Deployment(spec)
+            | Kind::StatefulSet(spec)
+            | Kind::DaemonSet(spec)
+            | Kind::ReplicaSet(spec)
+            | Kind::ReplicationController(spec)
+            | Kind::Job(spec) => Some(spec),
+            _ => None,
+        }
+    }
+
     /// As written after `kind:`.
     pub fn name(&self) -> &'static str {
         match self {
@@ -54,6 +77,14 @@ impl Kind {
             Kind::Deployment(_) => "Deployment",
             Kind::StatefulSet(_) => "StatefulSet",
             Kind::DaemonSet(_) => "DaemonSet",
+            Kind::Node => "Node",
+            Kind::ReplicaSet(_) => "ReplicaSet",
+            Kind::ReplicationController(_) => "ReplicationController",
+            Kind::Job(_) => "Job",
+            Kind::Endpoints(_) => "Endpoints",
+            Kind::EndpointSlice(_) => "EndpointSlice",
+            Kind::ServiceEntry(_) => "ServiceEntry",
+            Kind::WorkloadEntry(_) => "WorkloadEntry",
             Kind::DestinationRule(_) => "DestinationRule",
             Kind::VirtualService(_) => "VirtualService",
             Kind::Gateway(_) => "Gateway",

@@ -58,6 +58,23 @@ impl<'a, T> IntoIterator for &'a Map<T> {
 }
 
 impl Labels {
+    /// Adds the label, or replaces its value.
+    pub fn set(&mut self, key: &str, value: Text) {
+        let (place, span) = (
+            self.0.binary_search_by(|pair| pair.key.as_str().cmp(key)),
+            value.span,
+        );
+        let pair = Pair {
+            key: key.into(),
+            value,
+            span,
+        };
+        match place {
+            Ok(index) => self.0[index] = pair,
+            Err(index) => self.0.insert(index, pair),
+        }
+    }
+
     pub fn text(&self, key: &str) -> Option<&str> {
         self.get(key).map(|text| text.as_str())
     }

@@ -3,10 +3,12 @@
 use std::net::{IpAddr, Ipv4Addr};
 
 use smol_str::{SmolStr, format_smolstr};
-use translate::{Mesh, Service, Settings};
+use translate::{Mesh, Pod, Resolution, Service, Settings};
 
 /// Where every name outside the cluster leads.
 pub(crate) const OUTSIDE: Ipv4Addr = Ipv4Addr::new(203, 0, 113, 10);
+/// ExternalName Services may lead to one another, even in a circle.
+const LONGEST_ALIAS_CHAIN: usize = 16;
 
 /// The full cluster names that a pod in `namespace` tries for `host`, in the order of its search list.
 pub fn service_hosts(host: &str, namespace: &str, settings: &Settings) -> Vec<SmolStr> {
@@ -23,35 +25,84 @@ pub fn service_hosts(host: &str, namespace: &str, settings: &Settings) -> Vec<Sm
 }
 
 /// `None` for a cluster name that does not exist. `host` is in lower case.
+///
+/// A ServiceEntry adds no names: istiod knows them, but the cluster's DNS does not.
 pub(crate) fn resolve(mesh: &Mesh, host: &str, namespace: &str) -> Option<IpAddr> {
+    let mut host = SmolStr::from(host);
+    for _ in 0..LONGEST_ALIAS_CHAIN {
+        match answer(mesh, &host, namespace)? {
+            Record::Address(ip) => return Some(ip),
+            // The search list does not apply to an alias's target.
+            Record::Alias(name) => host = format_smolstr!("{}.", name.trim_end_matches('.')),
+        }
+    }
+    None
+}
+
+enum Record<'a> {
+    Address(IpAddr),
+    Alias(&'a str),
+}
+
+fn answer<'a>(mesh: &'a Mesh, host: &str, namespace: &str) -> Option<Record<'a>> {
     if let Ok(address) = host.parse() {
-        return Some(address);
+        return Some(Record::Address(address));
     }
     let name = host.strip_suffix('.').unwrap_or(host);
     if name == "localhost" {
-        return Some(Ipv4Addr::LOCALHOST.into());
+        return Some(Record::Address(Ipv4Addr::LOCALHOST.into()));
     }
     let candidates = service_hosts(host, namespace, mesh.settings());
     let found = candidates.iter().find_map(|full| look_up(mesh, full));
-    found.or_else(|| (!is_cluster_name(name, mesh.settings())).then_some(OUTSIDE.into()))
+    let outside = Record::Address(OUTSIDE.into());
+    found.or_else(|| (!is_cluster_name(name, mesh.settings())).then_some(outside))
 }
 
-fn look_up(mesh: &Mesh, full: &str) -> Option<IpAddr> {
-    let ready_pod = |service: &Service, name: Option<&str>| {
-        let mut ready = service.pods.iter().filter(|pod| pod.ready);
-        Some(
-            ready
-                .find(|pod| name.is_none_or(|name| pod.name == name))?
-                .ip,
-        )
-    };
-    // A headless Service's name stands for its pods, and each pod has a name of its own under it.
-    if let Some(service) = mesh.service(full) {
-        return service.cluster_ip.or_else(|| ready_pod(service, None));
+fn look_up<'a>(mesh: &'a Mesh, full: &str) -> Option<Record<'a>> {
+    let service = |host| mesh.service(host).filter(|it| it.is_kubernetes());
+    if let Some(service) = service(full) {
+        return match &service.resolution {
+            Resolution::Alias(name) => Some(Record::Alias(name)),
+            _ => (service.cluster_ip.or_else(|| member(service, None))).map(Record::Address),
+        };
     }
-    let (pod, parent) = full.split_once('.')?;
-    let headless = mesh.service(parent).filter(|it| it.cluster_ip.is_none())?;
-    ready_pod(headless, Some(pod))
+    let (first, parent) = full.split_once('.')?;
+    let address = match service(parent) {
+        Some(headless) if headless.resolution == Resolution::Passthrough => {
+            member(headless, Some(first))
+        }
+        // As in `10-244-0-5.default.pod.cluster.local`.
+        _ => {
+            let zone = parent.split_once('.')?.1.strip_prefix("pod.")?;
+            dashed(first).filter(|_| zone == mesh.settings().cluster_domain)
+        }
+    };
+    address.map(Record::Address)
+}
+
+/// A headless Service's name stands for its endpoints, and each has a name of its own under it.
+fn member(service: &Service, name: Option<&str>) -> Option<IpAddr> {
+    let is_named = |ip: IpAddr, pod: Option<&Pod>| {
+        name.is_none_or(|name| dashed(name) == Some(ip) || pod.is_some_and(|pod| pod.name == name))
+    };
+    for port in &service.ports {
+        for endpoint in service.kubernetes_endpoints(port) {
+            let ip = endpoint.address()?.ip();
+            if is_named(ip, endpoint.pod.as_deref()) {
+                return Some(ip);
+            }
+        }
+    }
+    // It may have no ports at all.
+    let mut pods = service.pods.iter();
+    Some(
+        pods.find(|pod| pod.ready && is_named(pod.ip, Some(pod)))?
+            .ip,
+    )
+}
+
+fn dashed(label: &str) -> Option<IpAddr> {
+    label.replace('-', ".").parse().ok()
 }
 
 fn is_cluster_name(name: &str, settings: &Settings) -> bool {

@@ -16,11 +16,13 @@ messages! {
         /// The ports that clients call.
         ports: Vec<ServicePort> = "ports",
         /// Whether pods that are not ready get traffic too.
-        publish_not_ready_addresses: Option<Spanned<bool>> = "publishNotReadyAddresses" [unmodelled],
+        publish_not_ready_addresses: Option<Spanned<bool>> = "publishNotReadyAddresses",
         /// The DNS name for which an ExternalName Service is an alias.
-        external_name: Option<Text> = "externalName" [unmodelled],
+        external_name: Option<Text> = "externalName",
         /// A preference for nearby endpoints.
-        traffic_distribution: Option<Text> = "trafficDistribution" [unmodelled],
+        traffic_distribution: Option<Text> = "trafficDistribution",
+        /// `Local` keeps traffic on the caller's node, which is not modelled. The default is `Cluster`.
+        internal_traffic_policy: Option<Text> = "internalTrafficPolicy",
     }
 
     open struct ServicePort {

@@ -12,10 +12,12 @@ messages! {
         status: Option<PodStatus> = "status",
     }
 
-    /// The `spec` of a Deployment, StatefulSet or DaemonSet.
+    /// The `spec` of a Deployment, or of another kind that makes pods.
     open struct Workload {
         /// How many pods to run. The default is 1.
         replicas: Option<Spanned<u32>> = "replicas",
+        /// How many pods a Job runs at once. The default is 1.
+        parallelism: Option<Spanned<u32>> = "parallelism",
         /// The headless Service that gives a StatefulSet's pods their DNS names.
         service_name: Option<Text> = "serviceName",
         /// What each pod looks like.
@@ -72,6 +74,15 @@ messages! {
         phase: Option<Text> = "phase",
         /// The pod's conditions. `Ready` decides whether it gets traffic.
         conditions: Vec<PodCondition> = "conditions",
+    }
+
+    open struct OwnerReference {
+        /// It is the owner's kind.
+        kind: Text = "kind",
+        /// It is the owner's name.
+        name: Text = "name",
+        /// Whether the owner made this resource and looks after it.
+        controller: Option<Spanned<bool>> = "controller",
     }
 
     open struct PodCondition {

@@ -12,7 +12,10 @@ mod names;
 mod peer_authentication;
 mod policy_target;
 mod regex;
+mod service;
+mod service_entry;
 mod virtual_service;
+mod workload_entry;
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -32,6 +35,9 @@ pub(crate) fn validate(resource: &Resource, found: &mut Vec<Diagnostic>) {
         Kind::Gateway(spec) => gateway::check(spec, &resource.meta, report),
         Kind::PeerAuthentication(spec) => peer_authentication::check(spec, &resource.meta, report),
         Kind::AuthorizationPolicy(spec) => authorization::check(spec, &resource.meta, report),
+        Kind::Service(spec) => service::check(spec, report),
+        Kind::ServiceEntry(spec) => service_entry::check(spec, &resource.meta, report),
+        Kind::WorkloadEntry(spec) => workload_entry::check(spec, &resource.meta, report),
         _ => {}
     }
 }

@@ -57,10 +57,7 @@ pub fn assume(resources: &[Rc<Resource>], usage: &Usage, settings: &Settings) ->
 fn pod_labels(resource: &Resource) -> Option<Option<&Labels>> {
     match &resource.kind {
         Kind::Pod(_) => Some(Some(&resource.meta.labels)),
-        Kind::Deployment(workload) | Kind::StatefulSet(workload) | Kind::DaemonSet(workload) => {
-            Some(workload.template.metadata.as_ref().map(|meta| &meta.labels))
-        }
-        _ => None,
+        other => Some((other.workload()?.template.metadata.as_ref()).map(|meta| &meta.labels)),
     }
 }
 

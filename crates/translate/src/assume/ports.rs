@@ -1,6 +1,6 @@
 //! Which in-cluster hosts the rules name, and the ports that each must have.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use manifest::{Destination, HttpRoute, Kind, Resource, VirtualService};
@@ -31,6 +31,8 @@ impl Host {
 
 struct Hosts<'a> {
     by_name: BTreeMap<ServiceName, Host>,
+    /// The hosts that ServiceEntries have, and that so need no Service.
+    entered: HashSet<&'a str>,
     settings: &'a Settings,
 }
 
@@ -41,7 +43,17 @@ pub(super) fn by_host(
     settings: &Settings,
 ) -> Vec<(ServiceName, Ports)> {
     let by_name = BTreeMap::new();
-    let mut hosts = Hosts { by_name, settings };
+    let mut entered = HashSet::new();
+    for resource in resources {
+        if let Kind::ServiceEntry(entry) = &resource.kind {
+            entered.extend(entry.hosts.iter().map(|host| host.as_str()));
+        }
+    }
+    let mut hosts = Hosts {
+        by_name,
+        entered,
+        settings,
+    };
     resources.iter().for_each(|resource| hosts.read(resource));
     for (name, port) in &usage.calls {
         if let Some(host) = hosts.by_name.get_mut(name) {
@@ -92,6 +104,12 @@ impl Hosts<'_> {
     }
 
     fn named(&mut self, host: &str, namespace: &str) -> Option<(ServiceName, &mut Host)> {
+        if self
+            .entered
+            .contains(&*self.settings.full_host(host, namespace))
+        {
+            return None;
+        }
         let name = ServiceName::of_host(host, namespace, self.settings)?;
         let new = Host {
             rank: self.by_name.len(),

@@ -55,7 +55,7 @@ pub(super) fn in_force(applied: &[Rc<Resource>], found: &mut Vec<Diagnostic>) ->
 }
 
 /// One that has no creation time is yet to be created, so it is the youngest.
-fn age(resource: &Resource) -> (bool, Option<&str>) {
+pub(super) fn age(resource: &Resource) -> (bool, Option<&str>) {
     let time = resource.meta.creation_time.as_ref();
     (time.is_none(), time.map(|time| time.as_str()))
 }

@@ -3,10 +3,11 @@
 use std::net::{IpAddr, SocketAddr};
 use std::rc::Rc;
 
-use manifest::Labels;
+use manifest::{Labels, Text};
 use smol_str::SmolStr;
 use source::Span;
 
+use super::pod::WORKLOAD_NAME;
 use super::{Locality, Pod};
 use crate::Settings;
 
@@ -31,6 +32,8 @@ pub struct Endpoint {
     /// The workload's name and namespace, for metrics. Empty where there is none.
     pub workload: SmolStr,
     pub namespace: SmolStr,
+    /// It is a WorkloadEntry, or a ServiceEntry's own, so nothing reports on its health.
+    pub from_entry: bool,
     pub pod: Option<Rc<Pod>>,
     /// The pod, WorkloadEntry or list item as written.
     pub span: Span,
@@ -43,6 +46,16 @@ pub enum EndpointHost {
     Name(SmolStr),
     /// The path of a Unix socket.
     Socket(SmolStr),
+}
+
+impl EndpointHost {
+    pub(super) fn parse(address: &str) -> EndpointHost {
+        match (address.parse(), address.strip_prefix("unix://")) {
+            (Ok(ip), _) => EndpointHost::Ip(ip),
+            (_, Some(path)) => EndpointHost::Socket(path.into()),
+            _ => EndpointHost::Name(address.into()),
+        }
+    }
 }
 
 impl Endpoint {
@@ -61,23 +74,43 @@ impl Endpoint {
             has_sidecar: false,
             workload: SmolStr::default(),
             namespace: SmolStr::default(),
+            from_entry: false,
             pod: None,
             span,
         }
     }
 
-    pub(super) fn of_pod(pod: &Rc<Pod>, port: u16, settings: &Settings) -> Endpoint {
-        Endpoint {
+    pub(super) fn of_pod(pod: &Rc<Pod>, settings: &Settings) -> Endpoint {
+        let mut endpoint = Endpoint {
             labels: pod.labels.clone(),
             locality: pod.locality.clone(),
             node: pod.node.clone(),
             ready: pod.ready,
             identity: Some(pod.identity(settings)),
             has_sidecar: pod.has_sidecar(),
-            workload: pod.workload.clone(),
+            workload: (pod.label(&[WORKLOAD_NAME])).map_or(pod.workload.clone(), Into::into),
             namespace: pod.namespace.clone(),
             pod: Some(pod.clone()),
-            ..Endpoint::bare(EndpointHost::Ip(pod.ip), port, pod.span)
+            ..Endpoint::bare(EndpointHost::Ip(pod.ip), 0, pod.span)
+        };
+        endpoint.label_topology(settings);
+        endpoint
+    }
+
+    /// istiod adds these labels, so that a subset can pick endpoints by where they run.
+    pub(super) fn label_topology(&mut self, settings: &Settings) {
+        for (key, value) in [
+            ("topology.kubernetes.io/region", &self.locality.region),
+            ("topology.kubernetes.io/zone", &self.locality.zone),
+            ("topology.istio.io/subzone", &self.locality.subzone),
+            ("topology.istio.io/cluster", &settings.cluster_id),
+            ("topology.istio.io/network", &self.network),
+            ("kubernetes.io/hostname", &self.node),
+        ] {
+            if !value.is_empty() {
+                let (value, span) = (value.clone(), self.span);
+                self.labels.set(key, Text { value, span });
+            }
         }
     }
 

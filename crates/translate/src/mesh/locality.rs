@@ -22,6 +22,27 @@ impl Locality {
         }
     }
 
+    pub(super) fn of_node(labels: &manifest::Labels) -> Locality {
+        let part = |names: &[&str]| {
+            names
+                .iter()
+                .find_map(|name| labels.text(name))
+                .unwrap_or_default()
+                .into()
+        };
+        Locality {
+            region: part(&[
+                "topology.kubernetes.io/region",
+                "failure-domain.beta.kubernetes.io/region",
+            ]),
+            zone: part(&[
+                "topology.kubernetes.io/zone",
+                "failure-domain.beta.kubernetes.io/zone",
+            ]),
+            subzone: part(&["topology.istio.io/subzone"]),
+        }
+    }
+
     /// A label's value cannot hold slashes, so there the parts are joined by dots.
     pub(super) fn from_labels(labels: &manifest::Labels) -> Option<Locality> {
         let names = ["topology.istio.io/locality", "istio-locality"];

@@ -1,18 +1,21 @@
 //! The cluster as istiod knows it: Services, pods and rules, indexed.
 
 mod addresses;
+mod backends;
 mod config;
 mod destination_rules;
 mod destinations;
 mod endpoint;
 mod injection;
 mod kube_services;
-mod label_index;
 mod locality;
 mod pod;
 mod policy;
-mod protocol;
+pub(crate) mod protocol;
+mod registry;
 mod service;
+mod service_entries;
+mod slices;
 mod targets;
 mod workloads;
 
@@ -32,6 +35,7 @@ pub use self::locality::Locality;
 pub(crate) use self::pod::{CANONICAL_NAME, CANONICAL_REVISION};
 pub use self::pod::{Pod, Role};
 pub(crate) use self::policy::Policy;
+pub(crate) use self::protocol::Dialect;
 pub use self::protocol::{Protocol, ProtocolSource};
 pub use self::service::{Port, Resolution, Service, Subnet, TrafficDistribution};
 pub(crate) use self::targets::Target;
@@ -58,7 +62,7 @@ impl Mesh {
         let mut diagnostics = Vec::new();
         let resources = config::in_force(resources, &mut diagnostics);
         let pods = workloads::pods(&resources, &mut diagnostics);
-        let services = kube_services::services(&resources, &pods, &settings);
+        let services = registry::services(&resources, &pods, &settings);
         let mut mesh = Mesh {
             services_by_ip: (services.iter())
                 .filter_map(|service| Some((service.cluster_ip?, service.clone())))
@@ -108,6 +112,11 @@ impl Mesh {
     /// `host` is in full, as in `reviews.default.svc.cluster.local`.
     pub fn service(&self, host: &str) -> Option<&Rc<Service>> {
         self.services.get(host)?.first()
+    }
+
+    /// All that have this host: a Kubernetes Service first, then the oldest.
+    pub fn services_named(&self, host: &str) -> &[Rc<Service>] {
+        self.services.get(host).map_or(&[], Vec::as_slice)
     }
 
     pub fn service_at(&self, cluster_ip: IpAddr) -> Option<&Rc<Service>> {

@@ -9,6 +9,7 @@ use source::Span;
 use super::Locality;
 use crate::Settings;
 
+pub(super) const WORKLOAD_NAME: &str = "service.istio.io/workload-name";
 pub(crate) const CANONICAL_NAME: &str = "service.istio.io/canonical-name";
 pub(crate) const CANONICAL_REVISION: &str = "service.istio.io/canonical-revision";
 
@@ -44,6 +45,12 @@ pub enum Role {
     Plain,
 }
 
+impl Settings {
+    pub(super) fn identity(&self, namespace: &str, account: &str) -> SmolStr {
+        format_smolstr!("spiffe://{}/ns/{namespace}/sa/{account}", self.trust_domain)
+    }
+}
+
 impl Pod {
     pub fn has_sidecar(&self) -> bool {
         self.role == Role::Sidecar
@@ -51,8 +58,7 @@ impl Pod {
 
     /// The SPIFFE name in its certificate.
     pub fn identity(&self, settings: &Settings) -> SmolStr {
-        let (domain, account) = (&settings.trust_domain, &self.service_account);
-        format_smolstr!("spiffe://{domain}/ns/{}/sa/{account}", self.namespace)
+        settings.identity(&self.namespace, &self.service_account)
     }
 
     /// The value of the first of these labels that it has.

@@ -1,7 +1,7 @@
 //! What a Service port is taken to speak.
 
-use manifest::{ServicePort, Transport};
-use source::Spanned;
+use manifest::{EntryPort, ServicePort, Transport};
+use source::{Span, Spanned};
 
 /// SMTP, DNS, MySQL and MongoDB are never sniffed: waiting for the client to speak could hang them.
 const OPAQUE_PORTS: [u16; 4] = [25, 53, 3306, 27017];
@@ -33,49 +33,78 @@ pub enum ProtocolSource {
     Undeclared,
 }
 
+/// The protocols that istiod treats apart from others of their family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    Ordinary,
+    GrpcWeb,
+    HttpProxy,
+    Mongo,
+    MySql,
+}
+
+type Decision = (Protocol, Dialect, Spanned<ProtocolSource>);
+
+/// `None` for a word that Istio does not know.
+pub(crate) fn named(word: &str) -> Option<(Protocol, Dialect)> {
+    Some(match word.to_ascii_lowercase().as_str() {
+        "http" => (Protocol::Http, Dialect::Ordinary),
+        "http_proxy" => (Protocol::Http, Dialect::HttpProxy),
+        "http2" | "grpc" => (Protocol::Http2, Dialect::Ordinary),
+        "grpc-web" => (Protocol::Http2, Dialect::GrpcWeb),
+        "https" | "tls" => (Protocol::Tls, Dialect::Ordinary),
+        "tcp" | "redis" => (Protocol::Tcp, Dialect::Ordinary),
+        "mongo" => (Protocol::Tcp, Dialect::Mongo),
+        "mysql" => (Protocol::Tcp, Dialect::MySql),
+        "udp" => (Protocol::Udp, Dialect::Ordinary),
+        _ => return None,
+    })
+}
+
+fn hinted(hint: &str) -> Option<(Protocol, Dialect)> {
+    match hint {
+        "kubernetes.io/h2c" => named("http2"),
+        "kubernetes.io/ws" => named("http"),
+        "kubernetes.io/wss" => named("https"),
+        _ if hint.to_ascii_lowercase().starts_with("grpc-web") => named("grpc-web"),
+        _ => named(hint.split('-').next()?),
+    }
+}
+
+/// An `appProtocol` hides the port's name even if it means nothing to Istio.
+pub(super) fn of_service_port(port: &ServicePort) -> Decision {
+    if let Some(udp) = (port.protocol.as_ref()).filter(|it| it.value == Transport::Udp) {
+        return decide(named("udp"), ProtocolSource::Field, udp.span);
+    }
+    let (hint, source) = match &port.app_protocol {
+        Some(hint) => (Some(hint), ProtocolSource::AppProtocol),
+        None => (port.name.as_ref(), ProtocolSource::Name),
+    };
+    let declared = hint.and_then(|hint| hinted(hint));
+    if declared.is_none() && OPAQUE_PORTS.contains(&port.port) {
+        return decide(named("tcp"), ProtocolSource::Number, port.port.span);
+    }
+    decide(declared, source, hint.map_or(port.span, |hint| hint.span))
+}
+
+/// Neither the name nor the number of a ServiceEntry's port counts.
+pub(super) fn of_entry_port(port: &EntryPort) -> Decision {
+    let word = port.protocol.as_ref();
+    let span = word.map_or(port.span, |word| word.span);
+    decide(
+        word.and_then(|word| named(word)),
+        ProtocolSource::Field,
+        span,
+    )
+}
+
+fn decide(declared: Option<(Protocol, Dialect)>, source: ProtocolSource, span: Span) -> Decision {
+    let value = declared.map_or(ProtocolSource::Undeclared, |_| source);
+    let (protocol, dialect) = declared.unwrap_or((Protocol::Sniffed, Dialect::Ordinary));
+    (protocol, dialect, Spanned { value, span })
+}
+
 impl Protocol {
-    /// `None` for a word that Istio does not know.
-    pub(super) fn named(word: &str) -> Option<Protocol> {
-        Some(match word.to_ascii_lowercase().as_str() {
-            "http" | "http_proxy" => Protocol::Http,
-            "http2" | "grpc" | "grpc-web" => Protocol::Http2,
-            "https" | "tls" => Protocol::Tls,
-            "tcp" | "mongo" | "mysql" | "redis" => Protocol::Tcp,
-            "udp" => Protocol::Udp,
-            _ => return None,
-        })
-    }
-
-    fn hinted(hint: &str) -> Option<Protocol> {
-        Protocol::named(hint.split('-').next()?)
-    }
-
-    /// An `appProtocol` hides the port's name even if it means nothing to Istio.
-    pub(super) fn of(port: &ServicePort) -> (Protocol, Spanned<ProtocolSource>) {
-        let decided = |protocol, value, span| (protocol, Spanned { value, span });
-        if let Some(udp) = (port.protocol.as_ref()).filter(|it| it.value == Transport::Udp) {
-            return decided(Protocol::Udp, ProtocolSource::Field, udp.span);
-        }
-        let (hint, source) = match &port.app_protocol {
-            Some(hint) => (Some(hint), ProtocolSource::AppProtocol),
-            None => (port.name.as_ref(), ProtocolSource::Name),
-        };
-        let span = hint.map_or(port.span, |hint| hint.span);
-        let declared = hint.and_then(|hint| match hint.as_str() {
-            "kubernetes.io/h2c" => Some(Protocol::Http2),
-            "kubernetes.io/ws" => Some(Protocol::Http),
-            "kubernetes.io/wss" => Some(Protocol::Tls),
-            other => Protocol::hinted(other),
-        });
-        match declared {
-            Some(protocol) => decided(protocol, source, span),
-            None if OPAQUE_PORTS.contains(&port.port) => {
-                decided(Protocol::Tcp, ProtocolSource::Number, port.port.span)
-            }
-            None => decided(Protocol::Sniffed, ProtocolSource::Undeclared, span),
-        }
-    }
-
     /// Whether `http` rules can apply to it.
     pub fn may_be_http(self) -> bool {
         matches!(self, Protocol::Http | Protocol::Http2 | Protocol::Sniffed)

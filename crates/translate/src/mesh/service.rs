@@ -1,13 +1,13 @@
 //! A host that istiod knows, from a Kubernetes Service or a ServiceEntry.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::rc::Rc;
 
 use manifest::{PortRef, Text};
 use smol_str::SmolStr;
 use source::{Span, Spanned};
 
-use super::{Endpoint, Pod, Protocol, ProtocolSource};
+use super::{Dialect, Endpoint, Pod, Protocol, ProtocolSource};
 use crate::ResourceId;
 
 /// A ServiceEntry makes one for each of its hosts.
@@ -81,7 +81,10 @@ pub struct Port {
     pub protocol: Protocol,
     /// What decided the protocol, and where that is written.
     pub protocol_source: Spanned<ProtocolSource>,
+    pub(crate) dialect: Dialect,
     pub target: PortRef,
+    /// Where `targetPort` is written.
+    pub target_span: Option<Span>,
     pub span: Span,
     pub(super) members: Vec<Endpoint>,
 }
@@ -97,6 +100,25 @@ impl Subnet {
             prefix_len,
             ..whole
         })
+    }
+
+    pub(crate) fn written(text: &Text) -> Option<Spanned<Subnet>> {
+        let (value, span) = (Subnet::parse(text)?, text.span);
+        Some(Spanned { value, span })
+    }
+
+    /// With the bits beyond the prefix cleared, so that equal ranges compare as equal.
+    pub(crate) fn masked(self) -> Subnet {
+        let kept = u32::from(self.prefix_len);
+        let ip = match self.ip {
+            IpAddr::V4(ip) => {
+                Ipv4Addr::from_bits(ip.to_bits() & !u32::MAX.unbounded_shr(kept)).into()
+            }
+            IpAddr::V6(ip) => {
+                Ipv6Addr::from_bits(ip.to_bits() & !u128::MAX.unbounded_shr(kept)).into()
+            }
+        };
+        Subnet { ip, ..self }
     }
 
     pub fn of(ip: IpAddr) -> Subnet {
@@ -124,6 +146,14 @@ impl Service {
     /// Where traffic to `port` can go: those that are ready.
     pub fn endpoints<'a>(&'a self, port: &'a Port) -> impl Iterator<Item = &'a Endpoint> {
         self.members(port).filter(|endpoint| endpoint.ready)
+    }
+
+    /// Those that Kubernetes itself sends to, and answers with in DNS. It knows no Istio resources.
+    pub fn kubernetes_endpoints<'a>(
+        &'a self,
+        port: &'a Port,
+    ) -> impl Iterator<Item = &'a Endpoint> {
+        self.endpoints(port).filter(|endpoint| !endpoint.from_entry)
     }
 
     /// Like `endpoints`, with those that are not ready.

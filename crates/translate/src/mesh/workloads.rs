@@ -1,6 +1,6 @@
-//! Turns Pods, Deployments, StatefulSets and DaemonSets into pods.
+//! Turns Pods, and the kinds that make them, into pods.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::net::IpAddr;
 use std::rc::Rc;
 
@@ -23,26 +23,52 @@ pub(super) fn pods(resources: &[Rc<Resource>], found: &mut Vec<Diagnostic>) -> V
     });
     let mut maker = PodMaker {
         addresses: AddressPool::new(FIRST_POD_IP, written.collect()),
-        namespaces: (resources.iter())
-            .filter(|one| matches!(one.kind, Kind::Namespace))
-            .map(|one| (one.meta.name.as_str(), &one.meta.labels))
-            .collect(),
+        namespaces: labels_by_name(resources, &Kind::Namespace),
+        nodes: labels_by_name(resources, &Kind::Node),
         pods: BTreeMap::new(),
         found,
     };
+    let owners = owners(resources);
     for resource in resources {
-        match &resource.kind {
-            Kind::Pod(pod) => maker.add_pod(resource, pod),
-            Kind::Deployment(spec) | Kind::StatefulSet(spec) | Kind::DaemonSet(spec) => {
-                maker.add_replicas(resource, spec);
-            }
-            _ => {}
+        let meta = &resource.meta;
+        if let Kind::Pod(pod) = &resource.kind {
+            maker.add_pod(resource, pod);
+        } else if let Some(spec) = resource.kind.workload()
+            && !owners.contains(&[&meta.namespace, resource.kind.name(), &meta.name])
+        {
+            maker.add_replicas(resource, spec);
         }
     }
     maker.pods.into_values().map(Rc::new).collect()
 }
 
+fn labels_by_name<'a>(resources: &'a [Rc<Resource>], kind: &Kind) -> BTreeMap<&'a str, &'a Labels> {
+    let of_kind = resources
+        .iter()
+        .filter(|one| one.kind.name() == kind.name());
+    of_kind
+        .map(|one| (one.meta.name.as_str(), &one.meta.labels))
+        .collect()
+}
+
+/// The namespace, kind and name of each workload whose pods or ReplicaSets the input has too.
+fn owners(resources: &[Rc<Resource>]) -> HashSet<[&str; 3]> {
+    let mut owners = HashSet::new();
+    for resource in resources {
+        let meta = &resource.meta;
+        let runs_pods = matches!(resource.kind, Kind::Pod(_) | Kind::ReplicaSet(_));
+        if let Some(controller) = meta.controller.as_ref().filter(|_| runs_pods) {
+            owners.insert([&*meta.namespace, &controller.kind, &controller.name]);
+            if controller.kind.value == "ReplicaSet" {
+                owners.insert([&meta.namespace, "Deployment", owner(meta)]);
+            }
+        }
+    }
+    owners
+}
+
 struct PodMaker<'a> {
+    nodes: BTreeMap<&'a str, &'a Labels>,
     addresses: AddressPool,
     namespaces: BTreeMap<&'a str, &'a Labels>,
     pods: BTreeMap<(SmolStr, SmolStr), Pod>,
@@ -78,6 +104,9 @@ impl PodMaker<'_> {
         for ordinal in 0..self.replicas(workload) {
             let mut pod = self.make(resource, &blueprint, None);
             pod.name = format_smolstr!("{}-{ordinal}", pod.workload);
+            if let Some(controller) = &resource.meta.controller {
+                pod.workload = controller.name.value.clone();
+            }
             // A StatefulSet's pod may have been pasted too, and says more than its template.
             let key = (pod.namespace.clone(), pod.name.clone());
             self.pods.entry(key).or_insert(pod);
@@ -85,7 +114,7 @@ impl PodMaker<'_> {
     }
 
     fn replicas(&mut self, workload: &Workload) -> u32 {
-        let Some(replicas) = &workload.replicas else {
+        let Some(replicas) = workload.replicas.as_ref().or(workload.parallelism.as_ref()) else {
             return 1;
         };
         if replicas.value > MAX_REPLICAS {
@@ -105,6 +134,9 @@ impl PodMaker<'_> {
                 self.found.push(notice);
             }
         }
+        let node = spec.node_name.as_deref().cloned().unwrap_or_default();
+        let of_node = || Some(Locality::of_node(self.nodes.get(&*node)?));
+        let locality = Locality::from_labels(blueprint.labels).or_else(of_node);
         let account = spec.service_account_name.as_ref();
         Pod {
             name: meta.name.value.clone(),
@@ -118,8 +150,8 @@ impl PodMaker<'_> {
                 .flat_map(|container| container.ports.iter().cloned())
                 .collect(),
             ready: true,
-            locality: Locality::from_labels(blueprint.labels).unwrap_or_default(),
-            node: spec.node_name.as_deref().cloned().unwrap_or_default(),
+            locality: locality.unwrap_or_default(),
+            node,
             role,
             span: resource.span,
         }
@@ -142,5 +174,6 @@ fn is_ready(status: &PodStatus) -> bool {
 fn owner(pod: &Meta) -> &str {
     let hash = pod.labels.text("pod-template-hash");
     let parts = hash.and_then(|hash| pod.name.rsplit_once(&format!("-{hash}-")));
-    parts.map_or(&pod.name, |(deployment, _)| deployment)
+    let name = pod.controller.as_ref().map_or(&pod.name, |it| &it.name);
+    parts.map_or(name, |(deployment, _)| deployment)
 }
