@@ -3,6 +3,7 @@
 import type { Editor, EditorEvents } from "./entries/editor.js";
 import type { LabPort } from "./lab-port.js";
 import type { Playground } from "./playground.js";
+import { download, EXAMPLE_PREFIX } from "./sources.js";
 import { toggleTheme } from "./theme.js";
 
 /** Loads a sibling of the bundle that this file is part of. */
@@ -39,6 +40,19 @@ export class Host {
     sibling<typeof import("./entries/markdown.js")>("markdown.js").then(
       ({ render }) => parent.replaceChildren(...render(text)),
       () => parent.replaceChildren(text),
+    );
+  }
+
+  /** Shows the manual's reference page, without its introduction. Its links open their examples. */
+  showReference(parent: HTMLElement): void {
+    const page = download(new URL("reference.md", import.meta.url));
+    const example = (href: string): string => EXAMPLE_PREFIX + href.replace(/.*\/|\.yaml$/g, "");
+    Promise.all([sibling<typeof import("./entries/markdown.js")>("markdown.js"), page]).then(
+      ([{ render }, bytes]) => {
+        const text = new TextDecoder().decode(bytes);
+        parent.replaceChildren(...render(text.slice(text.indexOf("## ")), example));
+      },
+      (error: Error) => parent.replaceChildren(`The reference did not load: ${error.message}.`),
     );
   }
 

@@ -7,7 +7,7 @@
 
 import type { MountedApp } from "../pkg/xdslab.js";
 import * as drafts from "./drafts.js";
-import { addressedLesson, download, LESSON_PREFIX, type Opener } from "./sources.js";
+import { addressedLesson, download, EXAMPLE_PREFIX, LESSON_PREFIX, type Opener } from "./sources.js";
 
 interface Entry {
   draft?: string;
@@ -24,9 +24,9 @@ const plainAddress = (): string => location.pathname + location.search;
 const newId = (): string => crypto.getRandomValues(new Uint32Array(2)).join("-");
 const isOwn = ({ id }: drafts.Summary): boolean => !id.startsWith(LESSON_DRAFT);
 
-async function lessons(): Promise<{ name: string; title: string }[]> {
-  const index = await download(new URL("lessons/index.json", import.meta.url));
-  return JSON.parse(new TextDecoder().decode(index)) as { name: string; title: string }[];
+async function index(folder: "lessons" | "examples"): Promise<{ name: string; title: string }[]> {
+  const json = await download(new URL(`${folder}/index.json`, import.meta.url));
+  return JSON.parse(new TextDecoder().decode(json)) as { name: string; title: string }[];
 }
 
 export class Playground {
@@ -83,32 +83,35 @@ export class Playground {
     });
   }
 
-  /** `target` is `lesson:NAME`, `next`, a draft's id, `example`, or empty for the draft that was left. */
+  /** `target` is `lesson:NAME`, `#example=NAME`, `next`, a draft's id, `example`, or empty for the draft that was left. */
   async go(target: string): Promise<void> {
     if (target === "next") {
-      const names = (await lessons().catch(() => [])).map(({ name }) => name);
+      const names = (await index("lessons").catch(() => [])).map(({ name }) => name);
       const next = names[names.indexOf(addressedLesson() ?? "") + 1];
       return this.go(next ? LESSON_DRAFT + next : EXAMPLE);
     }
     if (target.startsWith(LESSON_DRAFT)) {
       history.pushState(null, "", LESSON_PREFIX + target.slice(LESSON_DRAFT.length));
+    } else if (target.startsWith(EXAMPLE_PREFIX)) {
+      history.pushState(null, "", target);
     } else {
       history.pushState({ copyOf: target || this.#left }, "", plainAddress());
     }
     await this.follow();
   }
 
-  /** The lessons and the drafts, as JSON. */
+  /** The lessons, the examples and the drafts, as JSON. */
   async library(): Promise<string> {
     const all = await drafts.list().catch(() => []);
     const when = (time: number): string =>
       new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
     return JSON.stringify({
-      lessons: (await lessons()).map((lesson, index) => {
+      lessons: (await index("lessons")).map((lesson, place) => {
         const id = LESSON_DRAFT + lesson.name;
         const progress = all.find((draft) => draft.id === id)?.progress;
-        return { ...lesson, id, title: `${index + 1}. ${lesson.title}`, progress };
+        return { ...lesson, id, title: `${place + 1}. ${lesson.title}`, progress };
       }),
+      examples: (await index("examples")).map(({ name, title }) => ({ id: EXAMPLE_PREFIX + name, title })),
       drafts: all.filter(isOwn).map((draft) => ({ ...draft, summary: when(draft.updated) })),
     });
   }

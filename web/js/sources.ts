@@ -3,16 +3,21 @@
 import type { MountedApp } from "../pkg/xdslab.js";
 
 export interface Source {
-  kind: "scenario" | "link" | "src" | "lesson" | "inline";
+  kind: "scenario" | "link" | "src" | "lesson" | "example" | "inline";
   value: string;
 }
 
 export const LESSON_PREFIX = "#lesson=";
+export const EXAMPLE_PREFIX = "#example=";
+
+function addressed(prefix: string): string | undefined {
+  const { hash } = location;
+  return hash.startsWith(prefix) ? hash.slice(prefix.length) : undefined;
+}
 
 /** The lesson that the address names, if it names one. */
 export function addressedLesson(): string | undefined {
-  const { hash } = location;
-  return hash.startsWith(LESSON_PREFIX) ? hash.slice(LESSON_PREFIX.length) : undefined;
+  return addressed(LESSON_PREFIX);
 }
 
 export async function download(url: string | URL): Promise<Uint8Array> {
@@ -54,9 +59,10 @@ export class Opener {
         return this.#app.openFile("mesh.yaml", new TextEncoder().encode(dedent(value)));
       case "src":
         return this.#fetch(value, value.replace(/[?#].*/, "").replace(/.*\//, "") || "mesh.yaml");
-      case "lesson": {
-        const url = new URL(`lessons/${encodeURIComponent(value)}.yaml`, import.meta.url);
-        return this.#fetch(url, `the lesson "${value}"`);
+      case "lesson":
+      case "example": {
+        const url = new URL(`${kind}s/${encodeURIComponent(value)}.yaml`, import.meta.url);
+        return this.#fetch(url, `the ${kind} "${value}"`);
       }
     }
   }
@@ -65,6 +71,8 @@ export class Opener {
   openAddress(): Promise<boolean> {
     const lesson = addressedLesson();
     if (lesson !== undefined) return this.open({ kind: "lesson", value: lesson });
+    const example = addressed(EXAMPLE_PREFIX);
+    if (example !== undefined) return this.open({ kind: "example", value: example });
     return this.open(location.hash ? { kind: "link", value: location.hash } : { kind: "inline", value: "" });
   }
 

@@ -10,11 +10,23 @@ use crate::app::Page;
 use crate::controls::{TextField, button};
 use crate::linking::Linking;
 use crate::state::Action;
-use crate::stats;
+use crate::{stats, summary};
 
 pub fn draw(page: &Page) -> Html {
     let (config, linking) = (&page.views.config, &page.linking);
-    let counting = page.state.view.tab == Tab::Stats;
+    let open = page.state.view.tab;
+    let summary_entry = |(tab, name): (Tab, &str)| {
+        button(
+            if open == tab { "entry open" } else { "entry" },
+            name,
+            linking.on(Action::OpenTab(tab)),
+        )
+    };
+    let summaries = [
+        (Tab::Table, "istioctl's tables"),
+        (Tab::Describe, "Describe the pod"),
+        (Tab::Stats, "Stats"),
+    ];
     let section = |layer: Layer| {
         let of_layer = |resource: &&Resource| resource.link.node.iter().any(|id| id.layer == layer);
         let (kind, service) = layer.names();
@@ -33,7 +45,7 @@ pub fn draw(page: &Page) -> Html {
             <nav class="outline scrolls" aria-label="Resources">
                 <TextField class="search" label="Find a resource" placeholder="Find a resource"
                     value={page.state.search.clone()} on_input={linking.act.reform(Action::Search)} />
-                {button(if counting { "entry open" } else { "entry" }, "Stats", linking.on(Action::OpenTab(Tab::Stats)))}
+                {for summaries.map(summary_entry)}
                 {for Layer::ALL.map(section)}
                 if config.unlisted > 0 {
                     <p class="muted">{format!("and {} more: search to find them", config.unlisted)}</p>
@@ -42,7 +54,12 @@ pub fn draw(page: &Page) -> Html {
                 {button("entry", "Config dump (JSON)", page.on_export.reform(|_| Export::Dump))}
                 {button("entry", "Bootstrap for a real Envoy", page.on_export.reform(|_| Export::Bootstrap))}
             </nav>
-            if counting {{stats::draw(page)}} else {<Json key={shown.unwrap_or_default()} ..page.clone() />}
+            {match open {
+                Tab::Stats => stats::draw(page),
+                Tab::Table => summary::table(page),
+                Tab::Describe => summary::describe(page),
+                _ => html!(<Json key={shown.unwrap_or_default()} ..page.clone() />),
+            }}
         </div>
     }
 }

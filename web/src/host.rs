@@ -26,6 +26,9 @@ extern "C" {
     #[wasm_bindgen(method, js_name = showMarkdown)]
     pub fn show_markdown(this: &Host, parent: &web_sys::Element, text: &str);
 
+    #[wasm_bindgen(method, js_name = showReference)]
+    pub fn show_reference(this: &Host, parent: &web_sys::Element);
+
     #[wasm_bindgen(method, js_name = pageUrl)]
     pub fn page_url(this: &Host) -> String;
 

@@ -8,6 +8,7 @@ mod dialogs;
 mod editor;
 mod focus;
 mod frame;
+mod hops;
 mod host;
 mod lab_client;
 mod lesson;
@@ -18,6 +19,7 @@ mod problems;
 mod request;
 mod state;
 mod stats;
+mod summary;
 mod views;
 
 use wasm_bindgen::prelude::*;

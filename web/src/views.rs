@@ -6,8 +6,8 @@ use yew::prelude::*;
 use crate::app::Page;
 use crate::chain::{self, ChainView};
 use crate::controls::tab;
-use crate::state::Action;
-use crate::{config, problems};
+use crate::state::{Action, holder};
+use crate::{config, hops, problems};
 
 const TABS: [(Panel, Tab, &str); 3] = [
     (Panel::Chain, Tab::Chain, "Chain"),
@@ -29,10 +29,6 @@ impl Page {
             shown.next()
         }
     }
-}
-
-fn holder(tab: Tab) -> Tab {
-    if tab == Tab::Stats { Tab::Config } else { tab }
 }
 
 pub fn draw(page: &Page) -> Html {
@@ -59,14 +55,17 @@ pub fn draw(page: &Page) -> Html {
     html! {
         <section class={classes!("pane", "views-pane", input.stale.then_some("stale"))}
             aria-label="Envoy configuration">
-            if tabs.len() > 1 || input.stale {
-                <nav class="tabs" aria-label="Views">
-                    {tabs}
-                    if input.stale {
-                        <span class="stale-mark" role="status">{"Stale: showing the last valid YAML"}</span>
-                    }
-                </nav>
-            }
+            <div class="views-head">
+                if tabs.len() > 1 || input.stale {
+                    <nav class="tabs" aria-label="Views">
+                        {tabs}
+                        if input.stale {
+                            <span class="stale-mark" role="status">{"Stale: showing the last valid YAML"}</span>
+                        }
+                    </nav>
+                }
+                {hops::draw(page)}
+            </div>
             {match holder(open) {
                 Tab::Config => config::draw(page),
                 Tab::Problems => problems::draw(page),

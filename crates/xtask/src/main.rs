@@ -2,6 +2,7 @@
 
 mod checks;
 mod example_site;
+mod examples;
 mod files;
 mod serve;
 mod site;

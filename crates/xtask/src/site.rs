@@ -1,14 +1,14 @@
 //! Builds the static site. All its URLs are relative, so it works from any sub-path.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::files;
 use crate::tools::{self, WASM_TARGET, run};
+use crate::{examples, files};
 
 pub(crate) const DIST: &str = "dist";
 /// The scripts that are bundled.
@@ -31,12 +31,14 @@ pub(crate) fn build(profile: Profile) -> Result<()> {
 
     files::make_empty(DIST)?;
     let wasm = Path::new(BINDINGS).join(WASM);
-    for path in files::list("static")?
-        .into_iter()
-        .chain(["index.html".into(), wasm])
-    {
+    for path in files::list("static")?.into_iter().chain([
+        "index.html".into(),
+        "docs/reference.md".into(),
+        wasm,
+    ]) {
         files::copy_into(&path, DIST.as_ref())?;
     }
+    fs::write(format!("{DIST}/examples/index.json"), examples::index()?)?;
     if shrinks {
         shrink(&Path::new(DIST).join(WASM));
     }

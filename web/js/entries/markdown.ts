@@ -1,15 +1,24 @@
 /** Markdown from strangers. Nodes are built from tokens, so no HTML is ever parsed. */
 
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { Lexer, type MarkedToken, type Token, type Tokens, walkTokens } from "marked";
 
 /** The lexer is not linear in every input, so longer text is shown as it is. */
 const LONGEST = 20_000;
 
 type Content = Node | string;
+type Link = Tokens.Link & { inPage?: string };
 
-export function render(text: string): Content[] {
+/** Gives the address within the page that a link stands for, if any. Only the site's own text has one. */
+type Resolve = (href: string) => string | undefined;
+
+export function render(text: string, resolve?: Resolve): Content[] {
   try {
-    return text.length > LONGEST ? [element("pre", [text])] : nodes(new Lexer().lex(text));
+    if (text.length > LONGEST) return [element("pre", [text])];
+    const tokens = new Lexer().lex(text);
+    void walkTokens(tokens, (token) => {
+      if (token.type === "link") (token as Link).inPage = resolve?.((token as Link).href);
+    });
+    return nodes(tokens);
   } catch {
     // Nesting that is too deep for the stack.
     return [element("pre", [text])];
@@ -69,7 +78,8 @@ function row(name: string, cells: Tokens.TableCell[]): HTMLElement {
   return element("tr", cells.map((cell) => element(name, nodes(cell.tokens))));
 }
 
-function link({ href, tokens }: Tokens.Link): Content | Content[] {
+function link({ href, tokens, inPage }: Link): Content | Content[] {
+  if (inPage) return Object.assign(element("a", nodes(tokens)), { href: inPage });
   if (!/^https?:\/\//i.test(href)) return nodes(tokens);
   return Object.assign(element("a", nodes(tokens)), { href, target: "_blank", rel: "noopener noreferrer" });
 }

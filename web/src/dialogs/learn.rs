@@ -1,15 +1,17 @@
-//! One searchable menu of lessons, the example and the user's drafts.
+//! One searchable menu of lessons, examples and the user's drafts.
 
 use serde::Deserialize;
 use yew::prelude::*;
 
 use super::DialogProps;
-use crate::controls::{TextField, icon_button};
+use super::reference::Reference;
+use crate::controls::{TextField, button, icon_button};
 use crate::host;
 
 #[derive(Clone, Default, PartialEq, Deserialize)]
 struct Library {
     lessons: Vec<Entry>,
+    examples: Vec<Entry>,
     drafts: Vec<Entry>,
 }
 
@@ -17,6 +19,7 @@ struct Library {
 struct Entry {
     id: String,
     title: String,
+    #[serde(default)]
     summary: String,
     /// Steps done, of how many.
     progress: Option<(usize, usize)>,
@@ -26,6 +29,7 @@ struct Entry {
 pub fn Learn(DialogProps { page, close }: &DialogProps) -> Html {
     let library = use_state(|| Ok::<_, String>(Library::default()));
     let search = use_state(String::new);
+    let referring = use_state(|| false);
     let (host, set) = (page.host.clone(), library.setter());
     let load = Callback::from(move |forgetting: Option<String>| {
         let (host, set) = (host.clone(), set.clone());
@@ -42,6 +46,9 @@ pub fn Learn(DialogProps { page, close }: &DialogProps) -> Html {
     let first = load.clone();
     use_effect_with((), move |()| first.emit(None));
 
+    if *referring {
+        return html!(<Reference page={page.clone()} close={close.clone()} />);
+    }
     let wanted = search.to_lowercase();
     let item = |entry: &Entry, deletable: bool| {
         let (host, id) = (page.host.clone(), entry.id.clone());
@@ -80,17 +87,18 @@ pub fn Learn(DialogProps { page, close }: &DialogProps) -> Html {
     let example = Entry {
         id: "example".to_owned(),
         title: "Four rules on reviews".to_owned(),
-        summary: "A header rule, a path rule, retries and a 75/25 split.".to_owned(),
+        summary: String::new(),
         progress: None,
     };
     let set_search = search.setter();
     html! {<>
-        <TextField class="search" label="Search" placeholder="Search lessons and drafts"
+        <TextField class="search" label="Search" placeholder="Search lessons, examples and drafts"
             value={(*search).clone()} on_input={move |text| set_search.set(text)} />
+        <p>{button("plain", "Reference: Istio's fields and Envoy's flags", (move |_| referring.set(true)).into())}</p>
         {match &*library {
             Ok(library) => html! {<>
                 {section("Lessons", &library.lessons, false)}
-                {section("Examples", &[example], false)}
+                {section("Examples", &[&[example], &library.examples[..]].concat(), false)}
                 {section("Your drafts", &library.drafts, true)}
             </>},
             Err(why) => html!(<p class="warning" role="alert">{format!("The lessons did not load: {why}")}</p>),

@@ -2,6 +2,7 @@
 
 mod embed;
 mod learn;
+mod reference;
 mod share;
 mod snippet;
 

@@ -12,7 +12,8 @@ use yew::prelude::*;
 use self::form::RequestForm;
 use self::history::History;
 use crate::app::Page;
-use crate::controls::{TextField, button, tab};
+use crate::controls::{TextField, button};
+use crate::hops;
 use crate::linking::Linking;
 use crate::state::Action;
 
@@ -66,7 +67,10 @@ fn outcome(story: &Story, page: &Page) -> Html {
         .as_ref()
         .filter(|_| !story.reached_a_rule);
     let trace = html! {<>
-        {hops(story, state.view.hop, linking)}
+        if page.shown_tab().is_none() {{hops::draw(page)}}
+        if let Some(hop) = story.hops.get(state.view.hop).filter(|_| story.hops.len() > 1) {
+            <h2 class="trace-head">{format!("In {}", hop.title())}</h2>
+        }
         {story.hops.get(state.view.hop).map(|hop| trace::draw(hop, linking))}
     </>};
     html! {<>
@@ -101,18 +105,6 @@ fn diagnosis(diagnosis: &Diagnosis, linking: &Linking) -> Html {
                 <p class="muted">{"In a cluster: "}<code>{command}</code></p>
             }
         </div>
-    }
-}
-
-fn hops(story: &Story, shown: usize, linking: &Linking) -> Html {
-    html! {
-        if story.hops.len() > 1 {
-            <nav class="tabs hops" aria-label="Proxies on the way">
-                {for story.hops.iter().enumerate().map(|(index, hop)| {
-                    tab(index == shown, linking.on(Action::ShowHop(index)), html!(&hop.proxy))
-                })}
-            </nav>
-        }
     }
 }
 

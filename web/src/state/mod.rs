@@ -63,6 +63,8 @@ pub enum Action {
     Adopt(String),
     OpenTab(Tab),
     Search(String),
+    /// What follows `istioctl proxy-config`.
+    AskTable(String),
     Unfold(bool),
     Pick(Link),
     PickInEditor(Link),
@@ -174,10 +176,12 @@ impl State {
             request: self.view.request,
             hop: self.view.hop,
             unfold: self.view.unfold,
-            config: matches!(self.view.tab, Tab::Config | Tab::Stats).then(|| ConfigSelection {
+            config: (holder(self.view.tab) == Tab::Config).then(|| ConfigSelection {
                 node: self.opened.clone(),
                 search: self.search.clone(),
                 stats: (self.view.tab == Tab::Stats).then_some(self.resets),
+                table: (self.view.tab == Tab::Table).then(|| self.view.table.clone()),
+                describe: self.view.tab == Tab::Describe,
             }),
         }
     }
@@ -198,6 +202,7 @@ impl State {
             Action::Adopt(text) => self.add_file(File::new("cluster.yaml", text)),
             Action::OpenTab(tab) => self.view.tab = tab,
             Action::Search(search) => self.search = search,
+            Action::AskTable(arguments) => self.view.table = arguments,
             Action::Unfold(unfold) => self.view.unfold = unfold,
             Action::Pick(link) => self.pick(link, false),
             Action::PickInEditor(link) => self.pick(link, true),
@@ -324,6 +329,14 @@ impl State {
             self.draft = Rc::new(request.clone());
             (self.view.request, self.view.hop) = (Some(index), 0);
         }
+    }
+}
+
+/// The tab that is current while `tab` is open.
+pub fn holder(tab: Tab) -> Tab {
+    match tab {
+        Tab::Stats | Tab::Table | Tab::Describe => Tab::Config,
+        other => other,
     }
 }
 

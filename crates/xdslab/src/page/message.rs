@@ -52,6 +52,9 @@ pub struct ConfigSelection {
     pub search: String,
     /// Asks for the counters. They start from zero whenever this number changes.
     pub stats: Option<u32>,
+    /// Asks for a table, as a view names it.
+    pub table: Option<String>,
+    pub describe: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

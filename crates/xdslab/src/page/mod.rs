@@ -13,8 +13,10 @@ mod replay;
 mod session;
 mod stats;
 mod suggestion;
+mod table;
 mod view;
 
 pub use message::{Answer, ConfigSelection, Export, Garbled, Query, Selection, Views};
 pub use session::Session;
+pub use table::{TABLES, table_kind};
 pub use view::*;

@@ -9,7 +9,8 @@ use translate::{Pod, Translation};
 use super::checks::Examiner;
 use super::replay::Replay;
 use super::{
-    Answer, Chain, Check, Export, Query, Run, Selection, Views, bars, chain, config, input, stats,
+    Answer, Chain, Check, Config, Export, Query, Run, Selection, Views, bars, chain, config, input,
+    stats, table,
 };
 use crate::explain::{self, Atlas, NodeId, Story};
 use crate::{Lab, LabError, Outcome, ProxyConfig, Scenario, Section};
@@ -206,6 +207,13 @@ impl Session {
             }
             config.stats = stats::draw(proxy.stats(), since, &atlas);
         }
+        if let Some(arguments) = chosen.and_then(|it| it.table.as_ref()) {
+            config.summary = table::draw(arguments, &ProxyConfig(translation.clone()), &atlas);
+        }
+        if chosen.is_some_and(|it| it.describe) {
+            let name = pod.as_deref().map(crate::lab::pod_name);
+            config.summary = table::describe(lab, name.as_deref());
+        }
         Views {
             input: Rc::new(input::with_proxy(
                 lab,
@@ -221,13 +229,17 @@ impl Session {
     }
 
     fn without_proxy(&self, why: String) -> Views {
+        let mut config = Config::default();
+        if self.selection.config.as_ref().is_some_and(|it| it.describe) {
+            config.summary = table::describe(&self.lab, None);
+        }
         Views {
             input: Rc::new(input::draw(&self.lab)),
             chain: Rc::new(Chain {
                 absence: Some(why),
                 ..Chain::default()
             }),
-            config: Rc::default(),
+            config: Rc::new(config),
             checks: self.checks.clone(),
         }
     }

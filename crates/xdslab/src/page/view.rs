@@ -142,6 +142,26 @@ pub struct Config {
     pub shown: Option<NodeId>,
     pub json: Vec<JsonLine>,
     pub stats: Vec<Counters>,
+    pub summary: Summary,
+}
+
+/// One of istioctl's tables, or what it says of a pod.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub headings: Vec<String>,
+    pub rows: Vec<SummaryRow>,
+    /// How many more rows there are.
+    pub unlisted: usize,
+    /// Why the filters were not applied, or why there is nothing to say.
+    pub complaint: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SummaryRow {
+    /// How far it is indented.
+    pub depth: u8,
+    pub cells: Vec<String>,
+    pub link: Link,
 }
 
 /// The counters of one cluster or listener that are above zero.

@@ -1,0 +1,60 @@
+//! What istioctl would print: a table of the proxy, or a summary of its pod.
+
+use xdslab::explain::thousands;
+use xdslab::page::{SummaryRow, TABLES, table_kind};
+use yew::prelude::*;
+
+use crate::app::Page;
+use crate::controls::{Choice, TextField};
+use crate::state::Action;
+
+pub fn table(page: &Page) -> Html {
+    let (place, filters) = table_kind(&page.state.view.table);
+    let ((kind, flags), act) = (TABLES[place], &page.linking.act);
+    let kinds = TABLES.map(|(kind, _)| (kind.to_owned(), kind.to_owned()));
+    let command = html! {<>
+        <code>{"istioctl proxy-config"}</code>
+        <Choice class="kind" label="Table" options={kinds.to_vec()} value={kind}
+            on_choose={act.reform(Action::AskTable)} />
+        <TextField class="filters" label="Filters" placeholder={flags.join("  ")} value={filters.to_owned()}
+            on_input={act.reform(move |typed| Action::AskTable(format!("{kind} {typed}")))} />
+    </>};
+    draw(page, "summary", command)
+}
+
+pub fn describe(page: &Page) -> Html {
+    draw(
+        page,
+        "summary described",
+        html!(<code>{"istioctl x describe pod"}</code>),
+    )
+}
+
+fn draw(page: &Page, class: &'static str, command: Html) -> Html {
+    let (summary, linking) = (&page.views.config.summary, &page.linking);
+    let row = |row: &SummaryRow| {
+        let lit = row.link.lines.is_some() && linking.focus.lines == row.link.lines;
+        html! {
+            <tr class={lit.then_some("lit")} data-depth={row.depth.to_string()} onmouseenter={linking.point(&row.link)} onclick={linking.pick(&row.link)}>
+                {for row.cells.iter().map(|cell| html!(<td>{cell}</td>))}
+            </tr>
+        }
+    };
+    html! {
+        <div {class}>
+            <p class="command">{command}</p>
+            <div class="scrolls" tabindex="0" role="group" aria-label="Output" onmouseleave={linking.leave()}>
+                {for summary.complaint.iter().map(|text| html!(<p class="warning" role="alert">{text}</p>))}
+                <table>
+                    <thead><tr>{for summary.headings.iter().map(|text| html!(<th>{text}</th>))}</tr></thead>
+                    <tbody>{for summary.rows.iter().map(row)}</tbody>
+                </table>
+                if summary.unlisted > 0 {
+                    <p class="muted">{format!("and {} more: filter to find them", thousands(summary.unlisted as u64))}</p>
+                } else if summary.rows.is_empty() && summary.complaint.is_none() {
+                    <p class="muted">{"No rows."}</p>
+                }
+            </div>
+        </div>
+    }
+}
