@@ -18,8 +18,8 @@ struct Route<'a> {
     node: &'a Node,
     /// What names its clusters.
     action: Option<&'a Node>,
-    /// Whether it takes requests for the Service's own host.
-    is_for_service: bool,
+    /// The host whose requests it takes. Empty if its listener does not tell.
+    host: &'a str,
 }
 
 pub(super) fn describe(
@@ -70,34 +70,35 @@ pub(super) fn describe(
     }
 }
 
-fn routes<'a>(service: &Service, seen: &'a Translation) -> Vec<Route<'a>> {
+fn routes<'a>(service: &'a Service, seen: &'a Translation) -> Vec<Route<'a>> {
     let mut routes = Vec::new();
     for table in &seen.snapshot.routes {
         for host in table.each("virtual_hosts") {
             let named = text(host, "name").rsplit_once(':');
-            let is_for_service = named.is_some_and(|(name, _)| name == service.host);
+            let (name, port) = named.unwrap_or_default();
+            // istiod copies a VirtualService to port 80 even if its Service has no such port.
+            if name == service.host && port.parse().is_ok_and(|it| service.port(it).is_none()) {
+                continue;
+            }
             for node in host.each("routes") {
                 routes.push(Route {
                     node,
                     action: node.get("route"),
-                    is_for_service,
+                    host: name,
                 });
             }
         }
     }
     for listener in &seen.snapshot.listeners {
         let dialled = xds::listener_address(listener).map(|address| address.ip());
-        let is_for_service = dialled.is_some() && dialled == service.cluster_ip;
+        let is_own = dialled.is_some() && dialled == service.cluster_ip;
+        let host = if is_own { &service.host } else { "" };
         for (_, node) in xds::filter_chains(listener) {
             let action = node
                 .each("filters")
                 .last()
                 .and_then(|it| it.get("typed_config"));
-            routes.push(Route {
-                node,
-                action,
-                is_for_service,
-            });
+            routes.push(Route { node, action, host });
         }
     }
     routes.retain(|route| credit(route.node).is_some());
@@ -114,17 +115,16 @@ fn label(route: &Node) -> String {
 
 /// `None` if the route has nothing to do with the Service.
 fn effect(route: &Route, service: &Service, own_subsets: &[&str]) -> Option<String> {
+    let is_for_service = route.host == service.host;
     let Some(action) = route.action else {
-        return route
-            .is_for_service
-            .then(|| "answers by itself, and reaches no pod".to_owned());
+        return is_for_service.then(|| "answers by itself, and reaches no pod".to_owned());
     };
     let mut targets = Vec::from_iter(action.text("cluster").map(|name| (name.as_str(), 1)));
     for target in action.each("weighted_clusters.clusters") {
         targets.push((text(target, "name"), target.int("weight").unwrap_or(0)));
     }
     let total: i64 = targets.iter().map(|(_, weight)| weight).sum();
-    let (mut parts, mut is_relevant) = (Vec::new(), route.is_for_service);
+    let (mut parts, mut is_relevant) = (Vec::new(), is_for_service);
     for (name, weight) in targets {
         let cluster = ClusterName::parse(name)?;
         is_relevant |= cluster.host == service.host;
@@ -139,5 +139,9 @@ fn effect(route: &Route, service: &Service, own_subsets: &[&str]) -> Option<Stri
             percentage(weight as f64 / total.max(1) as f64)
         ));
     }
-    is_relevant.then(|| format!("sends {}", parts.join(", ")))
+    let whose = match route.host {
+        host if is_for_service || host.is_empty() => String::new(),
+        host => format!("takes requests for {host}, and "),
+    };
+    is_relevant.then(|| format!("{whose}sends {}", parts.join(", ")))
 }
