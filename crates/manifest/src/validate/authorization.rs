@@ -3,7 +3,7 @@
 use source::Span;
 
 use super::access_values::{self, Attribute};
-use super::gateway_tls::DOUBTFUL;
+use super::destination_rule::{self, WEBHOOK_WARNING};
 use super::{Report, filled, names, policy_target};
 use crate::{
     AccessAction, AccessCondition, AccessOperation, AccessRule, AccessSource, AuthorizationPolicy,
@@ -16,7 +16,7 @@ type Test<'a> = (Attribute, &'a [Text], &'a [Text]);
 pub(super) fn check(policy: &AuthorizationPolicy, meta: &Meta, report: &mut Report) {
     names::resource_name(meta, report);
     if let Some(selector) = &policy.selector {
-        policy_target::selector(selector, report);
+        destination_rule::selector(selector, report);
     }
     for target in policy.target_ref.iter().chain(&policy.target_refs) {
         policy_target::reference(target, report);
@@ -108,7 +108,7 @@ fn rule(rule: &AccessRule, action: AccessAction, report: &mut Report) {
     };
     if action == AccessAction::Deny && !spares_tcp {
         report.warn(
-            DOUBTFUL,
+            WEBHOOK_WARNING,
             rule.span,
             "on TCP ports, this rule denies without its HTTP conditions: limit it with `ports`",
         );

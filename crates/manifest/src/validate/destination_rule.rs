@@ -14,7 +14,7 @@ use super::{Report, names};
 use crate::{DestinationRule, Meta, WorkloadSelector};
 
 /// Istio's code for what its webhook lets through with a warning.
-const WEBHOOK_WARNING: &str = "IST0133";
+pub(super) const WEBHOOK_WARNING: &str = "IST0133";
 
 pub(super) fn check(rule: &DestinationRule, meta: &Meta, report: &mut Report) {
     names::resource_name(meta, report);
@@ -54,7 +54,7 @@ pub(super) fn check(rule: &DestinationRule, meta: &Meta, report: &mut Report) {
     }
 }
 
-fn selector(selector: &WorkloadSelector, report: &mut Report) {
+pub(super) fn selector(selector: &WorkloadSelector, report: &mut Report) {
     if selector.match_labels.is_empty() {
         let message = "this selector has no labels, so it picks every pod in the namespace";
         report.warn(WEBHOOK_WARNING, selector.span, message);

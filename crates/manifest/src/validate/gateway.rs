@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use super::gateway_tls::{self, DOUBTFUL};
+use super::destination_rule::WEBHOOK_WARNING;
+use super::gateway_tls;
 use super::{Report, filled, names};
 use crate::{Gateway, GatewayPort, GatewayServer, GatewayTls, Meta, Text};
 
@@ -157,7 +158,7 @@ fn protocol(port: &GatewayPort, tls: Option<&GatewayTls>, report: &mut Report) {
         .filter(|it| it.value && !is_plain_http)
     {
         report.warn(
-            DOUBTFUL,
+            WEBHOOK_WARNING,
             redirect.span,
             "`httpsRedirect` belongs on the plain HTTP server, whose requests it redirects",
         );

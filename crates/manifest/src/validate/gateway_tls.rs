@@ -4,11 +4,9 @@ use std::collections::HashSet;
 
 use source::Span;
 
+use super::destination_rule::WEBHOOK_WARNING;
 use super::{Report, filled};
 use crate::{GatewayTls, GatewayTlsMode as Mode, GatewayTlsVersion as Version, Text};
-
-/// Istio's code for a resource that is accepted with a warning.
-pub(super) const DOUBTFUL: &str = "IST0133";
 
 pub(super) fn check(tls: &GatewayTls, report: &mut Report) {
     ciphers(tls, report);
@@ -89,7 +87,7 @@ fn passthrough(tls: &GatewayTls, report: &mut Report) {
         let message = format!(
             "`{field}` is ignored, since TLS is passed through: write `mode: SIMPLE` to end it here"
         );
-        report.warn(DOUBTFUL, span, &message);
+        report.warn(WEBHOOK_WARNING, span, &message);
     }
     if let Some((_, span)) = revoked.filter(|_| filled(&tls.credential_name).is_some()) {
         report.refuse(
@@ -136,7 +134,7 @@ fn ciphers(tls: &GatewayTls, report: &mut Report) {
         && tls.cipher_suites.is_empty()
     {
         report.warn(
-            DOUBTFUL,
+            WEBHOOK_WARNING,
             oldest.span,
             "the default ciphers need TLS 1.2, so older clients also need `cipherSuites`",
         );
@@ -149,7 +147,7 @@ fn ciphers(tls: &GatewayTls, report: &mut Report) {
             true => continue,
         };
         report.warn(
-            DOUBTFUL,
+            WEBHOOK_WARNING,
             cipher.span,
             &format!("`{}` {fault}, so it is ignored", cipher.value),
         );

@@ -1,12 +1,12 @@
 //! A PeerAuthentication's selector and ports.
 
-use super::{Report, names, policy_target};
+use super::{Report, destination_rule, names};
 use crate::{Meta, PeerAuthentication};
 
 pub(super) fn check(policy: &PeerAuthentication, meta: &Meta, report: &mut Report) {
     names::resource_name(meta, report);
     if let Some(selector) = &policy.selector {
-        policy_target::selector(selector, report);
+        destination_rule::selector(selector, report);
     }
     let Some(ports) = &policy.port_level_mtls else {
         return;

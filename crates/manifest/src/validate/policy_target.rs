@@ -1,32 +1,9 @@
-//! What a security policy is for: pods by their labels, or resources by name.
+//! The resources that a security policy names as its targets.
 
-use super::gateway_tls::DOUBTFUL;
 use super::{Report, filled};
-use crate::{PolicyTarget, WorkloadSelector};
+use crate::PolicyTarget;
 
 const GATEWAY_API: &str = "gateway.networking.k8s.io";
-
-pub(super) fn selector(selector: &WorkloadSelector, report: &mut Report) {
-    if selector.match_labels.is_empty() {
-        report.warn(
-            DOUBTFUL,
-            selector.span,
-            "this selector has no `matchLabels`, so it selects every pod",
-        );
-    }
-    for label in &selector.match_labels {
-        if label.key.contains('*') || label.value.contains('*') {
-            report.refuse(
-                label.span,
-                "a selector takes no `*`: write the label exactly, or leave it out to select all",
-            );
-        } else if label.key.is_empty() {
-            report.refuse(label.span, "a label needs a key");
-        } else if label.value.chars().count() > 63 {
-            report.refuse(label.span, "a label's value has at most 63 characters");
-        }
-    }
-}
 
 pub(super) fn reference(target: &PolicyTarget, report: &mut Report) {
     if !(1..=253).contains(&target.name.chars().count()) {

@@ -47,9 +47,7 @@ requests:
       virtualHost: reviews.default.svc.cluster.local:9080
       route: jason
       cluster: outbound|9080|v2|reviews.default.svc.cluster.local
-      hops: [{proxy: default/client}, {cluster: "inbound
-            | 9080
-            || "}]
+      hops: [{proxy: default/client}, {cluster: 'inbound|9080||'}]
   - url: http://reviews:9080/api/list
     expect: {route: api, cluster: outbound|9080|v1|reviews.default.svc.cluster.local}
 ",
