@@ -58,7 +58,7 @@ pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
     }
 }
 
-/// Only what a sidecar needs to serve its own app, which does not grow with the mesh.
+/// Only what a sidecar needs to serve its own app: no listener or cluster for other services.
 pub fn translate_inbound(mesh: &Mesh, proxy: &Pod) -> Translation {
     let plan = plan::inbound(mesh, proxy);
     Translation {

@@ -44,17 +44,6 @@ pub(super) fn config_source(source: Message) -> Message {
         .set("resource_api_version", "V3")
 }
 
-/// A secret that the agent beside the proxy serves.
-pub(super) fn agent_secret(name: &str) -> Node {
-    let agent = only("envoy_grpc", only("cluster_name", "sds-grpc"));
-    let api = only("api_type", "GRPC")
-        .set("transport_api_version", "V3")
-        .set_all("grpc_services", [agent])
-        .set("set_node_on_first_message_only", true);
-    let source = config_source(only("api_config_source", api));
-    only("name", name).set("sds_config", source).into()
-}
-
 pub(super) fn istio_metadata(fields: Message) -> Message {
     only("filter_metadata", only("istio", fields))
 }

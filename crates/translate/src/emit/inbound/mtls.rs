@@ -4,7 +4,8 @@ use smol_str::format_smolstr;
 use xds::{Message, Node, Origin};
 
 use crate::Settings;
-use crate::emit::proto::{agent_secret, any, extension, only};
+use crate::emit::mtls::secret;
+use crate::emit::proto::{any, extension, only};
 use crate::plan::{InboundChain, Wrapping};
 
 const CIPHERS: [&str; 6] = [
@@ -27,15 +28,10 @@ impl ServerSockets {
             .set("tls_maximum_protocol_version", "TLSv1_3")
             .set_all("cipher_suites", CIPHERS);
         let clients = Message::new().set_all("match_subject_alt_names", trusted(settings));
-        let validation = only("default_validation_context", clients).set(
-            "validation_context_sds_secret_config",
-            agent_secret("ROOTCA"),
-        );
+        let validation = only("default_validation_context", clients)
+            .set("validation_context_sds_secret_config", secret("ROOTCA"));
         let common = only("tls_params", parameters)
-            .set_all(
-                "tls_certificate_sds_secret_configs",
-                [agent_secret("default")],
-            )
+            .set_all("tls_certificate_sds_secret_configs", [secret("default")])
             .set("combined_validation_context", validation);
         ServerSockets {
             http: socket(common.clone(), &["h2", "http/1.1"]),
