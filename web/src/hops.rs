@@ -4,6 +4,7 @@ use xdslab::explain::Hop;
 use yew::prelude::*;
 
 use crate::app::Page;
+use crate::controls::button;
 use crate::state::Action;
 
 const PADLOCK: &str = "M1 5h1V3.5a3 3 0 0 1 6 0V5h1v6H1zm2.5 0h3V3.5a1.5 1.5 0 0 0-3 0z";
@@ -30,6 +31,20 @@ pub fn draw(page: &Page) -> Html {
             </nav>
         }
     }
+}
+
+/// Ends a trace with the way on to the next proxy's.
+pub fn onward(page: &Page) -> Option<Html> {
+    let next = page.state.view.hop + 1;
+    let text = format!(
+        "Then through {}",
+        page.run.story.as_ref()?.hops.get(next)?.title()
+    );
+    Some(button(
+        "quiet onward",
+        &text,
+        page.linking.on(Action::ShowHop(next)),
+    ))
 }
 
 fn link(mtls: bool) -> Html {

@@ -72,6 +72,7 @@ fn outcome(story: &Story, page: &Page) -> Html {
             <h2 class="trace-head">{format!("In {}", hop.title())}</h2>
         }
         {story.hops.get(state.view.hop).map(|hop| trace::draw(hop, linking))}
+        {hops::onward(page)}
     </>};
     html! {<>
         <div class="headline">

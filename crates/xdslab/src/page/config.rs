@@ -25,6 +25,8 @@ pub(super) fn draw(atlas: &Atlas, selection: &ConfigSelection, path: &[NodeId]) 
                     .any(|id| matches(&search, &it.title, id))
             })
             .collect();
+        // Several filter chains hold a copy of one inline table.
+        found.dedup_by(|one, other| one.link.node == other.link.node);
         if layer == Layer::Route && !search.is_empty() {
             found.extend(hosts_found(&search, atlas));
         }
