@@ -41,6 +41,11 @@ pub enum Part {
         rule: usize,
         index: usize,
     },
+    /// A `tls` or `tcp` rule, counted from 0.
+    TlsRule(usize),
+    TcpRule(usize),
+    /// A port of a Service or ServiceEntry.
+    Port(u16),
     Subset(SmolStr),
     /// A `trafficPolicy`, or a setting in one.
     Policy,
@@ -112,6 +117,26 @@ pub enum Reason {
     NoService {
         host: Span,
     },
+    /// The host has no port that is declared as TLS or HTTPS.
+    NoTlsPort {
+        host: Span,
+    },
+    /// The host has only HTTP and TLS ports.
+    NoTcpPort {
+        host: Span,
+    },
+    /// An earlier `tls` match has the same server names and subnets.
+    RepeatedMatch {
+        first: Span,
+    },
+    /// The port of another service has the same address and number.
+    AddressTaken {
+        by: Span,
+    },
+    /// The proxy itself listens on this number.
+    ReservedPort {
+        port: Span,
+    },
     /// The host is served on no port that this proxy reads as HTTP.
     NoHttpPort {
         host: Span,
@@ -136,6 +161,11 @@ impl Reason {
             | Reason::OnlyGateways { gateways: span }
             | Reason::NotExported { export_to: span }
             | Reason::RepeatedSubset { first: span }
+            | Reason::NoTlsPort { host: span }
+            | Reason::NoTcpPort { host: span }
+            | Reason::RepeatedMatch { first: span }
+            | Reason::AddressTaken { by: span }
+            | Reason::ReservedPort { port: span }
             | Reason::RepeatedPolicy { first: span }
             | Reason::OtherClient { selector: span }
             | Reason::AliasHasNoCluster { alias: span }
@@ -157,6 +187,11 @@ impl fmt::Display for Reason {
             }
             Reason::LostTo(winner) => return write!(out, "{winner} takes precedence for the host"),
             Reason::OtherSource { .. } => "its match is for another sender",
+            Reason::NoTlsPort { .. } => "the host has no port that is declared as TLS or HTTPS",
+            Reason::NoTcpPort { .. } => "the host has only HTTP and TLS ports",
+            Reason::RepeatedMatch { .. } => "an earlier rule matches the same server names",
+            Reason::AddressTaken { .. } => "another service has this port at the same address, and nothing tells their connections apart",
+            Reason::ReservedPort { .. } => "the sidecar keeps this port for itself",
             Reason::OtherPort { .. } => "its match is for another port",
             Reason::OnlyGateways { .. } => "`gateways` does not list `mesh`, so sidecars ignore it",
             Reason::NotExported { .. } => "`exportTo` leaves out this proxy's namespace",

@@ -20,9 +20,9 @@ messages! {
         /// Rules for HTTP and gRPC. The first that matches wins.
         http: Vec<HttpRoute> = "http",
         /// Rules for TLS that the proxy does not terminate.
-        tls: Vec<TlsRoute> = "tls" [unmodelled],
+        tls: Vec<TlsRoute> = "tls",
         /// Rules for plain TCP.
-        tcp: Vec<TcpRoute> = "tcp" [unmodelled],
+        tcp: Vec<TcpRoute> = "tcp",
         /// The namespaces that see these rules: `.` for this one, `*` for all.
         export_to: Vec<Text> = "exportTo",
     }

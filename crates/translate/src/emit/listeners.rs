@@ -3,13 +3,15 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
-use smol_str::{SmolStr, format_smolstr};
+use smol_str::{SmolStr, ToSmolStr, format_smolstr};
+use source::Span;
 use xds::{Message, Node, Origin};
 
 use super::connection_manager::ConnectionManager;
-use super::proto::{address, any, extension, only};
-use super::{PASSTHROUGH, telemetry};
-use crate::plan::{Handling, Listener, TableId};
+use super::proto::{address, any, extension, istio_metadata, only};
+use super::{PASSTHROUGH, config_path, tcp_proxy, telemetry};
+use crate::mesh::Dialect;
+use crate::plan::{Action, Chain, Condition, Listener};
 use crate::plumbing::CAPTURE_LISTENER;
 use crate::{BLACK_HOLE_CLUSTER, OUTBOUND_CAPTURE_PORT, PASSTHROUGH_CLUSTER, Pod, Settings};
 
@@ -20,14 +22,23 @@ pub(super) struct Listeners {
     connection_manager: ConnectionManager,
     stats: Node,
     http_inspector: Node,
+    tls_inspector: Node,
     plain_http: Node,
+    detection_timeout: Option<Node>,
+    /// The line that blocks unknown traffic.
+    registry_only: Option<Span>,
 }
 
 impl Listeners {
-    pub(super) fn new(proxy: &Pod, settings: &Settings) -> Self {
+    pub(super) fn new(proxy: &Pod, settings: &Settings, registry_only: Option<Span>) -> Self {
         let inspector = any!("envoy.extensions.filters.listener.http_inspector.v3.HttpInspector");
         let inspector = extension("envoy.filters.listener.http_inspector", inspector);
+        let tls = any!("envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector")
+            .set("initial_read_buffer_size", 512);
         Listeners {
+            tls_inspector: extension("envoy.filters.listener.tls_inspector", tls).because(SNIFFING),
+            detection_timeout: settings.protocol_detection_timeout.as_ref().map(Node::from),
+            registry_only,
             connection_manager: ConnectionManager::outbound(proxy, settings),
             stats: telemetry::stats(),
             http_inspector: inspector.because(SNIFFING),
@@ -45,11 +56,9 @@ impl Listeners {
             .tcp_chain(BLACK_HOLE_CLUSTER.into())
             .set("filter_chain_match", to_itself)
             .set("name", "virtualOutbound-blackhole");
-        let unknown = self
-            .tcp_chain(PASSTHROUGH_CLUSTER.into())
-            .set("name", "virtualOutbound-catchall-tcp");
+        let unknown = self.unknown("virtualOutbound-catchall-tcp", None);
         let port = SocketAddr::new(Ipv4Addr::UNSPECIFIED.into(), OUTBOUND_CAPTURE_PORT);
-        let chains = [black_hole.into(), unknown.because(PASSTHROUGH)];
+        let chains = [black_hole.into(), unknown];
         only("name", CAPTURE_LISTENER)
             .set("address", address(port))
             .set_all("filter_chains", chains)
@@ -61,46 +70,103 @@ impl Listeners {
 
     pub(super) fn outbound(&self, listener: &Listener) -> Node {
         let name = format_smolstr!("{}_{}", listener.address.ip(), listener.address.port());
-        let (chain, fallback) = match &listener.handling {
-            Handling::Http(table) => (self.http_chain(&name, table), Some(self.passthrough())),
-            Handling::Sniffed(table, cluster) => {
-                let tcp = with_handshake_timeout(self.tcp_chain(cluster.into()));
-                (self.http_chain(&name, table), Some(tcp))
+        let (mut chains, mut fallback) = (Vec::new(), None);
+        for chain in &listener.chains {
+            if chain.when.takes_all() {
+                fallback = Some(self.chain(&name, chain));
+            } else {
+                chains.push(self.chain(&name, chain));
             }
-            Handling::Tcp(cluster) => (self.tcp_chain(cluster.into()), None),
-        };
-        let inspector = listener.table().map(|_| self.http_inspector.clone());
+        }
+        if chains.is_empty() {
+            chains.extend(fallback.take());
+        } else if fallback.is_none() {
+            fallback = Some(self.unknown("PassthroughFilterChain", Some(Message::new())));
+        }
+        let conditions = || listener.chains.iter().map(|chain| &chain.when);
+        let tls = conditions().any(|when| !when.server_names.is_empty());
+        let http = conditions().any(|when| when.plain_http);
+        let inspectors = [
+            tls.then_some(&self.tls_inspector),
+            http.then_some(&self.http_inspector),
+        ];
+        let patience = self.detection_timeout.clone().filter(|_| http);
         only("name", name)
             .set("address", address(listener.address))
-            .set_all("filter_chains", [with_handshake_timeout(chain)])
+            .set_all("filter_chains", chains)
             .set_some("default_filter_chain", fallback)
-            .set_all("listener_filters", inspector)
-            .set("listener_filters_timeout", Duration::ZERO)
+            .set_all(
+                "listener_filters",
+                inspectors.into_iter().flatten().cloned(),
+            )
+            .set(
+                "listener_filters_timeout",
+                patience.unwrap_or(Duration::ZERO.into()),
+            )
             .set("continue_on_listener_filters_timeout", true)
             .set("traffic_direction", "OUTBOUND")
-            .set("bind_to_port", false)
+            .set_some("bind_to_port", (!listener.bound).then_some(false))
+            .set_some(
+                "max_connections_to_accept_per_socket_event",
+                listener.bound.then_some(1),
+            )
             .because(listener.origin)
     }
 
-    fn http_chain(&self, listener: &SmolStr, table: &TableId) -> Message {
-        let stat_prefix = format_smolstr!("outbound_{listener};");
-        let filter = self.connection_manager.filter(stat_prefix, table.name());
-        only("filter_chain_match", self.plain_http.clone()).set_all("filters", [filter])
+    fn chain(&self, listener: &SmolStr, chain: &Chain) -> Node {
+        let filters = match &chain.action {
+            Action::Route(table, dialect) => {
+                let stat_prefix = format_smolstr!("outbound_{listener};");
+                let web =
+                    (*dialect == Dialect::GrpcWeb).then(|| self.connection_manager.with_grpc_web());
+                let manager = web.as_ref().unwrap_or(&self.connection_manager);
+                vec![manager.filter(stat_prefix, table.name()).into()]
+            }
+            Action::Forward(forward) => {
+                [vec![self.stats.clone()], tcp_proxy::filters(forward)].concat()
+            }
+        };
+        let source = |id| istio_metadata(only("config", config_path("virtual-service", id)));
+        let message = Message::new()
+            .set_some("filter_chain_match", self.condition(&chain.when))
+            .set_all("filters", filters)
+            .set_some("metadata", chain.rules.as_ref().map(source));
+        with_handshake_timeout(message).because(chain.origin)
+    }
+
+    fn condition(&self, when: &Condition) -> Option<Node> {
+        if when.plain_http {
+            return Some(self.plain_http.clone());
+        }
+        let ranges = when.ranges().into_iter().map(|range| {
+            let prefix = only("address_prefix", range.ip.to_smolstr());
+            prefix
+                .set("prefix_len", u32::from(range.prefix_len))
+                .because(range.span)
+        });
+        let condition = Message::new()
+            .set_all("prefix_ranges", ranges)
+            .set_all("server_names", when.names());
+        (!when.takes_all()).then(|| condition.into())
     }
 
     fn tcp_chain(&self, cluster: Node) -> Message {
-        let proxy = any!("envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy")
-            .set("stat_prefix", cluster.clone())
-            .set("cluster", cluster);
-        let proxy = extension("envoy.filters.network.tcp_proxy", proxy);
-        Message::new().set_all("filters", [self.stats.clone(), proxy.into()])
+        Message::new().set_all(
+            "filters",
+            [self.stats.clone(), tcp_proxy::to_cluster(cluster)],
+        )
     }
 
-    fn passthrough(&self) -> Node {
-        self.tcp_chain(PASSTHROUGH_CLUSTER.into())
-            .set("filter_chain_match", Message::new())
-            .set("name", "PassthroughFilterChain")
-            .because(PASSTHROUGH)
+    /// Takes the traffic that no service claims.
+    fn unknown(&self, name: &'static str, condition: Option<Message>) -> Node {
+        let (cluster, origin) = match self.registry_only {
+            Some(setting) => (BLACK_HOLE_CLUSTER, setting.into()),
+            None => (PASSTHROUGH_CLUSTER, PASSTHROUGH),
+        };
+        self.tcp_chain(cluster.into())
+            .set_some("filter_chain_match", condition)
+            .set("name", name)
+            .because(origin)
     }
 }
 

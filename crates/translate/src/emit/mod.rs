@@ -10,6 +10,7 @@ mod mtls;
 mod proto;
 mod route;
 mod tables;
+mod tcp_proxy;
 mod telemetry;
 
 use xds::{Node, Origin, Snapshot};
@@ -23,7 +24,7 @@ use crate::{Pod, ResourceId, Settings};
 const PASSTHROUGH: Origin = Origin::Default("Istio's default of letting unknown traffic through");
 
 pub(crate) fn snapshot(plan: &Plan, proxy: &Pod, settings: &Settings) -> Snapshot {
-    let listeners = Listeners::new(proxy, settings);
+    let listeners = Listeners::new(proxy, settings, settings.registry_only);
     let tables = Tables::new(settings);
     let clusters = Clusters::new(settings);
     Snapshot {

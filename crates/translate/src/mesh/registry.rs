@@ -94,7 +94,10 @@ fn pool_endpoints(services: &mut [Service]) {
         for port in &service.ports {
             let pool = pools.entry(key(service, &port.name)).or_default();
             if service.resolution != Resolution::DnsRoundRobin {
-                pool.extend_from_slice(&port.members);
+                // Each address makes a service of its own there, which adds the endpoints again.
+                for _ in 0..service.addresses.len().max(1) {
+                    pool.extend_from_slice(&port.members);
+                }
             } else if pool.is_empty() {
                 // Envoy takes only one endpoint for such a cluster.
                 pool.extend(port.members.first().cloned());

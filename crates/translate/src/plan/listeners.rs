@@ -1,27 +1,44 @@
-//! Which addresses get a listener, and where each sends HTTP and other bytes.
+//! Which addresses get an outbound listener, and what each does with a connection.
 
-use std::collections::BTreeMap;
+mod chain;
+mod conflict;
+mod forward;
+mod planner;
+mod streams;
+mod verdicts;
+
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use smol_str::{SmolStr, format_smolstr};
-use source::Span;
+use source::{Order, Span};
 
+pub(crate) use self::chain::{Action, Chain, Condition};
+pub(crate) use self::forward::{Forward, Upstreams};
+use self::planner::Planner;
+use crate::mesh::Dialect;
 use crate::scope::Scope;
-use crate::{ClusterName, Pod, Port, Protocol, Service};
+use crate::{Fate, Port, Protocol, Service};
+
+const ANYWHERE: IpAddr = IpAddr::V4(Ipv4Addr::UNSPECIFIED);
 
 pub(crate) struct Listener {
     pub address: SocketAddr,
-    /// The first Service port that called for it.
+    /// The first service port that called for it.
     pub origin: Span,
-    pub handling: Handling,
+    pub chains: Vec<Chain>,
+    /// The app connects to it directly, rather than through the capture listener.
+    pub bound: bool,
+    /// What its chains take, together.
+    speaks: (Family, Dialect),
+    /// A Sidecar's egress listener made it, so later ones leave it alone.
+    sealed: bool,
 }
 
-pub(crate) enum Handling {
-    /// HTTP is routed by `Host` among all the port's Services; other bytes pass through.
-    Http(TableId),
-    /// HTTP gets the routes of the one Service at this address; other bytes go to its cluster.
-    Sniffed(TableId, ClusterName),
-    Tcp(ClusterName),
+#[derive(Clone, Copy, PartialEq)]
+enum Family {
+    Http,
+    Bytes,
+    Both,
 }
 
 /// Names a route configuration.
@@ -43,53 +60,66 @@ impl TableId {
 
 impl Listener {
     pub fn table(&self) -> Option<&TableId> {
-        match &self.handling {
-            Handling::Http(table) | Handling::Sniffed(table, _) => Some(table),
-            Handling::Tcp(_) => None,
+        self.chains.iter().find_map(|chain| match &chain.action {
+            Action::Route(table, _) => Some(table),
+            Action::Forward(_) => None,
+        })
+    }
+}
+
+/// A port to listen on, as a service or a Sidecar's egress listener declares it.
+#[derive(Clone, Copy)]
+pub(crate) struct Opening {
+    pub number: u16,
+    pub protocol: Protocol,
+    pub dialect: Dialect,
+    pub span: Span,
+    /// Without one, the protocol and the service decide.
+    pub address: Option<IpAddr>,
+    pub bound: bool,
+}
+
+impl Opening {
+    pub fn of(port: &Port) -> Opening {
+        Opening {
+            number: port.number,
+            protocol: port.protocol,
+            dialect: port.dialect,
+            span: port.span,
+            address: None,
+            bound: false,
+        }
+    }
+
+    fn family(self) -> Family {
+        match self.protocol {
+            Protocol::Http | Protocol::Http2 => Family::Http,
+            Protocol::Sniffed => Family::Both,
+            Protocol::Tls | Protocol::Tcp | Protocol::Udp => Family::Bytes,
         }
     }
 }
 
-pub(super) fn plan(scope: &Scope) -> Vec<Listener> {
-    let mut listeners = BTreeMap::new();
-    for service in &scope.services {
+pub(super) fn plan(scope: &Scope, fates: &mut Vec<Fate>) -> Vec<Listener> {
+    let mut planner = Planner::new(scope);
+    for service in in_turn(scope, &scope.services) {
         for port in service.captured_ports() {
-            for ip in addresses(service, port, scope.proxy) {
-                let address = SocketAddr::new(ip, port.number);
-                listeners.entry(address).or_insert_with(|| Listener {
-                    address,
-                    origin: port.span,
-                    handling: handling(service, port),
-                });
-            }
+            planner.add_port(service, port, Opening::of(port));
         }
     }
-    listeners.into_values().collect()
+    planner.finish(fates)
 }
 
-/// Bytes that may not be HTTP name no host, so only the address tells Services apart.
-fn addresses(service: &Service, port: &Port, proxy: &Pod) -> Vec<IpAddr> {
-    match (port.protocol, service.cluster_ip) {
-        (Protocol::Http | Protocol::Http2, _) => vec![Ipv4Addr::UNSPECIFIED.into()],
-        (_, Some(ip)) => vec![ip],
-        (_, None) => {
-            let pods = service
-                .endpoints(port)
-                .filter_map(|one| Some(one.address()?.ip()));
-            pods.filter(|ip| *ip != proxy.ip).collect()
-        }
-    }
-}
-
-fn handling(service: &Service, port: &Port) -> Handling {
-    let cluster = ClusterName::whole(&service.host, port.number);
-    let table = |host| TableId {
-        port: port.number,
-        host,
-    };
-    match port.protocol {
-        Protocol::Http | Protocol::Http2 => Handling::Http(table(None)),
-        Protocol::Sniffed => Handling::Sniffed(table(Some(service.host.clone())), cluster),
-        Protocol::Tls | Protocol::Tcp | Protocol::Udp => Handling::Tcp(cluster),
-    }
+/// The first keeps what two services want: those with a narrow `exportTo`, then the oldest.
+fn in_turn<'a>(scope: &Scope, services: &[&'a Service]) -> Vec<&'a Service> {
+    let mut services = services.to_vec();
+    services.order_by_key(|service| {
+        let written = Some(&service.export_to).filter(|list| !list.is_empty());
+        let list = written.unwrap_or(&scope.settings.service_export_to);
+        (
+            list.is_empty() || list.iter().any(|it| it.value == "*"),
+            service.age,
+        )
+    });
+    services
 }

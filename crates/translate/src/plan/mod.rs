@@ -10,7 +10,7 @@ mod virtual_hosts;
 
 pub(crate) use self::clusters::{Cluster, Discovery, Group, HttpVersion, Transport};
 pub(crate) use self::inbound::{Inbound, InboundChain, InboundPort, Wrapping, inbound};
-pub(crate) use self::listeners::{Handling, Listener, TableId};
+pub(crate) use self::listeners::{Action, Chain, Condition, Forward, Listener, TableId, Upstreams};
 pub(crate) use self::rules::{Route, catches_all, rule_label};
 pub(crate) use self::tables::Table;
 pub(crate) use self::virtual_hosts::{Routes, VirtualHost};
@@ -25,7 +25,7 @@ pub(crate) struct Plan<'a> {
 }
 
 pub(crate) fn outbound<'a>(scope: &'a Scope, fates: &mut Vec<Fate>) -> Plan<'a> {
-    let listeners = listeners::plan(scope);
+    let listeners = listeners::plan(scope, fates);
     let tables = tables::plan(scope, &listeners, fates);
     let hosts = tables.iter().flat_map(|table| &table.hosts);
     let copies = hosts.filter(|host| host.is_copy).map(VirtualHost::name);
