@@ -19,6 +19,12 @@ pub(super) fn inbound_stats() -> Node {
     extension("istio.stats", config).because(TELEMETRY)
 }
 
+pub(super) fn mongo_stats(stat_prefix: Node) -> Node {
+    let config = any!("envoy.extensions.filters.network.mongo_proxy.v3.MongoProxy")
+        .set("stat_prefix", stat_prefix);
+    extension("envoy.filters.network.mongo_proxy", config).because(TELEMETRY)
+}
+
 pub(super) fn grpc_stats() -> Node {
     let config = any!("envoy.extensions.filters.http.grpc_stats.v3.FilterConfig")
         .set("emit_filter_state", true)

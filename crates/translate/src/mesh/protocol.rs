@@ -37,6 +37,7 @@ pub enum ProtocolSource {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
     Ordinary,
+    Grpc,
     GrpcWeb,
     HttpProxy,
     Mongo,
@@ -50,7 +51,8 @@ pub(crate) fn named(word: &str) -> Option<(Protocol, Dialect)> {
     Some(match word.to_ascii_lowercase().as_str() {
         "http" => (Protocol::Http, Dialect::Ordinary),
         "http_proxy" => (Protocol::Http, Dialect::HttpProxy),
-        "http2" | "grpc" => (Protocol::Http2, Dialect::Ordinary),
+        "http2" => (Protocol::Http2, Dialect::Ordinary),
+        "grpc" => (Protocol::Http2, Dialect::Grpc),
         "grpc-web" => (Protocol::Http2, Dialect::GrpcWeb),
         "https" | "tls" => (Protocol::Tls, Dialect::Ordinary),
         "tcp" | "redis" => (Protocol::Tcp, Dialect::Ordinary),

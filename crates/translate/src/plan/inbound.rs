@@ -2,7 +2,7 @@
 
 use source::Order;
 
-use crate::mesh::{DestinationRules, Policy, Target};
+use crate::mesh::{DestinationRules, Dialect, Policy, Target};
 use crate::{
     INBOUND_CAPTURE_PORT, Mesh, OUTBOUND_CAPTURE_PORT, Pod, Protocol, ResourceId, Service,
 };
@@ -120,6 +120,12 @@ fn chains(protocol: Protocol) -> Vec<InboundChain> {
         vec![http(Mtls, MESH_ANY), http(Plaintext, &[])]
     } else {
         vec![tcp(Mtls, MESH_ANY), tcp(AppTls, &[]), tcp(Plaintext, &[])]
+    }
+}
+
+impl InboundPort<'_> {
+    pub(crate) fn speaks(&self, dialect: Dialect) -> bool {
+        self.target.port.dialect == dialect
     }
 }
 

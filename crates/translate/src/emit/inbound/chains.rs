@@ -8,6 +8,7 @@ use super::{UNLISTED, cluster_name, routes};
 use crate::emit::connection_manager::ConnectionManager;
 use crate::emit::proto::{any, extension, only};
 use crate::emit::telemetry;
+use crate::mesh::Dialect;
 use crate::plan::{InboundChain, InboundPort, Wrapping};
 use crate::plumbing::INBOUND_LISTENER;
 use crate::{BLACK_HOLE_CLUSTER, INBOUND_CAPTURE_PORT, Pod, Protocol, Settings};
@@ -33,16 +34,18 @@ impl Chains {
     pub(super) fn black_hole(&self) -> Node {
         let to_itself = only("destination_port", INBOUND_CAPTURE_PORT);
         only("filter_chain_match", to_itself)
-            .set("filters", self.tcp_filters(BLACK_HOLE_CLUSTER.into()))
+            .set(
+                "filters",
+                self.tcp_filters(BLACK_HOLE_CLUSTER.into(), false),
+            )
             .set("name", "virtualInbound-blackhole")
             .into()
     }
 
     pub(super) fn of(&self, port: Option<&InboundPort>, chains: &[InboundChain]) -> Vec<Node> {
-        let (http, tcp) = (
-            self.http_filters(port),
-            self.tcp_filters(cluster_name(port)),
-        );
+        let is_mongo = port.is_some_and(|port| port.speaks(Dialect::Mongo));
+        let http = self.http_filters(port);
+        let tcp = self.tcp_filters(cluster_name(port), is_mongo);
         let origin = port.map_or(UNLISTED, |port| Origin::from(port.target.port.span));
         let chain = |chain: &InboundChain| {
             let filters = if chain.reads_http { &http } else { &tcp };
@@ -64,16 +67,21 @@ impl Chains {
         let own = only("stat_prefix", stat_prefix)
             .set("route_config", routes::table(port))
             .set_some("http2_protocol_options", http2.then(Message::new));
-        let manager = self.connection_manager.filter_with(own);
+        let manager = match port.is_some_and(|port| port.speaks(Dialect::GrpcWeb)) {
+            true => self.connection_manager.with_grpc_web().filter_with(own),
+            false => self.connection_manager.filter_with(own),
+        };
         Node::list([self.peer_exchange.clone(), manager.into()])
     }
 
-    fn tcp_filters(&self, cluster: SmolStr) -> Node {
+    fn tcp_filters(&self, cluster: SmolStr, is_mongo: bool) -> Node {
+        let mut filters = vec![self.peer_exchange.clone(), self.stats.clone()];
+        filters.extend(is_mongo.then(|| telemetry::mongo_stats(cluster.clone().into())));
         let proxy = any!("envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy")
             .set("stat_prefix", cluster.clone())
             .set("cluster", cluster);
-        let proxy = extension("envoy.filters.network.tcp_proxy", proxy);
-        Node::list([self.peer_exchange.clone(), self.stats.clone(), proxy.into()])
+        filters.push(extension("envoy.filters.network.tcp_proxy", proxy).into());
+        Node::list(filters)
     }
 }
 

@@ -7,6 +7,7 @@ use xds::{Message, Node, Origin};
 
 use super::cluster_name;
 use crate::emit::proto::only;
+use crate::mesh::Dialect;
 use crate::plan::InboundPort;
 
 pub(super) fn table(port: Option<&InboundPort>) -> Message {
@@ -30,9 +31,11 @@ fn action(port: Option<&InboundPort>) -> Message {
     let no_timeout = Origin::Default("Istio's default of no timeout");
     let unlimited =
         only("max_stream_duration", Duration::ZERO).set("grpc_timeout_header_max", Duration::ZERO);
+    // A gRPC stream cannot be replayed.
+    let is_grpc = port.is_some_and(|it| it.speaks(Dialect::Grpc) || it.speaks(Dialect::GrpcWeb));
     only("cluster", cluster_name(port))
         .set("timeout", Node::from(Duration::ZERO).because(no_timeout))
-        .set("retry_policy", retries())
+        .set_some("retry_policy", (!is_grpc).then(retries))
         .set("max_stream_duration", unlimited.because(no_timeout))
 }
 
