@@ -117,6 +117,7 @@ pub static KINDS: &[KindInfo] = &[
     KindInfo::networking::<DestinationRule>("DestinationRule", |node| {
         Kind::DestinationRule(spec(node))
     }),
+    KindInfo::networking::<crate::Sidecar>("Sidecar", |node| Kind::Sidecar(spec(node))),
     KindInfo::networking::<VirtualService>("VirtualService", |node| {
         Kind::VirtualService(spec(node))
     }),
@@ -145,7 +146,7 @@ pub static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
     ("networking.k8s.io", &["Ingress", "NetworkPolicy"]),
     (
         "networking.istio.io",
-        &["Sidecar", "WorkloadGroup", "EnvoyFilter", "ProxyConfig"],
+        &["WorkloadGroup", "EnvoyFilter", "ProxyConfig"],
     ),
     ("security.istio.io", &["RequestAuthentication"]),
     ("extensions.istio.io", &["WasmPlugin", "TrafficExtension"]),

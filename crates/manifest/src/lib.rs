@@ -15,6 +15,7 @@ mod validate;
 mod values;
 
 pub use istio::mesh_config::*;
+pub use istio::sidecar::*;
 pub use istio::{
     destination_rule::*, http_action::*, load_balancer::*, service_entry::*, tcp_route::*,
     traffic_policy::*, virtual_service::*,

@@ -42,6 +42,17 @@ impl<T> Map<T> {
     }
 }
 
+impl<T: Clone> Map<T> {
+    /// Adds the pairs of `base` whose keys are missing.
+    pub fn inherit(&mut self, base: &Map<T>) {
+        for pair in base {
+            if let Err(index) = self.0.binary_search_by(|own| own.key.cmp(&pair.key)) {
+                self.0.insert(index, pair.clone());
+            }
+        }
+    }
+}
+
 impl<T> Default for Map<T> {
     fn default() -> Self {
         Map(Vec::new())

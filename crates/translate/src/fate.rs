@@ -145,10 +145,31 @@ pub enum Reason {
     NoHosts,
     /// A DestinationRule counts only in the client's, the Service's or the root namespace.
     OtherNamespace,
-    /// istiod would put another VirtualService's rules here.
-    DelegateNotModelled {
+    NoDelegate {
         delegate: Span,
     },
+    /// Only a VirtualService without hosts can be delegated to.
+    DelegateHasHosts {
+        host: Span,
+    },
+    DelegateNotExported {
+        export_to: Span,
+    },
+    /// A delegate's match is not within that of the rule which delegates to it.
+    DelegateConflict {
+        field: &'static str,
+        root: Span,
+    },
+    /// The proxy's Sidecar does not import it.
+    OutsideSidecar {
+        hosts: Span,
+    },
+    /// A proxy follows one Sidecar alone.
+    OtherSidecar(ResourceId),
+    SidecarOfOtherPods {
+        selector: Span,
+    },
+    SidecarOfOtherNamespace,
 }
 
 impl Reason {
@@ -169,11 +190,17 @@ impl Reason {
             | Reason::RepeatedPolicy { first: span }
             | Reason::OtherClient { selector: span }
             | Reason::AliasHasNoCluster { alias: span }
-            | Reason::DelegateNotModelled { delegate: span }
+            | Reason::NoDelegate { delegate: span }
+            | Reason::DelegateHasHosts { host: span }
+            | Reason::DelegateNotExported { export_to: span }
+            | Reason::DelegateConflict { root: span, .. }
+            | Reason::OutsideSidecar { hosts: span }
+            | Reason::SidecarOfOtherPods { selector: span }
             | Reason::NoService { host: span }
             | Reason::NoHttpPort { host: span } => Some(*span),
             Reason::HiddenRule | Reason::NothingToLookUp | Reason::SecretNeedsSelector => None,
-            Reason::LostTo(winner) => Some(winner.span),
+            Reason::LostTo(winner) | Reason::OtherSidecar(winner) => Some(winner.span),
+            Reason::SidecarOfOtherNamespace => None,
             Reason::NoHosts | Reason::OtherNamespace => None,
         }
     }
@@ -204,8 +231,17 @@ impl fmt::Display for Reason {
             Reason::SecretNeedsSelector => "a sidecar reads `credentialName` only in a rule with a `workloadSelector`, so it sends plain text",
             Reason::NoService { .. } => "this proxy knows no Service of that host",
             Reason::NoHttpPort { .. } => "the host has no HTTP port",
-            Reason::DelegateNotModelled { .. } => "it delegates, which xdslab does not model",
-            Reason::NoHosts => "it names no hosts",
+            Reason::NoDelegate { .. } => "the VirtualService that it delegates to does not exist",
+            Reason::DelegateHasHosts { .. } => "the VirtualService that it delegates to has `hosts`, which a delegate must not",
+            Reason::DelegateNotExported { .. } => "its delegate's `exportTo` leaves out this rule's namespace",
+            Reason::DelegateConflict { field, .. } => {
+                return write!(out, "istiod cannot fit its match under the `{field}` of the rule that delegates to it");
+            }
+            Reason::OutsideSidecar { .. } => "it is outside the Sidecar's scope: no `egress` host imports it",
+            Reason::OtherSidecar(winner) => return write!(out, "this proxy follows {winner} alone"),
+            Reason::SidecarOfOtherPods { .. } => "its `workloadSelector` does not pick this pod",
+            Reason::SidecarOfOtherNamespace => "it is for the pods of another namespace",
+            Reason::NoHosts => "it names no hosts, and no VirtualService delegates to it",
             Reason::OtherNamespace => {
                 "it is in neither the client's, the Service's nor the root namespace"
             }

@@ -12,6 +12,7 @@ pub const INBOUND_LISTENER: &str = "virtualInbound";
 /// Leads to the app on a port that no Service lists.
 pub const INBOUND_PASSTHROUGH_CLUSTER: &str = "InboundPassthroughCluster";
 pub(crate) const ALLOW_ANY: &str = "allow_any";
+pub(crate) const BLOCK_ALL: &str = "block_all";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plumbing {
@@ -25,7 +26,9 @@ impl Plumbing {
     }
 
     pub fn has_virtual_host(&self, name: &str) -> bool {
-        name == ALLOW_ANY || name.starts_with("inbound|") || self.copies.contains(name)
+        [ALLOW_ANY, BLOCK_ALL].contains(&name)
+            || name.starts_with("inbound|")
+            || self.copies.contains(name)
     }
 
     pub fn has_cluster(&self, name: &str) -> bool {

@@ -7,6 +7,7 @@ pub(crate) mod load_balancer;
 pub(crate) mod mesh_config;
 pub(crate) mod security;
 pub(crate) mod service_entry;
+pub(crate) mod sidecar;
 pub(crate) mod tcp_route;
 pub(crate) mod traffic_policy;
 pub(crate) mod virtual_service;

@@ -39,7 +39,7 @@ messages! {
         /// Answers with a fixed response instead of forwarding.
         direct_response: Option<HttpDirectResponse> = "directResponse",
         /// Hands matching requests to the rules of another VirtualService.
-        delegate: Option<Delegate> = "delegate" [unmodelled],
+        delegate: Option<Delegate> = "delegate",
         /// Changes the path or host before forwarding.
         rewrite: Option<HttpRewrite> = "rewrite",
         /// How long the whole request may take, retries included.
@@ -134,5 +134,11 @@ messages! {
         name: Option<Text> = "name",
         /// Its namespace. The default is this one.
         namespace: Option<Text> = "namespace",
+    }
+}
+
+impl Destination {
+    pub fn port_number(&self) -> Option<u16> {
+        u16::try_from(self.port.as_ref()?.number.as_ref()?.value).ok()
     }
 }

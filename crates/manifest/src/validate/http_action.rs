@@ -1,5 +1,7 @@
 //! The actions of an HTTP rule, each by itself.
 
+use source::{Span, Spanned};
+
 use super::{Report, filled, headers, names, regex};
 use crate::{
     CorsPolicy, Destination, Fault, HttpDirectResponse, HttpRedirect, HttpRetry, HttpRewrite,
@@ -41,28 +43,31 @@ pub(super) fn check(rule: &HttpRoute, report: &mut Report) {
 }
 
 fn split(routes: &[HttpRouteDestination], report: &mut Report) {
+    let mut shares = Vec::new();
     for route in routes {
         destination(&route.destination, report);
         headers::check(&route.headers, report);
-        if let Some(weight) = route.weight.as_ref().filter(|weight| weight.value < 0) {
+        shares.push((route.weight.as_ref(), route.span));
+    }
+    weights(&shares, report);
+}
+
+/// Takes each destination's weight and its own place.
+pub(super) fn weights(shares: &[(Option<&Spanned<i32>>, Span)], report: &mut Report) {
+    let mut any = false;
+    for weight in shares.iter().filter_map(|(weight, _)| *weight) {
+        any |= weight.value != 0;
+        if weight.value < 0 {
             report.refuse(weight.span, "`weight` cannot be negative");
         }
     }
-    if let [first, _, ..] = routes
-        && routes
-            .iter()
-            .flat_map(|route| &route.weight)
-            .all(|weight| weight.value == 0)
-    {
-        let span = first
-            .weight
-            .as_ref()
-            .map_or(first.span, |weight| weight.span);
+    if let ([(first, destination), _, ..], false) = (shares, any) {
+        let span = first.map_or(*destination, |weight| weight.span);
         report.refuse(span, "the weights of this rule add up to 0: give at least one destination a `weight` above 0");
     }
 }
 
-fn destination(destination: &Destination, report: &mut Report) {
+pub(super) fn destination(destination: &Destination, report: &mut Report) {
     if destination.host.value == "*" {
         report.refuse(
             destination.host.span,

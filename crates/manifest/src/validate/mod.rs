@@ -14,6 +14,8 @@ mod policy_target;
 mod regex;
 mod service;
 mod service_entry;
+mod sidecar;
+mod tcp_route;
 mod virtual_service;
 mod workload_entry;
 
@@ -30,6 +32,7 @@ use source::closest;
 pub(crate) fn validate(resource: &Resource, found: &mut Vec<Diagnostic>) {
     let report = &mut Report(found);
     match &resource.kind {
+        Kind::Sidecar(spec) => sidecar::check(spec, &resource.meta, report),
         Kind::VirtualService(spec) => virtual_service::check(spec, &resource.meta, report),
         Kind::DestinationRule(spec) => destination_rule::check(spec, &resource.meta, report),
         Kind::Gateway(spec) => gateway::check(spec, &resource.meta, report),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use super::{Report, http_action, http_match, names};
+use super::{Report, http_action, http_match, names, tcp_route};
 use crate::{HttpRoute, Meta, Text, VirtualService};
 
 pub(super) fn check(service: &VirtualService, meta: &Meta, report: &mut Report) {
@@ -22,6 +22,7 @@ pub(super) fn check(service: &VirtualService, meta: &Meta, report: &mut Report) 
             "a VirtualService needs at least one rule, under `http`, `tls` or `tcp`",
         );
     }
+    tcp_route::check(service, on_mesh, report);
     for rule in &service.http {
         if let Some(delegate) = rule.delegate.as_ref().filter(|_| service.hosts.is_empty()) {
             report.refuse(

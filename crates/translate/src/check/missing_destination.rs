@@ -25,7 +25,7 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
 struct Missing {
     span: Span,
     cause: String,
-    /// False where something that is not modelled could supply it.
+    /// False where a ServiceEntry that was not pasted could supply it.
     certain: bool,
 }
 
@@ -41,13 +41,14 @@ impl Missing {
     fn report(self, traffic: Traffic) -> Diagnostic {
         let effect = match traffic {
             Traffic::Requests => "requests sent here get a 503 (NC: no such cluster)",
+            Traffic::Connections => "connections sent here are closed (NC: no such cluster)",
             Traffic::Copies => "the mirrored copies are dropped",
             Traffic::Nothing => {
                 "requests will get a 503 (NC: no such cluster) once it has a weight"
             }
         };
         let level = match traffic {
-            Traffic::Requests if self.certain => Level::Error,
+            Traffic::Requests | Traffic::Connections if self.certain => Level::Error,
             _ => Level::Warning,
         };
         let message = format!("{}, so {effect}", self.cause);
@@ -68,7 +69,7 @@ fn missing_host(mesh: &Mesh, destination: &Destination, host: &str) -> Missing {
     } else {
         Missing {
             span,
-            cause: format!("{host} is no Service, and ServiceEntries are not modelled"),
+            cause: format!("{host} is no Service, and no ServiceEntry here has it"),
             certain: false,
         }
     }

@@ -4,7 +4,6 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use smol_str::{SmolStr, ToSmolStr, format_smolstr};
-use source::Span;
 use xds::{Message, Node, Origin};
 
 use super::connection_manager::ConnectionManager;
@@ -13,6 +12,7 @@ use super::{PASSTHROUGH, config_path, tcp_proxy, telemetry};
 use crate::mesh::Dialect;
 use crate::plan::{Action, Chain, Condition, Listener};
 use crate::plumbing::CAPTURE_LISTENER;
+use crate::scope::Unknown;
 use crate::{BLACK_HOLE_CLUSTER, OUTBOUND_CAPTURE_PORT, PASSTHROUGH_CLUSTER, Pod, Settings};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(15);
@@ -25,12 +25,11 @@ pub(super) struct Listeners {
     tls_inspector: Node,
     plain_http: Node,
     detection_timeout: Option<Node>,
-    /// The line that blocks unknown traffic.
-    registry_only: Option<Span>,
+    unknown: Unknown,
 }
 
 impl Listeners {
-    pub(super) fn new(proxy: &Pod, settings: &Settings, registry_only: Option<Span>) -> Self {
+    pub(super) fn new(proxy: &Pod, settings: &Settings, unknown: Unknown) -> Self {
         let inspector = any!("envoy.extensions.filters.listener.http_inspector.v3.HttpInspector");
         let inspector = extension("envoy.filters.listener.http_inspector", inspector);
         let tls = any!("envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector")
@@ -38,7 +37,7 @@ impl Listeners {
         Listeners {
             tls_inspector: extension("envoy.filters.listener.tls_inspector", tls).because(SNIFFING),
             detection_timeout: settings.protocol_detection_timeout.as_ref().map(Node::from),
-            registry_only,
+            unknown,
             connection_manager: ConnectionManager::outbound(proxy, settings),
             stats: telemetry::stats(),
             http_inspector: inspector.because(SNIFFING),
@@ -159,11 +158,12 @@ impl Listeners {
 
     /// Takes the traffic that no service claims.
     fn unknown(&self, name: &'static str, condition: Option<Message>) -> Node {
-        let (cluster, origin) = match self.registry_only {
-            Some(setting) => (BLACK_HOLE_CLUSTER, setting.into()),
-            None => (PASSTHROUGH_CLUSTER, PASSTHROUGH),
+        let (cluster, origin) = match &self.unknown {
+            Unknown::Passed => (PASSTHROUGH_CLUSTER.into(), PASSTHROUGH),
+            Unknown::Relayed(cluster, span) => (cluster.into(), (*span).into()),
+            Unknown::Blocked(span) => (BLACK_HOLE_CLUSTER.into(), (*span).into()),
         };
-        self.tcp_chain(cluster.into())
+        self.tcp_chain(cluster)
             .set_some("filter_chain_match", condition)
             .set("name", name)
             .because(origin)

@@ -24,7 +24,7 @@ use crate::{Pod, ResourceId, Settings};
 const PASSTHROUGH: Origin = Origin::Default("Istio's default of letting unknown traffic through");
 
 pub(crate) fn snapshot(plan: &Plan, proxy: &Pod, settings: &Settings) -> Snapshot {
-    let listeners = Listeners::new(proxy, settings, settings.registry_only);
+    let listeners = Listeners::new(proxy, settings, plan.unknown.clone());
     let tables = Tables::new(settings);
     let clusters = Clusters::new(settings);
     Snapshot {

@@ -7,29 +7,26 @@ use super::PASSTHROUGH;
 use super::proto::only;
 use super::route::{self, RouteParts};
 use crate::plan::{Routes, Table, VirtualHost};
-use crate::plumbing::ALLOW_ANY;
-use crate::{ClusterName, Settings};
+use crate::plumbing::{ALLOW_ANY, BLOCK_ALL};
+use crate::scope::Unknown;
+use crate::{ClusterName, PASSTHROUGH_CLUSTER, Settings};
 
 const MAX_DIRECT_RESPONSE_BYTES: u32 = 1024 * 1024;
 
 pub(super) struct Tables<'a> {
     routes: RouteParts<'a>,
-    allow_any: Node,
 }
 
 impl<'a> Tables<'a> {
     pub(super) fn new(settings: &'a Settings) -> Self {
-        let passthrough = vec![route::passthrough()];
         Tables {
             routes: RouteParts::new(settings),
-            allow_any: virtual_host(ALLOW_ANY.into(), &["*".into()], passthrough)
-                .because(PASSTHROUGH),
         }
     }
 
     pub(super) fn table(&self, table: &Table) -> Node {
-        let hosts = table.hosts.iter().map(|host| self.host(host));
-        let unknown = table.id.host.is_none().then(|| self.allow_any.clone());
+        let hosts = table.hosts.iter().map(|host| self.host(host, table));
+        let unknown = table.unknown.map(other_hosts);
         only("name", table.id.name())
             .set_all("virtual_hosts", hosts.chain(unknown))
             .set("validate_clusters", false)
@@ -41,16 +38,34 @@ impl<'a> Tables<'a> {
             .because(table.origin)
     }
 
-    fn host(&self, host: &VirtualHost) -> Node {
+    fn host(&self, host: &VirtualHost, table: &Table) -> Node {
         let routes = match &host.routes {
             Routes::Default => {
                 let cluster = ClusterName::whole(&host.host, host.port);
                 vec![self.routes.default_route(&cluster)]
             }
-            Routes::Written(owner, routes) => self.routes.written(owner, host.port, routes),
+            Routes::Written(owner, routes) => {
+                self.routes
+                    .written(owner, host.port, routes, &table.aliases)
+            }
         };
         virtual_host(host.name(), &host.domains, routes).because(host.origin)
     }
+}
+
+fn other_hosts(unknown: &Unknown) -> Node {
+    let (name, route, origin) = match unknown {
+        Unknown::Passed => (
+            ALLOW_ANY,
+            route::allow_any(PASSTHROUGH_CLUSTER.into()),
+            PASSTHROUGH,
+        ),
+        Unknown::Relayed(cluster, span) => {
+            (ALLOW_ANY, route::allow_any(cluster.into()), (*span).into())
+        }
+        Unknown::Blocked(span) => (BLOCK_ALL, route::block_all(), (*span).into()),
+    };
+    virtual_host(name.into(), &["*".into()], vec![route]).because(origin)
 }
 
 fn virtual_host(name: SmolStr, domains: &[SmolStr], routes: Vec<Node>) -> Message {

@@ -29,7 +29,9 @@ use source::Diagnostic;
 
 pub(crate) use self::config::{Config, exports, span_of};
 pub(crate) use self::destination_rules::{DestinationRules, MergedRule, Rule};
-pub(crate) use self::destinations::{Traffic, destinations};
+pub(crate) use self::destinations::{
+    Traffic, destinations, http_destinations, stream_destinations,
+};
 pub use self::endpoint::{Endpoint, EndpointHost};
 pub use self::locality::Locality;
 pub(crate) use self::pod::{CANONICAL_NAME, CANONICAL_REVISION};
@@ -96,19 +98,6 @@ impl Mesh {
         self.services.values().flatten()
     }
 
-    /// For each host, the one service that a proxy in `namespace` uses among those that it `sees`:
-    /// a Kubernetes Service, else its own namespace's, else the oldest.
-    pub fn services_for<'a: 'b, 'b>(
-        &'a self,
-        namespace: &'b str,
-        sees: &'b dyn Fn(&Service) -> bool,
-    ) -> impl Iterator<Item = &'a Rc<Service>> + 'b {
-        self.services.values().filter_map(move |rivals| {
-            let seen = rivals.iter().filter(|one| sees(one));
-            seen.min_by_key(|one| (!one.is_kubernetes(), one.namespace != namespace))
-        })
-    }
-
     /// `host` is in full, as in `reviews.default.svc.cluster.local`.
     pub fn service(&self, host: &str) -> Option<&Rc<Service>> {
         self.services.get(host)?.first()
@@ -140,6 +129,18 @@ impl Mesh {
 
     pub fn pod_at(&self, ip: IpAddr) -> Option<&Rc<Pod>> {
         self.pods_by_ip.get(&ip)
+    }
+
+    /// In the order of their hosts, each group as `services_named` has it.
+    pub(crate) fn services_by_host(&self) -> impl Iterator<Item = &[Rc<Service>]> {
+        self.services.values().map(Vec::as_slice)
+    }
+
+    pub(crate) fn sidecars(&self) -> impl Iterator<Item = Config<'_, manifest::Sidecar>> {
+        self.resources.iter().filter_map(|one| match &one.kind {
+            Kind::Sidecar(spec) => Some(Config::new(one, spec)),
+            _ => None,
+        })
     }
 
     pub(crate) fn virtual_services(&self) -> impl Iterator<Item = Config<'_, VirtualService>> {

@@ -75,7 +75,7 @@ pub(super) fn plan<'a>(scope: &'a Scope, fates: &mut Vec<Fate>) -> Vec<Cluster<'
             identities: transport::identities(service, scope.settings),
         };
         verdicts.judge(service, callee.rule);
-        for port in service.captured_ports() {
+        for port in scope.ports(service) {
             callee.add_clusters(port, &mut clusters, &mut verdicts);
         }
     }

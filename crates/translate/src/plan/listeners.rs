@@ -2,6 +2,7 @@
 
 mod chain;
 mod conflict;
+mod egress;
 mod forward;
 mod planner;
 mod streams;
@@ -17,6 +18,7 @@ pub(crate) use self::forward::{Forward, Upstreams};
 use self::planner::Planner;
 use crate::mesh::Dialect;
 use crate::scope::Scope;
+use crate::scope::routing::{export_list, is_public};
 use crate::{Fate, Port, Protocol, Service};
 
 const ANYWHERE: IpAddr = IpAddr::V4(Ipv4Addr::UNSPECIFIED);
@@ -102,9 +104,17 @@ impl Opening {
 
 pub(super) fn plan(scope: &Scope, fates: &mut Vec<Fate>) -> Vec<Listener> {
     let mut planner = Planner::new(scope);
-    for service in in_turn(scope, &scope.services) {
-        for port in service.captured_ports() {
-            planner.add_port(service, port, Opening::of(port));
+    for entry in &scope.egress {
+        planner.turn_to(entry);
+        for service in in_turn(scope, &entry.services) {
+            match entry.port() {
+                // A Unix socket is not modelled.
+                Some(port) if port.port() == 0 => {}
+                Some(port) => planner.add(service, egress::placed(egress::declared(port), entry)),
+                None => service.captured_ports().for_each(|port| {
+                    planner.add_port(service, port, egress::placed(Opening::of(port), entry));
+                }),
+            }
         }
     }
     planner.finish(fates)
@@ -113,13 +123,7 @@ pub(super) fn plan(scope: &Scope, fates: &mut Vec<Fate>) -> Vec<Listener> {
 /// The first keeps what two services want: those with a narrow `exportTo`, then the oldest.
 fn in_turn<'a>(scope: &Scope, services: &[&'a Service]) -> Vec<&'a Service> {
     let mut services = services.to_vec();
-    services.order_by_key(|service| {
-        let written = Some(&service.export_to).filter(|list| !list.is_empty());
-        let list = written.unwrap_or(&scope.settings.service_export_to);
-        (
-            list.is_empty() || list.iter().any(|it| it.value == "*"),
-            service.age,
-        )
-    });
+    let default = &scope.settings.service_export_to;
+    services.order_by_key(|one| (is_public(export_list(&one.export_to, default)), one.age));
     services
 }

@@ -14,13 +14,14 @@ pub(crate) use self::listeners::{Action, Chain, Condition, Forward, Listener, Ta
 pub(crate) use self::rules::{Route, catches_all, rule_label};
 pub(crate) use self::tables::Table;
 pub(crate) use self::virtual_hosts::{Routes, VirtualHost};
-use crate::scope::Scope;
+use crate::scope::{Scope, Unknown};
 use crate::{Fate, Plumbing};
 
 pub(crate) struct Plan<'a> {
     pub listeners: Vec<Listener>,
     pub tables: Vec<Table<'a>>,
     pub clusters: Vec<Cluster<'a>>,
+    pub unknown: &'a Unknown,
     pub plumbing: Plumbing,
 }
 
@@ -34,6 +35,7 @@ pub(crate) fn outbound<'a>(scope: &'a Scope, fates: &mut Vec<Fate>) -> Plan<'a> 
             copies: copies.collect(),
         },
         clusters: clusters::plan(scope, fates),
+        unknown: &scope.unknown,
         listeners,
         tables,
     }

@@ -4,8 +4,9 @@ use manifest::{HttpMatch, HttpRoute, StringMatch};
 use smol_str::{SmolStr, format_smolstr};
 use source::Span;
 
-use crate::scope::{Routing, only_gateways};
-use crate::{Outcome, Part, Pod, Reason};
+use crate::mesh::span_of;
+use crate::scope::routing::{Routing, Rule, full_gateway};
+use crate::{Fate, Outcome, Part, Pod, Reason, ResourceId};
 
 /// A rule makes one route for each entry of its `match`.
 #[derive(Clone, Copy)]
@@ -14,13 +15,20 @@ pub(crate) struct Route<'a> {
     pub condition: Option<&'a HttpMatch>,
 }
 
+/// Whom routes are chosen for.
+#[derive(Clone, Copy)]
+pub(super) struct Audience<'a> {
+    pub proxy: &'a Pod,
+    /// `mesh` for a sidecar, else a Gateway's `namespace/name`.
+    pub gateway: &'a str,
+    pub port: u16,
+}
+
 /// A fate that has yet to learn its virtual host.
 pub(super) struct Verdict {
-    pub part: Part,
-    pub span: Span,
+    pub fate: Fate,
     /// How many routes come before it.
     pub position: usize,
-    pub outcome: Outcome,
 }
 
 #[derive(Default)]
@@ -31,77 +39,102 @@ pub(super) struct Selection<'a> {
     closed: Option<Reason>,
 }
 
-pub(super) fn select<'a>(routing: &Routing<'a>, proxy: &Pod, port: u16) -> Selection<'a> {
+pub(super) fn select<'a>(routing: &'a Routing, audience: Audience) -> Selection<'a> {
     let mut selection = Selection::default();
-    for (index, rule) in routing.spec.http.iter().enumerate() {
-        selection.add_rule(index, rule, proxy, port);
+    for rule in &routing.http {
+        selection.add_rule(rule, &routing.id, audience);
     }
     selection
 }
 
 /// Every rule is left out for the same reason.
 pub(super) fn reject_all(routing: &Routing, reason: &Reason, position: usize) -> Vec<Verdict> {
-    let rules = routing.spec.http.iter().enumerate();
     let outcome = || Outcome::LeftOut(reason.clone());
-    let verdicts = rules.map(|(index, rule)| on_rule(index, rule, position, outcome()));
+    let verdicts =
+        (routing.http.iter()).map(|rule| on_rule(rule, &routing.id, position, outcome()));
     verdicts.collect()
 }
 
 impl<'a> Selection<'a> {
-    fn add_rule(&mut self, index: usize, rule: &'a HttpRoute, proxy: &Pod, port: u16) {
+    fn add_rule(&mut self, rule: &'a Rule, root: &ResourceId, audience: Audience) {
         let position = self.routes.len();
-        let unconditional = rule.matches.is_empty().then_some(None);
-        let conditions = rule.matches.iter().map(Some).chain(unconditional);
-        let delegated = rule
-            .delegate
-            .as_ref()
-            .map(|to| Reason::DelegateNotModelled { delegate: to.span });
         let mut dropped = Vec::new();
-        for (entry, condition) in conditions.enumerate() {
-            let elsewhere = || condition.and_then(|one| meant_elsewhere(one, proxy, port));
-            match self.closed.clone().or_else(elsewhere).or(delegated.clone()) {
-                Some(reason) => dropped.push(Verdict {
-                    part: Part::Match {
-                        rule: index,
-                        index: entry,
-                    },
-                    span: condition.map_or(rule.span, |one| one.span),
-                    position: self.routes.len(),
-                    outcome: Outcome::LeftOut(reason),
-                }),
-                None => self.add_route(index, Route { rule, condition }),
-            }
+        let whole = self.closed.clone().or_else(|| rule.dropped.clone());
+        // A rule that delegates makes no route itself: its delegate's rules follow it.
+        if whole.is_none() && rule.spec.delegate.is_none() {
+            dropped = self.add_matches(rule, root, audience);
         }
-        let outcome = match dropped.first() {
-            Some(first) if self.routes.len() == position => first.outcome.clone(),
+        let outcome = match (whole, dropped.first()) {
+            (Some(reason), _) => Outcome::LeftOut(reason),
+            (_, Some(first)) if self.routes.len() == position => first.fate.outcome.clone(),
             _ => Outcome::Applied,
         };
         if outcome != Outcome::Applied {
             dropped.clear();
         }
-        self.verdicts.push(on_rule(index, rule, position, outcome));
+        self.verdicts.push(on_rule(rule, root, position, outcome));
         self.verdicts.append(&mut dropped);
     }
 
-    fn add_route(&mut self, index: usize, route: Route<'a>) {
-        self.routes.push(route);
-        if route.condition.is_none_or(catches_all) {
+    /// Returns the verdicts on the matches that make no route.
+    fn add_matches(
+        &mut self,
+        rule: &'a Rule,
+        root: &ResourceId,
+        audience: Audience,
+    ) -> Vec<Verdict> {
+        if rule.spec.matches.is_empty() {
+            self.add_route(rule, None);
+        }
+        let mut dropped = Vec::new();
+        for (index, condition) in rule.spec.matches.iter().enumerate() {
+            let elsewhere = || meant_elsewhere(condition, &root.namespace, audience);
+            let Some(reason) = self.closed.clone().or_else(elsewhere) else {
+                self.add_route(rule, Some(condition));
+                continue;
+            };
+            let part = Part::Match {
+                rule: rule.index,
+                index,
+            };
+            let fate = fate(rule, root, part, condition.span, Outcome::LeftOut(reason));
+            let position = self.routes.len();
+            dropped.push(Verdict { fate, position });
+        }
+        dropped
+    }
+
+    fn add_route(&mut self, rule: &'a Rule, condition: Option<&'a HttpMatch>) {
+        self.routes.push(Route {
+            rule: &rule.spec,
+            condition,
+        });
+        if condition.is_none_or(catches_all) {
             self.closed = Some(Reason::AfterCatchAll {
-                rule: route.rule.span,
-                label: rule_label(index, route.rule),
+                rule: rule.spec.span,
+                label: rule_label(rule.index, &rule.spec),
             });
         }
     }
 }
 
-fn on_rule(index: usize, rule: &HttpRoute, position: usize, outcome: Outcome) -> Verdict {
-    let name = rule.name.as_deref().cloned();
-    Verdict {
-        part: Part::Rule { index, name },
-        span: rule.span,
-        position,
+fn on_rule(rule: &Rule, root: &ResourceId, position: usize, outcome: Outcome) -> Verdict {
+    let (index, name) = (rule.index, rule.spec.name.as_deref().cloned());
+    let fate = fate(
+        rule,
+        root,
+        Part::Rule { index, name },
+        rule.spec.span,
         outcome,
-    }
+    );
+    Verdict { fate, position }
+}
+
+fn fate(rule: &Rule, root: &ResourceId, part: Part, span: Span, outcome: Outcome) -> Fate {
+    rule.delegate
+        .as_ref()
+        .unwrap_or(root)
+        .fate_of(part, span, outcome)
 }
 
 /// How a sentence refers to a rule: `rule "api"`, or `rule 2`.
@@ -113,15 +146,22 @@ pub(crate) fn rule_label(index: usize, rule: &HttpRoute) -> SmolStr {
 }
 
 /// Conditions on the port and the sender never reach Envoy: istiod settles them for each proxy.
-fn meant_elsewhere(condition: &HttpMatch, proxy: &Pod, port: u16) -> Option<Reason> {
+fn meant_elsewhere(condition: &HttpMatch, home: &str, audience: Audience) -> Option<Reason> {
+    let Audience {
+        proxy,
+        gateway,
+        port,
+    } = audience;
     let wanted_port = condition.port.as_ref().filter(|wanted| wanted.value != 0);
     if let Some(other) = wanted_port.filter(|wanted| wanted.value != u32::from(port)) {
         let condition = other.span;
         return Some(Reason::OtherPort { condition });
     }
     // Naming gateways makes istiod ignore the source's labels and namespace.
-    if !condition.gateways.is_empty() {
-        return only_gateways(&condition.gateways);
+    if let Some(gateways) = span_of(&condition.gateways) {
+        let mut names = condition.gateways.iter();
+        let listed = names.any(|name| full_gateway(name, home) == gateway);
+        return (!listed).then_some(Reason::OnlyGateways { gateways });
     }
     let label = (condition.source_labels.iter())
         .find(|label| proxy.labels.text(&label.key) != Some(&label.value))

@@ -1,19 +1,25 @@
 //! The route configurations that the listeners ask for.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ptr;
+use std::rc::Rc;
 
 use smol_str::SmolStr;
 use source::Span;
 
 use super::virtual_hosts::{self, VirtualHost};
 use super::{Listener, TableId};
-use crate::scope::Scope;
-use crate::{Fate, Outcome, Part, Reason};
+use crate::scope::{Scope, Unknown};
+use crate::{Fate, Outcome, Part, Port, Reason, Resolution, Service};
 
 pub(crate) struct Table<'a> {
     pub id: TableId,
     pub origin: Span,
     pub hosts: Vec<VirtualHost<'a>>,
+    /// What other hosts get. `None` if the address has chosen the one host.
+    pub unknown: Option<&'a Unknown>,
+    /// The ExternalName Services that have this port, and the hosts that they stand for.
+    pub aliases: Rc<HashMap<&'a str, &'a SmolStr>>,
 }
 
 pub(super) fn plan<'a>(
@@ -21,27 +27,25 @@ pub(super) fn plan<'a>(
     listeners: &[Listener],
     fates: &mut Vec<Fate>,
 ) -> Vec<Table<'a>> {
-    let mut services = BTreeMap::<_, Vec<_>>::new();
-    for &service in &scope.services {
-        for port in service.captured_ports() {
-            let sharing = services.entry(port.number).or_default();
-            sharing.push((service, port));
-        }
-    }
+    let mut services = services_by_port(scope);
     let wanted: BTreeMap<_, _> = (listeners.iter())
         .filter_map(|listener| Some((listener.table()?, listener.origin)))
         .collect();
     let mut by_port = BTreeMap::new();
     let mut tables = Vec::new();
     for (id, origin) in wanted {
-        let on_port = by_port.entry(id.port).or_insert_with(|| {
+        let (on_port, aliases) = by_port.entry(id.port).or_insert_with(|| {
             let sharing = services.remove(&id.port).unwrap_or_default();
-            virtual_hosts::on_port(scope, id.port, &sharing)
+            let on_port = |egress| virtual_hosts::on_port(scope, egress, id.port, &sharing);
+            let hosts = scope.egress_on(id.port).map(on_port).unwrap_or_default();
+            (hosts, Rc::new(aliases(&sharing)))
         });
         tables.push(Table {
             id: id.clone(),
             origin,
             hosts: pick(id, on_port),
+            unknown: id.host.is_none().then_some(&scope.unknown),
+            aliases: aliases.clone(),
         });
     }
     fates.extend(unplaced_hosts(scope, &tables));
@@ -49,6 +53,36 @@ pub(super) fn plan<'a>(
         table.hand_over_fates(fates);
     }
     tables
+}
+
+fn services_by_port<'a>(scope: &Scope<'a>) -> BTreeMap<u16, Vec<(&'a Service, &'a Port)>> {
+    let mut by_port = BTreeMap::<_, Vec<(&Service, &Port)>>::new();
+    for egress in &scope.egress {
+        let decides = |port: &&Port| {
+            scope
+                .egress_on(port.number)
+                .is_some_and(|one| ptr::eq(one, egress))
+        };
+        for &service in &egress.services {
+            for port in service.captured_ports().filter(decides) {
+                let sharing = by_port.entry(port.number).or_default();
+                // Of several ServiceEntries for one host and port, the last names the domains.
+                sharing.pop_if(|(last, _)| last.host == service.host);
+                sharing.push((service, port));
+            }
+        }
+    }
+    by_port
+}
+
+fn aliases<'a>(services: &[(&'a Service, &Port)]) -> HashMap<&'a str, &'a SmolStr> {
+    let mut aliases = HashMap::new();
+    for (service, _) in services {
+        if let Resolution::Alias(target) = &service.resolution {
+            aliases.insert(service.host.as_str(), target);
+        }
+    }
+    aliases
 }
 
 fn pick<'a>(id: &TableId, on_port: &BTreeMap<SmolStr, VirtualHost<'a>>) -> Vec<VirtualHost<'a>> {

@@ -9,6 +9,8 @@ mod percent;
 mod reply;
 mod retry;
 
+use std::collections::HashMap;
+
 use manifest::{Destination, HttpRoute};
 use smol_str::{SmolStr, format_smolstr};
 use xds::{Message, Node, Origin};
@@ -19,8 +21,8 @@ use super::config_path;
 use super::connection_manager::{CORS_FILTER, FAULT_FILTER};
 use super::proto::{filled, istio_metadata, only};
 use crate::plan::Route;
-use crate::plumbing::ALLOW_ANY;
-use crate::{ClusterName, PASSTHROUGH_CLUSTER, ResourceId, Settings};
+use crate::plumbing::{ALLOW_ANY, BLOCK_ALL};
+use crate::{ClusterName, ResourceId, Settings};
 
 /// What all of a proxy's routes share.
 pub(super) struct RouteParts<'a> {
@@ -33,12 +35,13 @@ struct Site<'a> {
     parts: &'a RouteParts<'a>,
     owner: &'a ResourceId,
     port: u16,
+    aliases: &'a HashMap<&'a str, &'a SmolStr>,
     metadata: Node,
 }
 
 impl<'a> RouteParts<'a> {
     pub(super) fn new(settings: &'a Settings) -> Self {
-        let retries = Retries::new();
+        let retries = Retries::new(settings.default_retries.as_ref());
         RouteParts { settings, retries }
     }
 
@@ -53,20 +56,34 @@ impl<'a> RouteParts<'a> {
             .because(Origin::Default("Istio's default route to a Service"))
     }
 
-    pub(super) fn written(&self, owner: &ResourceId, port: u16, routes: &[Route]) -> Vec<Node> {
+    pub(super) fn written(
+        &self,
+        owner: &ResourceId,
+        port: u16,
+        routes: &[Route],
+        aliases: &HashMap<&str, &SmolStr>,
+    ) -> Vec<Node> {
         let path = config_path("virtual-service", owner);
         let site = Site {
             parts: self,
             owner,
             port,
+            aliases,
             metadata: istio_metadata(only("config", path)).into(),
         };
         routes.iter().map(|route| site.route(route)).collect()
     }
 }
 
-pub(super) fn passthrough() -> Node {
-    let action = forward::with_timeout(only("cluster", PASSTHROUGH_CLUSTER), None);
+pub(super) fn block_all() -> Node {
+    only("name", BLOCK_ALL)
+        .set("match", matching::route_match(None))
+        .set("direct_response", only("status", 502))
+        .into()
+}
+
+pub(super) fn allow_any(cluster: Node) -> Node {
+    let action = forward::with_timeout(only("cluster", cluster), None);
     only("name", ALLOW_ANY)
         .set("match", matching::route_match(None))
         .set("route", action)
@@ -110,14 +127,13 @@ impl Site<'_> {
 
     /// Without a port of its own, a destination gets the listener's, even if its Service lacks it.
     fn cluster(&self, destination: &Destination) -> ClusterName {
-        let settings = self.parts.settings;
-        let port = destination.port.as_ref().map(|port| {
-            let number = port.number.as_deref().copied().unwrap_or_default();
-            u16::try_from(number).unwrap_or_default()
-        });
+        let host = (self.parts.settings).full_host(&destination.host, &self.owner.namespace);
         ClusterName {
-            host: settings.full_host(&destination.host, &self.owner.namespace),
-            port: port.unwrap_or(self.port),
+            host: self
+                .aliases
+                .get(host.as_str())
+                .map_or(host.clone(), |target| (*target).clone()),
+            port: destination.port_number().unwrap_or(self.port),
             subset: destination.subset.as_deref().cloned().unwrap_or_default(),
         }
     }

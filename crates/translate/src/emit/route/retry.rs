@@ -9,13 +9,14 @@ const DEFAULT: Origin = Origin::Default("Istio's default retry policy");
 const BY_STATUS: &str = "retriable-status-codes";
 
 pub(super) struct Retries {
-    default: Node,
+    default: Option<Node>,
     conditions: Node,
     other_hosts: Node,
 }
 
 impl Retries {
-    pub(super) fn new() -> Self {
+    /// The mesh's policy stands in for a missing `retries` as a whole, and fills no gaps in one.
+    pub(super) fn new(for_mesh: Option<&HttpRetry>) -> Self {
         let conditions =
             format!("connect-failure,refused-stream,unavailable,cancelled,{BY_STATUS}");
         let conditions = Node::from(conditions).because(DEFAULT);
@@ -23,17 +24,19 @@ impl Retries {
         let previous = extension("envoy.retry_host_predicates.previous_hosts", previous);
         let other_hosts = Node::list([previous]).because(DEFAULT);
         let default = base(conditions.clone(), 2.into(), Some(other_hosts.clone()));
-        Retries {
-            default: default.because(DEFAULT),
+        let mut retries = Retries {
+            default: Some(default.because(DEFAULT)),
             conditions,
             other_hosts,
-        }
+        };
+        retries.default = retries.policy(for_mesh);
+        retries
     }
 
     /// `None` turns retries off, as does any `retries` that has no `attempts`.
     pub(super) fn policy(&self, written: Option<&HttpRetry>) -> Option<Node> {
         let Some(written) = written else {
-            return Some(self.default.clone());
+            return self.default.clone();
         };
         let attempts = written.attempts.as_ref().filter(|count| count.value > 0)?;
         let (conditions, statuses) = match filled(&written.retry_on) {

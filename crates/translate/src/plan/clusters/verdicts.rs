@@ -7,7 +7,8 @@ use source::Span;
 
 use super::{Cluster, Transport};
 use crate::mesh::{MergedRule, Rule};
-use crate::scope::{Scope, not_exported};
+use crate::scope::Scope;
+use crate::scope::routing::not_exported;
 use crate::{Fate, Outcome, Part, Reason, ResourceId, Service};
 
 pub(super) struct Verdicts<'a> {
@@ -119,7 +120,7 @@ impl<'a> Verdicts<'a> {
                 selector: selector.span,
             };
         }
-        if let Some(reason) = not_exported(&rule.spec.export_to, namespace, proxy) {
+        if let Some(reason) = not_exported(&rule.spec.export_to, namespace, &proxy.namespace) {
             return reason;
         }
         if ![

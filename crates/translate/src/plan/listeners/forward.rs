@@ -30,7 +30,7 @@ pub(crate) enum Upstreams {
 
 /// To the service itself, as without any rule.
 pub(super) fn to_service(scope: &Scope, service: &Service, opening: Opening) -> Forward {
-    let value = ClusterName::whole(&service.host, usual_port(Some(service), opening));
+    let value = ClusterName::whole(&service.host, opening.number);
     let to = Upstreams::One(Spanned {
         value,
         span: opening.span,
@@ -90,7 +90,7 @@ fn cluster<'a>(
             Some(Resolution::Alias(target)) => target.clone(),
             _ => host,
         },
-        port: written.unwrap_or_else(|| usual_port(service, opening)),
+        port: written.unwrap_or_else(|| usual_port(scope, service, opening)),
         subset: destination.subset.as_deref().cloned().unwrap_or_default(),
     };
     (
@@ -112,8 +112,8 @@ pub(super) fn find<'a>(scope: &Scope<'a>, host: &str) -> Option<&'a Service> {
 }
 
 /// A service's only port, or else the one that was called.
-fn usual_port(service: Option<&Service>, opening: Opening) -> u16 {
-    match service.map(|it| &it.ports[..]) {
+fn usual_port<'a>(scope: &Scope<'a>, service: Option<&'a Service>, opening: Opening) -> u16 {
+    match service.map(|it| scope.ports(it)).as_deref() {
         Some([only]) => only.number,
         _ => opening.number,
     }

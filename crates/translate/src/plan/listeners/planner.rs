@@ -9,7 +9,7 @@ use super::conflict::{Meeting, meet};
 use super::streams::Streams;
 use super::{ANYWHERE, Action, Chain, Condition, Family, Listener, Opening, TableId, chain};
 use crate::mesh::Dialect;
-use crate::scope::Scope;
+use crate::scope::{Egress, Scope};
 use crate::{
     Fate, INBOUND_CAPTURE_PORT, OUTBOUND_CAPTURE_PORT, Outcome, Part, Port, Reason, Resolution,
     Service, Subnet,
@@ -35,6 +35,16 @@ impl<'a> Planner<'a> {
             listeners: BTreeMap::new(),
             taken: HashMap::new(),
             fates: Vec::new(),
+        }
+    }
+
+    /// The entry for all other ports comes last, and cannot add to what the others made.
+    pub(super) fn turn_to(&mut self, egress: &'a Egress<'a>) {
+        self.streams.egress = Some(egress);
+        if egress.port().is_none() {
+            self.listeners
+                .values_mut()
+                .for_each(|listener| listener.sealed = true);
         }
     }
 

@@ -10,7 +10,7 @@ use source::{Order, Spanned};
 
 use super::verdicts::{Verdicts, is_other_port};
 use super::{ANYWHERE, Action, Chain, Condition, Opening, forward};
-use crate::scope::{Routing, Scope, only_gateways};
+use crate::scope::{Egress, Routing, Scope, only_gateways};
 use crate::{Fate, Protocol, Reason, Resolution, Service, Subnet, host};
 
 pub(super) struct Streams<'a> {
@@ -18,6 +18,8 @@ pub(super) struct Streams<'a> {
     /// Those in force that have such rules, in order of precedence.
     routings: Vec<&'a Routing<'a>>,
     by_host: HashMap<&'a str, Vec<usize>>,
+    /// The Sidecar's listener that chains are being made for.
+    pub egress: Option<&'a Egress<'a>>,
     pub verdicts: Verdicts,
 }
 
@@ -43,6 +45,7 @@ impl<'a> Streams<'a> {
             scope,
             routings,
             by_host,
+            egress: None,
             verdicts: Verdicts::default(),
         }
     }
@@ -108,6 +111,10 @@ impl<'a> Streams<'a> {
         }
         ranks.order_by(usize::cmp);
         ranks.dedup();
+        ranks.retain(|&rank| {
+            self.egress
+                .is_none_or(|it| it.bars(self.routings[rank]).is_none())
+        });
         ranks.iter().map(|&rank| self.routings[rank]).collect()
     }
 

@@ -1,0 +1,147 @@
+//! The first stage: the part of the mesh that one proxy sees.
+
+mod egress;
+pub(crate) mod routing;
+mod services;
+mod sidecar;
+
+use std::collections::HashMap;
+
+use manifest::{Sidecar, Text};
+
+pub(crate) use self::egress::Egress;
+pub(crate) use self::routing::{Routing, only_gateways};
+use self::services::Known;
+pub(crate) use self::sidecar::Unknown;
+use crate::host::HostIndex;
+use crate::mesh::{Config, DestinationRules};
+use crate::{Fate, Mesh, Outcome, Pod, Port, Reason, Service, Settings};
+
+pub(crate) struct Scope<'a> {
+    pub proxy: &'a Pod,
+    pub settings: &'a Settings,
+    /// The one Sidecar resource that the proxy follows.
+    pub sidecar: Option<Config<'a, Sidecar>>,
+    /// What becomes of traffic for which the proxy has no service.
+    pub unknown: Unknown,
+    /// What gets listeners and routes. Without a Sidecar, one entry has all that is exported.
+    pub egress: Vec<Egress<'a>>,
+    /// What gets clusters, for its [`Scope::ports`]. In the order of their hosts; ServiceEntries
+    /// of one namespace may share a host.
+    pub services: Vec<&'a Service>,
+    /// Services that are not imported, but that a route names. They get clusters and nothing else.
+    pub brought_in: Vec<&'a Service>,
+    /// In order of precedence.
+    pub routings: Vec<Routing<'a>>,
+    pub destination_rules: DestinationRules<'a>,
+    known: Known<'a>,
+    /// For each host or wildcard, the indexes of a routing and of its host that names it.
+    claims: HostIndex,
+}
+
+/// A VirtualService's bid for a host.
+#[derive(Clone, Copy)]
+pub(crate) struct Claim<'a> {
+    /// The routing's place in the order of precedence.
+    pub rank: usize,
+    pub routing: &'a Routing<'a>,
+    pub host: &'a Text,
+}
+
+impl<'a> Scope<'a> {
+    pub fn has_service(&self, host: &str) -> bool {
+        let order = |service: &&Service| service.host.as_str().cmp(host);
+        self.services.binary_search_by(order).is_ok()
+    }
+
+    /// The ports of `service` that get clusters. A Sidecar can import single ports.
+    pub fn ports(&self, service: &'a Service) -> Vec<&'a Port> {
+        self.known.ports(service)
+    }
+
+    /// The entry of `egress` that decides the routes of a port.
+    pub fn egress_on(&self, port: u16) -> Option<&Egress<'a>> {
+        let serves = |egress: &&Egress| egress.port().is_none_or(|own| own.port() == port);
+        self.egress.iter().find(serves)
+    }
+
+    /// The claims that cover `host`: the most specific first, and then by precedence.
+    pub fn claims_on(&self, host: &str) -> Vec<Claim<'_>> {
+        let claims = self.claims.covering(host).into_iter().map(|(rank, index)| {
+            let routing = &self.routings[rank];
+            let host = &routing.hosts[index];
+            Claim {
+                rank,
+                routing,
+                host,
+            }
+        });
+        claims.collect()
+    }
+}
+
+pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate>) -> Scope<'a> {
+    let sidecar = sidecar::choose(mesh, proxy, fates);
+    let spec = sidecar.as_ref().map(|sidecar| sidecar.spec);
+    let mut egress = egress::listeners(spec, &proxy.namespace);
+    let routings = routings(mesh, proxy, &egress, fates);
+    let mut claims = HostIndex::default();
+    for (rank, routing) in routings.iter().enumerate() {
+        for (index, host) in routing.hosts.iter().enumerate() {
+            claims.insert(host, (rank, index));
+        }
+    }
+    let known = services::import(mesh, &proxy.namespace, &mut egress, &routings);
+    let [services, brought_in] = known.sort_out(&egress, fates);
+    Scope {
+        proxy,
+        settings: mesh.settings(),
+        unknown: sidecar::unknown(spec, mesh.settings()),
+        sidecar,
+        egress,
+        services,
+        brought_in,
+        routings,
+        destination_rules: DestinationRules::new(mesh),
+        known,
+        claims,
+    }
+}
+
+fn routings<'a>(
+    mesh: &'a Mesh,
+    proxy: &Pod,
+    egress: &[Egress],
+    fates: &mut Vec<Fate>,
+) -> Vec<Routing<'a>> {
+    let mut routings = routing::for_namespace(mesh, &proxy.namespace);
+    let mut roots = HashMap::new();
+    for routing in &mut routings {
+        let outside = || egress::bar(egress, &|one| one.imports_routing(routing));
+        routing.barred = (only_gateways(&routing.spec.gateways))
+            .or_else(|| routing.barred.clone())
+            .or_else(outside);
+        let barred = routing.barred.clone().map(Outcome::LeftOut);
+        fates.extend(barred.clone().map(|outcome| routing.id.fate(outcome)));
+        for delegate in routing
+            .http
+            .iter()
+            .filter_map(|rule| rule.delegate.as_ref())
+        {
+            let outcome = barred
+                .clone()
+                .unwrap_or(Outcome::Merged(routing.id.clone()));
+            if barred.is_none() || !roots.contains_key(&delegate.span) {
+                roots.insert(delegate.span, outcome);
+            }
+        }
+    }
+    for delegate in mesh
+        .virtual_services()
+        .filter(|one| one.spec.hosts.is_empty())
+    {
+        let outcome = roots.remove(&delegate.id.span);
+        fates.push((delegate.id).fate(outcome.unwrap_or(Outcome::LeftOut(Reason::NoHosts))));
+    }
+    routings
+}
