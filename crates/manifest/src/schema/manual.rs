@@ -21,7 +21,10 @@ fn collect(kind: &str, path: &str, value: Type, rows: &mut Vec<Row>) {
         Type::Message(message) => message,
         _ => return,
     };
-    let place = format!("{kind} `{path}`");
+    let place = match path {
+        "" => kind.to_owned(),
+        path => format!("{kind} `{path}`"),
+    };
     if let Some(row) = rows
         .iter_mut()
         .find(|row| std::ptr::eq(row.message, message))
@@ -38,7 +41,11 @@ fn collect(kind: &str, path: &str, value: Type, rows: &mut Vec<Row>) {
         .filter(|it| it.status == Status::Modelled)
     {
         let path = format!("{path}.{}", field.name);
-        collect(kind, path.trim_start_matches("spec."), field.value, rows);
+        let path = path
+            .strip_prefix("spec.")
+            .or(path.strip_prefix('.'))
+            .unwrap_or(&path);
+        collect(kind, path, field.value, rows);
     }
 }
 
@@ -57,9 +64,9 @@ fn line(row: &Row) -> String {
 fn table() -> String {
     let (mut rows, mut whole_kinds) = (Vec::new(), String::new());
     for kind in KINDS {
-        let name = kind.name;
+        let (name, root) = (kind.name, if kind.flat { "" } else { "spec" });
         match (kind.status, kind.spec) {
-            (Status::Modelled, Type::Message(_)) => collect(name, "spec", kind.spec, &mut rows),
+            (Status::Modelled, Type::Message(_)) => collect(name, root, kind.spec, &mut rows),
             (Status::Modelled, _) => {
                 whole_kinds += &format!("| {name} | `metadata` | others | |\n")
             }
