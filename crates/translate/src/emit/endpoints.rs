@@ -51,7 +51,7 @@ fn endpoint(endpoint: &Endpoint, cluster: &Cluster, settings: &Settings) -> Node
         .set_some("envoy.transport_socket_match", mark)
         .set("istio", only("workload", workload(endpoint, settings)));
     only("endpoint", only("address", address(endpoint)))
-        .set_some("health_status", health(endpoint, cluster))
+        .set_some("health_status", health(endpoint))
         .set("metadata", only("filter_metadata", metadata))
         .set("load_balancing_weight", endpoint.weight)
         .because(endpoint.span)
@@ -70,10 +70,9 @@ fn address(endpoint: &Endpoint) -> Message {
 }
 
 /// Only Kubernetes vouches for health; Istio's own entries leave it unknown.
-fn health(endpoint: &Endpoint, cluster: &Cluster) -> Option<&'static str> {
-    let is_bare_address = cluster.service.is_kubernetes() && endpoint.workload.is_empty();
+fn health(endpoint: &Endpoint) -> Option<&'static str> {
     match endpoint.ready {
-        true => (endpoint.pod.is_some() || is_bare_address).then_some("HEALTHY"),
+        true => (!endpoint.from_entry).then_some("HEALTHY"),
         false => Some("UNHEALTHY"),
     }
 }

@@ -25,7 +25,7 @@ const PASSTHROUGH: Origin = Origin::Default("Istio's default of letting unknown 
 
 pub(crate) fn snapshot(plan: &Plan, proxy: &Pod, settings: &Settings) -> Snapshot {
     let listeners = Listeners::new(proxy, settings, plan.unknown.clone());
-    let tables = Tables::new(settings);
+    let tables = Tables::new(&plan.affinity, settings);
     let clusters = Clusters::new(settings);
     Snapshot {
         bootstrap: Some(bootstrap::bootstrap(proxy, settings)),

@@ -6,7 +6,7 @@ use xds::{Message, Node};
 use super::PASSTHROUGH;
 use super::proto::only;
 use super::route::{self, RouteParts};
-use crate::plan::{Routes, Table, VirtualHost};
+use crate::plan::{Affinity, Routes, Table, VirtualHost};
 use crate::plumbing::{ALLOW_ANY, BLOCK_ALL};
 use crate::scope::Unknown;
 use crate::{ClusterName, PASSTHROUGH_CLUSTER, Settings};
@@ -18,9 +18,9 @@ pub(super) struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    pub(super) fn new(settings: &'a Settings) -> Self {
+    pub(super) fn new(affinity: &'a Affinity<'a>, settings: &'a Settings) -> Self {
         Tables {
-            routes: RouteParts::new(settings),
+            routes: RouteParts::new(affinity, settings),
         }
     }
 

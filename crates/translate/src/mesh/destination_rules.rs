@@ -1,15 +1,19 @@
-//! Which DestinationRules a client uses for a service, and how several become one.
+//! Which DestinationRules a client uses for a service.
 
-use std::collections::{HashMap, HashSet};
+mod merged;
+
+use std::collections::HashMap;
 use std::iter;
 use std::rc::Rc;
 
-use manifest::{DestinationRule, Labels, Subset, TrafficPolicy};
+use manifest::{DestinationRule, Kind, Resource};
 use smol_str::SmolStr;
 use source::Order;
 
+pub(crate) use self::merged::MergedRule;
+use self::merged::{audience, merge, selector};
 use super::{Config, Mesh, Pod, Service};
-use crate::{ResourceId, host};
+use crate::{Settings, host};
 
 pub(crate) type Rule<'a> = Rc<Config<'a, DestinationRule>>;
 
@@ -35,26 +39,43 @@ struct Offers<'a> {
     to_others: Vec<MergedRule<'a>>,
 }
 
-/// The rules of one host, namespace and audience, as the one rule that they make.
-pub(crate) struct MergedRule<'a> {
-    /// The oldest, which gives the whole its name.
-    pub first: Rule<'a>,
-    pub later: Vec<Rule<'a>>,
-    /// That of the oldest to have one. Policies are never combined.
-    pub policy: Option<&'a TrafficPolicy>,
-    /// The first of each name.
-    pub subsets: Vec<&'a Subset>,
-    subset_names: HashSet<&'a str>,
+/// For each host or wildcard, where its rules are among the mesh's resources.
+pub(super) type Places = HashMap<SmolStr, Vec<usize>>;
+
+pub(super) fn places(resources: &[Rc<Resource>], settings: &Settings) -> Places {
+    let mut places = Places::new();
+    for (place, resource) in resources.iter().enumerate() {
+        if let Kind::DestinationRule(spec) = &resource.kind {
+            let host = settings.full_host(&spec.host, &resource.meta.namespace);
+            places.entry(host).or_default().push(place);
+        }
+    }
+    places
 }
 
 impl<'a> DestinationRules<'a> {
     pub fn new(mesh: &'a Mesh) -> Self {
+        Self::index(mesh, mesh.destination_rules().map(Rc::new).collect())
+    }
+
+    /// Only those that bear on one service, at a cost that does not grow with the mesh.
+    pub fn about(mesh: &'a Mesh, service: &Service) -> Self {
+        let mut rules = Vec::new();
+        for pattern in patterns(service) {
+            let places = mesh.rule_places.get(&pattern).into_iter().flatten();
+            for resource in places.filter_map(|place| mesh.resources.get(*place)) {
+                if let Kind::DestinationRule(spec) = &resource.kind {
+                    rules.push(Rc::new(Config::new(resource, spec)));
+                }
+            }
+        }
+        Self::index(mesh, rules)
+    }
+
+    /// The rules of each host are given oldest first.
+    fn index(mesh: &'a Mesh, mut all: Vec<Rule<'a>>) -> Self {
         let settings = mesh.settings();
-        let mut all: Vec<_> = mesh.destination_rules().map(Rc::new).collect();
         all.order_by_key(|rule| selector(rule).is_none());
-        // Of the mesh's default `exportTo`, istiod heeds only `.`.
-        let private_by_default =
-            (settings.destination_rule_export_to.iter()).any(|it| it.value == ".");
         let mut by_host = HashMap::<_, HostRules>::new();
         for rule in &all {
             let namespace = &rule.id.namespace;
@@ -62,25 +83,7 @@ impl<'a> DestinationRules<'a> {
             let group = by_host.entry(host).or_default();
             group.rules.push(rule.clone());
             let offers = group.by_namespace.entry(namespace.clone()).or_default();
-            let audience = audience(rule);
-            let is_home = |entry: &&str| *entry == "." || entry == namespace;
-            let is_private = match audience[..] {
-                [] => private_by_default,
-                [sole] => is_home(&sole),
-                _ => false,
-            };
-            if !is_private {
-                add(&mut offers.to_others, rule);
-            }
-            // The root namespace's own pods get its public rules last, as everyone else does.
-            let is_seen_at_home = if *namespace == settings.root_namespace {
-                is_private
-            } else {
-                reaches(&audience, namespace) || audience.contains(&".")
-            };
-            if is_seen_at_home {
-                add(&mut offers.to_itself, rule);
-            }
+            offers.add(rule, settings);
         }
         DestinationRules {
             root_namespace: &settings.root_namespace,
@@ -95,7 +98,7 @@ impl<'a> DestinationRules<'a> {
 
     /// Every rule whose host covers the service's, in groups of one host, most specific first.
     pub fn covering(&self, service: &Service) -> Vec<&HostRules<'a>> {
-        let groups = host::patterns(&service.host).filter_map(|host| self.by_host.get(&host));
+        let groups = patterns(service).filter_map(|host| self.by_host.get(&host));
         groups.collect()
     }
 
@@ -114,10 +117,15 @@ impl<'a> DestinationRules<'a> {
         unselective(&self.candidates(service, namespace))
     }
 
-    /// The rules that are merged for the pods of a namespace that no selector picks, oldest first.
+    /// Every rule that some pod of the namespace may use.
     pub fn used(&self, service: &Service, namespace: &str) -> Vec<&Rule<'a>> {
-        let merged = self.for_namespace(service, namespace);
-        merged.map_or(Vec::new(), |merged| merged.members().collect())
+        let mut used = self.candidates(service, namespace);
+        let general = unselective(&used);
+        used.retain(|rule| rule.has_selector());
+        used.into_iter()
+            .chain(general)
+            .flat_map(MergedRule::members)
+            .collect()
     }
 
     /// The first namespace to offer anything decides alone, by its most specific host. Selectors
@@ -151,91 +159,41 @@ impl<'a> DestinationRules<'a> {
     }
 }
 
+impl<'a> Offers<'a> {
+    fn add(&mut self, rule: &Rule<'a>, settings: &Settings) {
+        let (namespace, audience) = (&rule.id.namespace, audience(rule));
+        let is_private = match audience[..] {
+            // Of the mesh's default `exportTo`, istiod heeds only `.`.
+            [] => (settings.destination_rule_export_to.iter()).any(|it| it.value == "."),
+            [sole] => sole == "." || sole == namespace,
+            _ => false,
+        };
+        if !is_private {
+            merge(&mut self.to_others, rule);
+        }
+        // The root namespace's own pods get its public rules last, as everyone else does.
+        let is_seen_at_home = if *namespace == settings.root_namespace {
+            is_private
+        } else {
+            reaches(&audience, namespace) || audience.contains(&".")
+        };
+        if is_seen_at_home {
+            merge(&mut self.to_itself, rule);
+        }
+    }
+}
+
+/// A wildcard service's own host is among its wildcards, and must come only once.
+fn patterns(service: &Service) -> impl Iterator<Item = SmolStr> {
+    let wider = host::patterns(&service.host).filter(|pattern| *pattern != service.host);
+    iter::once(service.host.clone()).chain(wider)
+}
+
 /// Of several that differ in `exportTo`, the youngest wins.
 fn unselective<'r, 'a>(candidates: &[&'r MergedRule<'a>]) -> Option<&'r MergedRule<'a>> {
     (candidates.iter().copied()).rfind(|rule| !rule.has_selector())
 }
 
-fn selector<'a>(rule: &Rule<'a>) -> Option<&'a Labels> {
-    let spec = rule.spec;
-    spec.workload_selector.as_ref().map(|it| &it.match_labels)
-}
-
-/// Its `exportTo`. A rule with a selector never leaves its namespace.
-fn audience<'a>(rule: &Rule<'a>) -> Vec<&'a str> {
-    let spec = rule.spec;
-    match selector(rule) {
-        Some(_) => vec!["."],
-        None => spec.export_to.iter().map(|name| name.as_str()).collect(),
-    }
-}
-
 fn reaches(audience: &[&str], namespace: &str) -> bool {
     audience.is_empty() || audience.contains(&"*") || audience.contains(&namespace)
-}
-
-/// A rule joins each earlier one whose `exportTo` entries it all repeats, as they are spelt.
-fn add<'a>(list: &mut Vec<MergedRule<'a>>, rule: &Rule<'a>) {
-    let wanted = audience(rule);
-    let mut stands_alone = true;
-    for merged in list.iter_mut() {
-        let theirs = audience(&merged.first);
-        let includes_theirs = theirs.iter().all(|name| wanted.contains(name))
-            && (wanted.is_empty() || !theirs.is_empty());
-        let selectors = (selector(&merged.first), selector(rule));
-        let for_other_pods =
-            matches!(selectors, (Some(a), Some(b)) if !(a.selects(b) && b.selects(a)));
-        if !includes_theirs || for_other_pods {
-            stands_alone = true;
-            continue;
-        }
-        merged.later.push(rule.clone());
-        merged.take_from(rule.spec);
-        // One without a selector also adds to those that have one. It then serves the other pods
-        // only if its `exportTo` is wider.
-        stands_alone =
-            selectors.0.is_some() != selectors.1.is_some() && (theirs.len() != wanted.len());
-    }
-    if stands_alone {
-        list.push(MergedRule::new(rule));
-    }
-}
-
-impl<'a> MergedRule<'a> {
-    fn new(rule: &Rule<'a>) -> Self {
-        let mut merged = MergedRule {
-            first: rule.clone(),
-            later: Vec::new(),
-            policy: None,
-            subsets: Vec::new(),
-            subset_names: HashSet::new(),
-        };
-        merged.take_from(rule.spec);
-        merged
-    }
-
-    fn take_from(&mut self, spec: &'a DestinationRule) {
-        self.policy = self.policy.or(spec.traffic_policy.as_deref());
-        for subset in &spec.subsets {
-            if self.subset_names.insert(subset.name.as_str()) {
-                self.subsets.push(subset);
-            }
-        }
-    }
-
-    pub fn members(&self) -> impl Iterator<Item = &Rule<'a>> {
-        iter::once(&self.first).chain(&self.later)
-    }
-
-    pub fn id(&self) -> &ResourceId {
-        &self.first.id
-    }
-
-    pub fn has_selector(&self) -> bool {
-        selector(&self.first).is_some()
-    }
-
-    pub fn subset(&self, name: &str) -> Option<&'a Subset> {
-        (self.subsets.iter().copied()).find(|subset| subset.name.value == name)
-    }
 }

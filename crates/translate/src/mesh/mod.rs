@@ -55,6 +55,7 @@ pub struct Mesh {
     pods: Vec<Rc<Pod>>,
     pods_by_ip: HashMap<IpAddr, Rc<Pod>>,
     namespaces: HashMap<SmolStr, Rc<Resource>>,
+    rule_places: destination_rules::Places,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -75,6 +76,7 @@ impl Mesh {
                 .filter(|one| matches!(one.kind, Kind::Namespace))
                 .map(|one| (one.meta.name.value.clone(), one.clone()))
                 .collect(),
+            rule_places: destination_rules::places(&resources, &settings),
             settings,
             resources,
             pods,

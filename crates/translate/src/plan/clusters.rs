@@ -160,7 +160,7 @@ impl<'a> Callee<'a> {
             return Some(Discovery::Dialled { port: None });
         }
         let endpoints = self.endpoints(port, subset);
-        let client = Topology::of_pod(self.scope.proxy, self.scope.settings);
+        let client = Topology::of(self.scope.proxy, self.scope.settings);
         if !by_name {
             return Some(Discovery::Endpoints(
                 preference.arrange(endpoints, &client, true),
@@ -172,10 +172,8 @@ impl<'a> Callee<'a> {
     }
 
     fn port_override(&self, port: &Port) -> Option<u16> {
-        match port.target {
-            PortRef::Number(target) if !self.service.is_kubernetes() && target != port.number => {
-                Some(target)
-            }
+        match (&port.target, port.target_span) {
+            (PortRef::Number(target), Some(_)) if !self.service.is_kubernetes() => Some(*target),
             _ => None,
         }
     }
@@ -184,8 +182,8 @@ impl<'a> Callee<'a> {
         // To tell when a zone is short of pods, Envoy must know those that are not ready.
         let with_unready = self.service.traffic_distribution.is_some();
         let wanted = |endpoint: &&Endpoint| {
-            let topology = Topology::of_endpoint(endpoint, &self.scope.settings.cluster_id);
-            (endpoint.ready || with_unready) && subset.is_none_or(|it| topology.has(&it.labels))
+            (endpoint.ready || with_unready)
+                && subset.is_none_or(|it| it.labels.selects(&endpoint.labels))
         };
         self.service.members(port).filter(wanted).collect()
     }

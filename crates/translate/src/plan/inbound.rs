@@ -60,21 +60,16 @@ pub(crate) enum Wrapping {
 pub(crate) fn inbound<'a>(mesh: &'a Mesh, proxy: &Pod) -> Inbound<'a> {
     let mut targets = mesh.targets(proxy);
     targets.order_by_key(|target| target.number);
-    let rules = DestinationRules::new(mesh);
     let by_port = targets.chunk_by(|one, other| one.number == other.number);
     Inbound {
         unlisted: chains(Protocol::Sniffed),
         ports: by_port
-            .filter_map(|targets| port(targets, &rules, proxy))
+            .filter_map(|targets| port(targets, mesh, proxy))
             .collect(),
     }
 }
 
-fn port<'a>(
-    targets: &[Target<'a>],
-    rules: &DestinationRules<'a>,
-    proxy: &Pod,
-) -> Option<InboundPort<'a>> {
+fn port<'a>(targets: &[Target<'a>], mesh: &'a Mesh, proxy: &Pod) -> Option<InboundPort<'a>> {
     let target = *targets.first()?;
     let alike = (targets.iter()).filter(|it| it.port.number == target.port.number);
     let mut services: Vec<_> = alike.map(|it| it.service).collect();
@@ -84,6 +79,7 @@ fn port<'a>(
     } else {
         chains(target.port.protocol)
     };
+    let rules = DestinationRules::about(mesh, target.service);
     let rule = rules.for_namespace(target.service, &proxy.namespace);
     let rule = rule.filter(|rule| rule.policy.is_some());
     let policy = rule.map(|rule| rule.cluster_policy(None, target.port.number));

@@ -1,5 +1,6 @@
 //! The second stage: decides what a proxy gets, as plain data, and says what it leaves out.
 
+mod affinity;
 mod clusters;
 mod domains;
 mod inbound;
@@ -8,6 +9,7 @@ mod rules;
 mod tables;
 mod virtual_hosts;
 
+pub(crate) use self::affinity::Affinity;
 pub(crate) use self::clusters::{Cluster, Discovery, Group, HttpVersion, Transport};
 pub(crate) use self::inbound::{Inbound, InboundChain, InboundPort, Wrapping, inbound};
 pub(crate) use self::listeners::{Action, Chain, Condition, Forward, Listener, TableId, Upstreams};
@@ -22,6 +24,7 @@ pub(crate) struct Plan<'a> {
     pub tables: Vec<Table<'a>>,
     pub clusters: Vec<Cluster<'a>>,
     pub unknown: &'a Unknown,
+    pub affinity: Affinity<'a>,
     pub plumbing: Plumbing,
 }
 
@@ -34,6 +37,7 @@ pub(crate) fn outbound<'a>(scope: &'a Scope, fates: &mut Vec<Fate>) -> Plan<'a> 
         plumbing: Plumbing {
             copies: copies.collect(),
         },
+        affinity: Affinity::new(scope),
         clusters: clusters::plan(scope, fates),
         unknown: &scope.unknown,
         listeners,

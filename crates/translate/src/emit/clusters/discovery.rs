@@ -22,8 +22,10 @@ impl Clusters<'_> {
             }
             Discovery::Dns(groups) => self.by_dns(base, cluster, groups),
             Discovery::Dialled { port } => {
-                let config = port
-                    .map(|port| only("upstream_port_override", port).because(cluster.port.span));
+                let config = port.map(|port| {
+                    only("upstream_port_override", port)
+                        .because(cluster.port.target_span.unwrap_or(cluster.port.span))
+                });
                 return original_destination(base).set_some("original_dst_lb_config", config);
             }
             Discovery::Requested => return forward_proxy(base, cluster),

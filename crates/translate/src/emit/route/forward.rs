@@ -6,9 +6,9 @@ use manifest::{Destination, HttpRewrite, HttpRoute, HttpRouteDestination, Text};
 use source::Spanned;
 use xds::{Message, Node, Origin};
 
-use super::Site;
 use super::headers::HeaderChanges;
 use super::percent::Share;
+use super::{Site, hashing};
 use crate::emit::proto::{filled, only};
 
 /// `authority` is the `Host` that the rule's header operations set.
@@ -23,8 +23,20 @@ pub(super) fn action(site: &Site, rule: &HttpRoute, authority: Option<&Text>) ->
     };
     let rewrite = rule.rewrite.as_ref();
     let authority = rewrite.and_then(|new| filled(&new.authority)).or(authority);
-    let retries = site.parts.retries.policy(rule.retries.as_ref());
+    let is_sole = rule.route.len() == 1;
+    let served = (rule.route.iter()).filter(|one| is_sole || one.weight.as_deref() > Some(&0));
+    let hashes: Vec<_> = served
+        .filter_map(|one| site.hash(&one.destination))
+        .collect();
+    let retries = match is_sole && !hashes.is_empty() {
+        true => site.parts.retries.sticky(rule.retries.as_ref()),
+        false => site.parts.retries.policy(rule.retries.as_ref()),
+    };
     with_timeout(target, rule.timeout.as_ref())
+        .set_all(
+            "hash_policy",
+            hashes.into_iter().filter_map(hashing::policy),
+        )
         .set_some("prefix_rewrite", rewrite.and_then(|new| filled(&new.uri)))
         .set_some("regex_rewrite", rewrite.and_then(regex_rewrite))
         .set_some("host_rewrite_literal", authority)

@@ -3,6 +3,7 @@
 mod cors;
 mod fault;
 mod forward;
+mod hashing;
 mod headers;
 mod matching;
 mod percent;
@@ -11,7 +12,7 @@ mod retry;
 
 use std::collections::HashMap;
 
-use manifest::{Destination, HttpRoute};
+use manifest::{ConsistentHash, Destination, HttpRoute};
 use smol_str::{SmolStr, format_smolstr};
 use xds::{Message, Node, Origin};
 
@@ -20,14 +21,15 @@ use self::retry::Retries;
 use super::config_path;
 use super::connection_manager::{CORS_FILTER, FAULT_FILTER};
 use super::proto::{filled, istio_metadata, only};
-use crate::plan::Route;
+use crate::plan::{Affinity, Route};
 use crate::plumbing::{ALLOW_ANY, BLOCK_ALL};
 use crate::{ClusterName, ResourceId, Settings};
 
 /// What all of a proxy's routes share.
 pub(super) struct RouteParts<'a> {
     settings: &'a Settings,
-    retries: Retries,
+    retries: Retries<'a>,
+    affinity: &'a Affinity<'a>,
 }
 
 /// Where a rule is being translated.
@@ -40,14 +42,20 @@ struct Site<'a> {
 }
 
 impl<'a> RouteParts<'a> {
-    pub(super) fn new(settings: &'a Settings) -> Self {
+    pub(super) fn new(affinity: &'a Affinity<'a>, settings: &'a Settings) -> Self {
         let retries = Retries::new(settings.default_retries.as_ref());
-        RouteParts { settings, retries }
+        RouteParts {
+            settings,
+            retries,
+            affinity,
+        }
     }
 
     /// For a Service that no VirtualService steers.
     pub(super) fn default_route(&self, cluster: &ClusterName) -> Node {
+        let hash = self.affinity.hash(&cluster.host, "", Some(cluster.port));
         let action = forward::with_timeout(only("cluster", cluster), None)
+            .set_all("hash_policy", hash.and_then(hashing::policy))
             .set_some("retry_policy", self.retries.policy(None));
         only("name", "default")
             .set("match", matching::route_match(None))
@@ -136,6 +144,12 @@ impl Site<'_> {
             port: destination.port_number().unwrap_or(self.port),
             subset: destination.subset.as_deref().cloned().unwrap_or_default(),
         }
+    }
+
+    fn hash(&self, destination: &Destination) -> Option<&ConsistentHash> {
+        let host = (self.parts.settings).full_host(&destination.host, &self.owner.namespace);
+        let subset = destination.subset.as_ref().map_or("", |name| name);
+        (self.parts.affinity).hash(&host, subset, destination.port_number())
     }
 
     fn cluster_node(&self, destination: &Destination) -> Node {

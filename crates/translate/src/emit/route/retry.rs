@@ -8,15 +8,16 @@ use crate::emit::proto::{any, extension, filled, only};
 const DEFAULT: Origin = Origin::Default("Istio's default retry policy");
 const BY_STATUS: &str = "retriable-status-codes";
 
-pub(super) struct Retries {
+pub(super) struct Retries<'a> {
+    for_mesh: Option<&'a HttpRetry>,
     default: Option<Node>,
     conditions: Node,
     other_hosts: Node,
 }
 
-impl Retries {
+impl<'a> Retries<'a> {
     /// The mesh's policy stands in for a missing `retries` as a whole, and fills no gaps in one.
-    pub(super) fn new(for_mesh: Option<&HttpRetry>) -> Self {
+    pub(super) fn new(for_mesh: Option<&'a HttpRetry>) -> Self {
         let conditions =
             format!("connect-failure,refused-stream,unavailable,cancelled,{BY_STATUS}");
         let conditions = Node::from(conditions).because(DEFAULT);
@@ -25,6 +26,7 @@ impl Retries {
         let other_hosts = Node::list([previous]).because(DEFAULT);
         let default = base(conditions.clone(), 2.into(), Some(other_hosts.clone()));
         let mut retries = Retries {
+            for_mesh,
             default: Some(default.because(DEFAULT)),
             conditions,
             other_hosts,
@@ -35,9 +37,21 @@ impl Retries {
 
     /// `None` turns retries off, as does any `retries` that has no `attempts`.
     pub(super) fn policy(&self, written: Option<&HttpRetry>) -> Option<Node> {
-        let Some(written) = written else {
-            return self.default.clone();
-        };
+        match written {
+            Some(written) => self.written(written, Some(self.other_hosts.clone())),
+            None => self.default.clone(),
+        }
+    }
+
+    /// Like `policy`, for a route that hashes: unless told otherwise, a retry keeps its endpoint.
+    pub(super) fn sticky(&self, written: Option<&HttpRetry>) -> Option<Node> {
+        match written.or(self.for_mesh) {
+            Some(written) => self.written(written, None),
+            None => Some(base(self.conditions.clone(), 2.into(), None).because(DEFAULT)),
+        }
+    }
+
+    fn written(&self, written: &HttpRetry, other_hosts: Option<Node>) -> Option<Node> {
         let attempts = written.attempts.as_ref().filter(|count| count.value > 0)?;
         let (conditions, statuses) = match filled(&written.retry_on) {
             Some(list) => split_statuses(list),
@@ -45,7 +59,7 @@ impl Retries {
         };
         let other_hosts = match &written.retry_ignore_previous_hosts {
             Some(on) => on.then(|| self.other_hosts.clone().because(on.span)),
-            None => Some(self.other_hosts.clone()),
+            None => other_hosts,
         };
         let remote = (written.retry_remote_localities.as_ref())
             .and_then(|on| on.then(|| other_localities().because(on.span)));

@@ -90,19 +90,15 @@ impl<'a> Preference<'a> {
         else {
             let mut groups = group(endpoints, &|_| 0);
             if let Preference::Shares(entries) = self {
-                share_out(&mut groups, entries, client.locality);
+                share_out(&mut groups, entries, client.locality());
             }
             return groups;
         };
         let by_locality = labels.is_empty() || !regions.is_empty();
         let labels = if heed_labels { &labels[..] } else { &[] };
         let mut groups = group(endpoints, &|endpoint| {
-            let distance = distance(client.locality, &endpoint.locality, regions);
-            let unlike = unlike(
-                client,
-                &Topology::of_endpoint(endpoint, client.cluster),
-                labels,
-            );
+            let distance = distance(client.locality(), &endpoint.locality, regions);
+            let unlike = unlike(client, endpoint, labels);
             unlike
                 .saturating_mul(FARTHEST + 1)
                 .saturating_add(if by_locality { distance } else { 0 })
@@ -165,14 +161,14 @@ fn distance(from: &Locality, to: &Locality, regions: &[RegionFailover]) -> u32 {
 }
 
 /// How many labels are left from the first on which the two differ.
-fn unlike(client: &Topology, endpoint: &Topology, labels: &[&str]) -> u32 {
+fn unlike(client: &Topology, endpoint: &Endpoint, labels: &[&str]) -> u32 {
     let agreed = labels.iter().take_while(|label| {
         let (key, wanted) = match label.split_once('=') {
             Some((key, value)) if !value.contains('=') => (key, Some(value)),
             Some((key, _)) => (key, client.label(key)),
             None => (**label, client.label(label)),
         };
-        wanted.unwrap_or_default() == endpoint.label(key).unwrap_or_default()
+        wanted.unwrap_or_default() == endpoint.labels.text(key).unwrap_or_default()
     });
     u32::try_from(labels.len() - agreed.count()).unwrap_or(u32::MAX)
 }
