@@ -50,7 +50,9 @@ pub(super) fn describe(
             "No VirtualService routes it, so its requests go to any of its ready pods".to_owned(),
         );
     }
+    let mut applied = Vec::new();
     while let Some(&(owner, ..)) = found.first() {
+        applied.push(owner.meta.name.span);
         sheet.say(1, Some(owner.meta.name.span), title(owner));
         for (_, span, text) in found.extract_if(.., |(other, ..)| other.span == owner.span) {
             sheet.say(2, span, text);
@@ -61,10 +63,15 @@ pub(super) fn describe(
             && *host == service.host
             && told.insert((Some(fate.span), String::new()))
         {
+            let partly = if applied.contains(&fate.resource.span) {
+                "partly "
+            } else {
+                ""
+            };
             sheet.say(
                 1,
                 Some(fate.span),
-                format!("{} is left out: {reason}", fate.resource),
+                format!("{} is {partly}left out: {reason}", fate.resource),
             );
         }
     }
