@@ -2,7 +2,7 @@ version: 1
 title: Connections that fail
 notes: >-
   `till` refuses connections and `stock` resets them. The server's sidecar sees that, and the
-  client's only passes its 503 on. The last request sends TLS to a port that expects HTTP.
+  client's only passes its 503 on. The last request sends other bytes to a port that expects HTTP.
 files:
   - name: mesh.yaml
     text: |
@@ -25,4 +25,4 @@ upstreams:
 requests:
   - {url: "http://till/", expect: {status: 503}}
   - {url: "http://stock/", expect: {status: 503}}
-  - {url: "https://stock:80/", expect: {status: 0}}
+  - {url: "tcp://stock:80", expect: {status: 0}}

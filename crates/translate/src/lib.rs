@@ -47,10 +47,8 @@ pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
     let scope = scope::for_proxy(mesh, proxy, &mut fates);
     let plan = plan::outbound(&scope, &mut fates);
     let mut snapshot = emit::snapshot(&plan, proxy, mesh.settings());
-    let inbound = translate_inbound(mesh, proxy);
-    snapshot.listeners.extend(inbound.snapshot.listeners);
-    snapshot.clusters.extend(inbound.snapshot.clusters);
-    fates.extend(inbound.fates);
+    let inbound = plan::inbound(mesh, proxy);
+    emit::inbound::add(&mut snapshot, &inbound, proxy, mesh.settings());
     Translation {
         snapshot,
         fates,
@@ -62,7 +60,7 @@ pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
 pub fn translate_inbound(mesh: &Mesh, proxy: &Pod) -> Translation {
     let plan = plan::inbound(mesh, proxy);
     Translation {
-        snapshot: emit::inbound::snapshot(&plan, proxy, mesh.settings()),
+        snapshot: emit::inbound::alone(&plan, proxy, mesh.settings()),
         ..Translation::default()
     }
 }

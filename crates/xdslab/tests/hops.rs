@@ -36,6 +36,13 @@ kind: Pod
 metadata: {name: client, labels: {security.istio.io/tlsMode: istio}}
 spec: {containers: [{name: app}]}
 status: {podIP: 10.1.0.3}
+---
+apiVersion: networking.istio.io/v1
+kind: VirtualService
+metadata: {name: web}
+spec:
+  hosts: [web]
+  tls: [{match: [{port: 443, sniHosts: [web]}], route: [{destination: {host: web, port: {number: 443}}}]}]
 ";
 
 fn scenario(request: &str, app: &str) -> Scenario {
@@ -153,7 +160,13 @@ fn the_verdict_names_the_hop_that_failed() {
             "url: 'https://web/'",
             "ok",
             "-client:out=web-0:in",
-            "200 via web → web-0",
+            "200 via server name web → web → web-0",
+        ),
+        (
+            "url: 'https://web/', sni: other",
+            "ok",
+            "-client:out-web-0:in",
+            "200 via passthrough → web-0",
         ),
         (
             "url: 'grpc://web:81/a.B/C'",
@@ -231,6 +244,8 @@ fn the_chain_shows_the_side_of_the_chosen_hop() {
     let (titles, chain) = lit("url: 'tcp://web:82'", 0);
     assert_eq!(titles, [":82", "TCP to web", "web", "web-0"]);
     assert!(chain.cards().all(|card| card.title != ":15006"));
+    let (titles, _) = lit("url: 'https://web/'", 0);
+    assert_eq!(titles, [":443", "TLS web", "web", "web-0"]);
 }
 
 #[test]

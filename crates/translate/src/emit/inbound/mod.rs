@@ -14,6 +14,7 @@ use xds::{Node, Origin, Snapshot};
 
 use self::chains::Chains;
 use super::bootstrap::bootstrap;
+use super::clusters::Clusters;
 use super::proto::{address, only};
 use crate::plan::{Inbound, InboundPort};
 use crate::plumbing::{INBOUND_LISTENER, INBOUND_PASSTHROUGH_CLUSTER};
@@ -21,14 +22,20 @@ use crate::{INBOUND_CAPTURE_PORT, Pod, Settings};
 
 const UNLISTED: Origin = Origin::Default("Istio's default of letting traffic in on any port");
 
-/// All that a proxy needs to serve its own app.
-pub(crate) fn snapshot(plan: &Inbound, proxy: &Pod, settings: &Settings) -> Snapshot {
-    Snapshot {
+pub(crate) fn add(snapshot: &mut Snapshot, plan: &Inbound, proxy: &Pod, settings: &Settings) {
+    snapshot.listeners.push(listener(plan, proxy, settings));
+    snapshot.clusters.extend(clusters::all(plan, settings));
+}
+
+/// With what it otherwise shares with the outbound side.
+pub(crate) fn alone(plan: &Inbound, proxy: &Pod, settings: &Settings) -> Snapshot {
+    let mut snapshot = Snapshot {
         bootstrap: Some(bootstrap(proxy, settings)),
-        listeners: vec![listener(plan, proxy, settings)],
-        clusters: clusters::all(plan, settings),
+        clusters: vec![Clusters::new(settings).black_hole()],
         ..Snapshot::default()
-    }
+    };
+    add(&mut snapshot, plan, proxy, settings);
+    snapshot
 }
 
 fn listener(plan: &Inbound, proxy: &Pod, settings: &Settings) -> Node {
