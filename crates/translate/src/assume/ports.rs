@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use manifest::{Destination, HttpRoute, Kind, Resource, VirtualService};
-use source::Order;
+use source::{Order, Spanned};
 
 use super::{ServiceName, Usage};
 use crate::Settings;
@@ -17,11 +17,21 @@ struct Host {
     rank: usize,
     written: Ports,
     called: Ports,
+    /// The protocols of the rules that name it.
+    protocols: Vec<&'static str>,
     /// The hosts whose rules send here without naming a port, and so on the port that was called.
     fed_by: BTreeSet<ServiceName>,
 }
 
 impl Host {
+    /// HTTP, unless only `tls` or `tcp` rules name it: they would never apply to an HTTP port.
+    fn protocol(&self) -> &'static str {
+        let mut named = ["http", "tls", "tcp"].into_iter();
+        named
+            .find(|it| self.protocols.contains(it))
+            .unwrap_or("http")
+    }
+
     fn own_ports(&self) -> Ports {
         let known = [&self.written, &self.called];
         let first = known.into_iter().find(|ports| !ports.is_empty());
@@ -41,7 +51,7 @@ pub(super) fn by_host(
     resources: &[Rc<Resource>],
     usage: &Usage,
     settings: &Settings,
-) -> Vec<(ServiceName, Ports)> {
+) -> Vec<(ServiceName, Ports, &'static str)> {
     let by_name = BTreeMap::new();
     let mut entered = HashSet::new();
     for resource in resources {
@@ -64,7 +74,7 @@ pub(super) fn by_host(
     ranked.order_by_key(|(_, host)| host.rank);
     let ranked = ranked.into_iter();
     ranked
-        .map(|(name, host)| (name.clone(), hosts.ports(host)))
+        .map(|(name, host)| (name.clone(), hosts.ports(host), host.protocol()))
         .collect()
 }
 
@@ -82,19 +92,24 @@ impl Hosts<'_> {
         // Behind a gateway, `hosts` are names that outsiders call, not Services.
         let on_sidecars =
             rules.gateways.is_empty() || rules.gateways.iter().any(|name| name.value == "mesh");
-        let matches = || rules.http.iter().flat_map(|rule| &rule.matches);
-        let mut fronts = Vec::new();
+        let (mut fronts, kinds) = (Vec::new(), by_protocol(rules));
+        let kinds = || kinds.iter().filter(|kind| kind.is_written);
         for host in rules.hosts.iter().filter(|_| on_sidecars) {
             if let Some((name, host)) = self.named(host, namespace) {
-                let ports = matches().filter_map(|test| port(test.port.as_ref()?.value));
-                host.written.extend(ports);
+                for kind in kinds() {
+                    host.written.extend(&kind.ports);
+                    host.protocols.push(kind.protocol);
+                }
                 fronts.push(name);
             }
         }
-        for destination in rules.http.iter().flat_map(destinations) {
+        for (kind, destination) in
+            kinds().flat_map(|kind| kind.destinations.iter().map(move |to| (kind, to)))
+        {
             let Some((_, host)) = self.named(&destination.host, namespace) else {
                 continue;
             };
+            host.protocols.push(kind.protocol);
             let selector = destination.port.as_ref();
             match selector.and_then(|selector| port(selector.number.as_ref()?.value)) {
                 Some(number) => host.written.extend([number]),
@@ -126,6 +141,47 @@ impl Hosts<'_> {
         let inherited = fronts.flat_map(Host::own_ports);
         inherited.chain(host.called.iter().copied()).collect()
     }
+}
+
+/// What a VirtualService's rules for one protocol name.
+struct Rules<'a> {
+    protocol: &'static str,
+    is_written: bool,
+    ports: Vec<u16>,
+    destinations: Vec<&'a Destination>,
+}
+
+fn by_protocol(rules: &VirtualService) -> [Rules<'_>; 3] {
+    let kinds = [
+        ("http", rules.http.len()),
+        ("tls", rules.tls.len()),
+        ("tcp", rules.tcp.len()),
+    ];
+    let [mut http, mut tls, mut tcp] = kinds.map(|(protocol, count)| Rules {
+        protocol,
+        is_written: count > 0,
+        ports: Vec::new(),
+        destinations: Vec::new(),
+    });
+    let number = |written: &Option<Spanned<u32>>| port(written.as_ref()?.value);
+    for rule in &rules.http {
+        http.ports
+            .extend(rule.matches.iter().filter_map(|it| number(&it.port)));
+        http.destinations.extend(destinations(rule));
+    }
+    for rule in &rules.tls {
+        tls.ports
+            .extend(rule.matches.iter().filter_map(|it| number(&it.port)));
+        tls.destinations
+            .extend(rule.route.iter().map(|it| &it.destination));
+    }
+    for rule in &rules.tcp {
+        tcp.ports
+            .extend(rule.matches.iter().filter_map(|it| number(&it.port)));
+        tcp.destinations
+            .extend(rule.route.iter().map(|it| &it.destination));
+    }
+    [http, tls, tcp]
 }
 
 fn destinations(rule: &HttpRoute) -> impl Iterator<Item = &Destination> {

@@ -1,9 +1,9 @@
 //! The Services, written or assumed, that pods may be needed for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use manifest::{Kind, PortRef, Resource, ServicePort};
+use manifest::{Kind, Labels, PortRef, Resource, ServicePort};
 use smol_str::SmolStr;
 
 use super::workloads::Subsets;
@@ -24,6 +24,8 @@ pub(super) struct Service {
     pub selector: LabelList,
     /// The ports of its pods. An assumed Service has the same ones itself.
     pub targets: Vec<Target>,
+    /// What an assumed Service's ports speak.
+    pub protocol: &'static str,
 }
 
 pub(super) struct Target {
@@ -32,17 +34,34 @@ pub(super) struct Target {
     pub name: Option<SmolStr>,
 }
 
-/// The input's Services that select pods.
+/// The input's Services that select pods, and have no WorkloadEntry to stand in for them.
 pub(super) fn written(resources: &[Rc<Resource>]) -> Vec<Service> {
+    let mut machines = HashMap::<_, Vec<_>>::new();
+    for resource in resources {
+        if let Kind::WorkloadEntry(entry) = &resource.kind {
+            let meta = &resource.meta;
+            machines
+                .entry(meta.namespace.clone())
+                .or_default()
+                .extend([&entry.labels, &meta.labels]);
+        }
+    }
+    let needs_pods = |selector: &Labels, namespace: &SmolStr| {
+        let mut labels = machines.get(namespace).into_iter().flatten();
+        !selector.is_empty() && !labels.any(|labels| selector.selects(labels))
+    };
     let service = |resource: &Rc<Resource>| match &resource.kind {
-        Kind::Service(service) if !service.selector.is_empty() => Some(Service {
-            id: ServiceName {
-                namespace: resource.meta.namespace.clone(),
-                name: resource.meta.name.value.clone(),
-            },
-            selector: listed(&service.selector),
-            targets: targets(&service.ports),
-        }),
+        Kind::Service(service) if needs_pods(&service.selector, &resource.meta.namespace) => {
+            Some(Service {
+                id: ServiceName {
+                    namespace: resource.meta.namespace.clone(),
+                    name: resource.meta.name.value.clone(),
+                },
+                selector: listed(&service.selector),
+                targets: targets(&service.ports),
+                protocol: "http",
+            })
+        }
         _ => None,
     };
     resources.iter().filter_map(service).collect()
@@ -71,12 +90,13 @@ pub(super) fn assume(
     settings: &Settings,
 ) -> Vec<Service> {
     let in_use = labels_in_use(resources);
-    let service = |(id, ports): (ServiceName, BTreeSet<u16>)| {
+    let service = |(id, ports, protocol): (ServiceName, BTreeSet<u16>, _)| {
         let key = selector_key(&id, &in_use, subsets);
         let target = |number| Target { number, name: None };
         Service {
             selector: vec![(key.into(), id.name.clone())],
             targets: ports.into_iter().map(target).collect(),
+            protocol,
             id,
         }
     };

@@ -8,8 +8,10 @@ use super::workloads::Deployment;
 pub(super) fn service(service: &Service) -> String {
     let (name, namespace) = (scalar(&service.id.name), scalar(&service.id.namespace));
     let selector = flow(&service.selector);
-    let port =
-        |Target { number, .. }: &Target| format!("    - {{name: http-{number}, port: {number}}}\n");
+    let protocol = service.protocol;
+    let port = |Target { number, .. }: &Target| {
+        format!("    - {{name: {protocol}-{number}, port: {number}}}\n")
+    };
     let ports: String = service.targets.iter().map(port).collect();
     format!(
         "\
