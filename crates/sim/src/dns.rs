@@ -83,7 +83,11 @@ fn look_up<'a>(mesh: &'a Mesh, full: &str) -> Option<Record<'a>> {
 /// A headless Service's name stands for its endpoints, and each has a name of its own under it.
 fn member(service: &Service, name: Option<&str>) -> Option<IpAddr> {
     let is_named = |ip: IpAddr, pod: Option<&Pod>| {
-        name.is_none_or(|name| dashed(name) == Some(ip) || pod.is_some_and(|pod| pod.name == name))
+        let own = pod.and_then(|pod| pod.dns_name.as_ref());
+        name.is_none_or(|name| {
+            dashed(name) == Some(ip)
+                || own.is_some_and(|own| own.0 == name && own.1 == service.name)
+        })
     };
     for port in &service.ports {
         for endpoint in service.kubernetes_endpoints(port) {

@@ -196,8 +196,12 @@ impl<'a> Wire<'a> {
         };
         let port = service.port(to.port());
         let port = port.ok_or_else(|| DeadEnd::NoSuchPort(service.clone(), to.port()))?;
-        let pick = dice.below(service.endpoints(port).count() as u64, CLUSTER_IP, 0);
-        let endpoint = service.endpoints(port).nth(pick as usize);
+        let pick = dice.below(
+            service.kubernetes_endpoints(port).count() as u64,
+            CLUSTER_IP,
+            0,
+        );
+        let endpoint = service.kubernetes_endpoints(port).nth(pick as usize);
         let address = endpoint.and_then(|endpoint| endpoint.address());
         address.ok_or_else(|| DeadEnd::NoReadyPod(service.clone(), to.port()))
     }

@@ -47,6 +47,10 @@ messages! {
         service_account_name: Option<Text> = "serviceAccountName",
         /// The node that the pod runs on.
         node_name: Option<Text> = "nodeName",
+        /// The pod's own DNS name under `subdomain`.
+        hostname: Option<Text> = "hostname",
+        /// The headless Service under whose name the pod has one of its own.
+        subdomain: Option<Text> = "subdomain",
         /// Whether the pod shares its node's network. Such a pod gets no sidecar.
         host_network: Option<Spanned<bool>> = "hostNetwork",
     }

@@ -1,6 +1,7 @@
 //! Manifests in, and the resources and messages that a user would see out.
 
 mod editing;
+mod entries;
 mod policies;
 mod reading;
 mod security;

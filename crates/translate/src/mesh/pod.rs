@@ -30,6 +30,8 @@ pub struct Pod {
     pub locality: Locality,
     /// Empty if it is not known.
     pub node: SmolStr,
+    /// Its own DNS name, and the name of the headless Service under which it has it.
+    pub dns_name: Option<(SmolStr, SmolStr)>,
     pub role: Role,
     /// The Pod or workload as written.
     pub span: Span,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::net::IpAddr;
 use std::rc::Rc;
 
-use manifest::{Kind, Labels, Meta, PodStatus, Resource, Workload};
+use manifest::{Kind, Labels, Meta, PodStatus, Resource, Text, Workload};
 use smol_str::{SmolStr, format_smolstr};
 use source::{Diagnostic, Level};
 
@@ -32,7 +32,9 @@ pub(super) fn pods(resources: &[Rc<Resource>], found: &mut Vec<Diagnostic>) -> V
     for resource in resources {
         let meta = &resource.meta;
         if let Kind::Pod(pod) = &resource.kind {
-            maker.add_pod(resource, pod);
+            if !has_ended(pod) {
+                maker.add_pod(resource, pod);
+            }
         } else if let Some(spec) = resource.kind.workload()
             && !owners.contains(&[&meta.namespace, resource.kind.name(), &meta.name])
         {
@@ -107,6 +109,9 @@ impl PodMaker<'_> {
             if let Some(controller) = &resource.meta.controller {
                 pod.workload = controller.name.value.clone();
             }
+            if let Kind::StatefulSet(_) = resource.kind {
+                number(&mut pod, ordinal, workload);
+            }
             // A StatefulSet's pod may have been pasted too, and says more than its template.
             let key = (pod.namespace.clone(), pod.name.clone());
             self.pods.entry(key).or_insert(pod);
@@ -152,10 +157,29 @@ impl PodMaker<'_> {
             ready: true,
             locality: locality.unwrap_or_default(),
             node,
+            dns_name: (spec.hostname.as_deref().cloned()).zip(spec.subdomain.as_deref().cloned()),
             role,
             span: resource.span,
         }
     }
+}
+
+/// A StatefulSet gives each pod labels and a DNS name of its own.
+fn number(pod: &mut Pod, ordinal: u32, set: &Workload) {
+    for (key, value) in [
+        ("statefulset.kubernetes.io/pod-name", pod.name.clone()),
+        ("apps.kubernetes.io/pod-index", format_smolstr!("{ordinal}")),
+    ] {
+        let span = pod.span;
+        pod.labels.set(key, Text { value, span });
+    }
+    pod.dns_name = Some(pod.name.clone()).zip(set.service_name.as_deref().cloned());
+}
+
+/// A pod that has run to its end keeps an address in its status, but no longer holds it.
+fn has_ended(pod: &manifest::Pod) -> bool {
+    let phase = pod.status.as_ref().and_then(|status| status.phase.as_ref());
+    phase.is_some_and(|phase| matches!(phase.as_str(), "Succeeded" | "Failed"))
 }
 
 fn written_ip(pod: &manifest::Pod) -> Option<IpAddr> {

@@ -16,7 +16,7 @@ spec: {clusterIP: None, selector: {app: web}, ports: [{name: tcp, port: 5432}]}
 apiVersion: v1
 kind: Pod
 metadata: {name: web-0, labels: {app: web}}
-spec: {containers: [{name: app}]}
+spec: {hostname: web-0, subdomain: db, containers: [{name: app}]}
 status: {podIP: 10.1.0.1}
 ---
 apiVersion: v1
