@@ -3,6 +3,7 @@
 use source::Order;
 
 use crate::mesh::{DestinationRules, Dialect, Policy, Target};
+use crate::scope;
 use crate::{
     INBOUND_CAPTURE_PORT, Mesh, OUTBOUND_CAPTURE_PORT, Pod, Protocol, ResourceId, Service,
 };
@@ -61,11 +62,27 @@ pub(crate) fn inbound<'a>(mesh: &'a Mesh, proxy: &Pod) -> Inbound<'a> {
     let mut targets = mesh.targets(proxy);
     targets.order_by_key(|target| target.number);
     let by_port = targets.chunk_by(|one, other| one.number == other.number);
+    let ports = by_port.filter_map(|targets| port(targets, mesh, proxy));
+    let mut ports: Vec<_> = ports.collect();
+    forget_hidden_rules(&mut ports, mesh, proxy);
     Inbound {
         unlisted: chains(Protocol::Sniffed),
-        ports: by_port
-            .filter_map(|targets| port(targets, mesh, proxy))
-            .collect(),
+        ports,
+    }
+}
+
+/// A proxy has the rules only of services that it may call, and a Sidecar can hide even its own.
+fn forget_hidden_rules(ports: &mut [InboundPort], mesh: &Mesh, proxy: &Pod) {
+    // Working a scope out takes time for each service of the mesh.
+    if ports.iter().all(|port| port.rule.is_none()) || mesh.sidecars().next().is_none() {
+        return;
+    }
+    let scope = scope::for_proxy(mesh, proxy, &mut Vec::new());
+    for port in ports {
+        let host = &port.target.service.host;
+        if !scope.has_service(host) && scope.brought_in.iter().all(|it| it.host != *host) {
+            (port.rule, port.policy) = (None, Policy::default());
+        }
     }
 }
 
