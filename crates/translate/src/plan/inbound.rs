@@ -98,7 +98,9 @@ fn port<'a>(targets: &[Target<'a>], mesh: &'a Mesh, proxy: &Pod) -> Option<Inbou
     };
     let rules = DestinationRules::about(mesh, target.service);
     let rule = rules.for_namespace(target.service, &proxy.namespace);
-    let rule = rule.filter(|rule| rule.policy.is_some());
+    // istiod looks rules up only for the services that the proxy could call.
+    let rule =
+        rule.filter(|rule| rule.policy.is_some() && scope::imports(mesh, proxy, target.service));
     let policy = rule.map(|rule| rule.cluster_policy(None, target.port.number));
     Some(InboundPort {
         rule: rule.map(|rule| rule.id().clone()),

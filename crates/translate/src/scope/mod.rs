@@ -108,6 +108,15 @@ pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate
     }
 }
 
+/// Whether the service is exported to the proxy, and its Sidecar imports it.
+pub(crate) fn imports(mesh: &Mesh, proxy: &Pod, service: &Service) -> bool {
+    let sidecar = sidecar::choose(mesh, proxy, &mut Vec::new());
+    let egress = egress::listeners(sidecar.map(|sidecar| sidecar.spec), &proxy.namespace);
+    let export_to = routing::export_list(&service.export_to, &mesh.settings().service_export_to);
+    routing::not_exported(export_to, &service.namespace, &proxy.namespace).is_none()
+        && egress.iter().any(|one| one.imports_service(service))
+}
+
 fn routings<'a>(
     mesh: &'a Mesh,
     proxy: &Pod,

@@ -3,7 +3,7 @@
 use xds::{Layer, Node, Value};
 
 use super::{Lab, SHOP, istio, lab};
-use crate::Outcome;
+use crate::{Outcome, translate_inbound};
 
 const OPTIONS: &str = "envoy.extensions.upstreams.http.v3.HttpProtocolOptions";
 
@@ -174,5 +174,26 @@ fn what_is_left_out_says_why() {
             matches!(&reasons[..], [sole] if sole.starts_with(expected)),
             "{reasons:?}"
         );
+    }
+}
+
+#[test]
+fn a_server_heeds_a_rule_only_if_it_imports_its_own_service() {
+    for (hosts, expected) in [("./*", 7), ("istio-system/*", u32::MAX)] {
+        let lab = lab(&[
+            policy("connectionPool: {tcp: {maxConnections: 7}}"),
+            istio(
+                "Sidecar",
+                "all",
+                &format!("egress: [{{hosts: ['{hosts}']}}]"),
+            ),
+        ]);
+        let server = lab.mesh.pod("default", "shop-v1-0").unwrap();
+        let clusters = translate_inbound(&lab.mesh, server).snapshot.clusters;
+        let to_app = clusters
+            .iter()
+            .find(|it| Layer::Cluster.name_of(it) == "inbound|9080||");
+        let limits = &to_app.unwrap().each("circuit_breakers.thresholds")[0];
+        assert_eq!(limits.int("max_connections"), Some(expected.into()));
     }
 }
