@@ -1,11 +1,12 @@
 //! Reads the mesh's settings, which are YAML inside a ConfigMap's string.
 
-use source::{Diagnostic, Document, Entry, Level, Node, Value, closest};
+use source::{Diagnostic, Document, Entry, Level, Node, Span, Value, closest};
 
-use crate::MeshConfig;
+use crate::read::has_refusal;
 use crate::schema::Type;
 use crate::schema::check::{Place, check};
 use crate::schema::decode::Decode;
+use crate::{MeshConfig, validate};
 
 /// What may be written in the settings.
 pub const MESH_CONFIG: Type = MeshConfig::TYPE;
@@ -38,15 +39,13 @@ pub(crate) fn read(
         return None;
     }
     let mut problems = Vec::new();
-    let root = document.parse_embedded(&mesh.value);
-    match &root {
-        Ok(root) if root.value == Value::Null => {}
-        Ok(root) => {
-            check(root, MESH_CONFIG, &place, &mut problems);
-            unknown_fields(root, &mut problems);
+    let config = match document.parse_embedded(&mesh.value) {
+        Ok(root) => Some(decode(&root, &place, mesh.span(), &mut problems)),
+        Err(error) => {
+            problems.push(error);
+            None
         }
-        Err(error) => problems.push(error.clone()),
-    }
+    };
     // A cluster takes any string. It is istiod that then fails to read it.
     let mut usable = true;
     for problem in problems.iter_mut().filter(|problem| problem.refused) {
@@ -54,8 +53,19 @@ pub(crate) fn read(
         problem.message += " (until then, istiod ignores all the mesh settings)";
     }
     found.append(&mut problems);
-    let root = root.ok().filter(|_| usable)?;
-    Some(MeshConfig::decode(&root.value, mesh.span()))
+    config.filter(|_| usable)
+}
+
+fn decode(root: &Node, place: &Place, span: Span, found: &mut Vec<Diagnostic>) -> MeshConfig {
+    if root.value != Value::Null {
+        check(root, MESH_CONFIG, place, found);
+        unknown_fields(root, found);
+    }
+    let config = MeshConfig::decode(&root.value, span);
+    if !has_refusal(found) {
+        validate::mesh_config::check(&config, found);
+    }
+    config
 }
 
 fn unknown_fields(root: &Node, found: &mut Vec<Diagnostic>) {

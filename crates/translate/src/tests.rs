@@ -2,6 +2,7 @@
 
 mod listeners;
 mod policies;
+mod routing;
 
 use source::{Sources, Span};
 use xds::{Layer, Node, Origin};

@@ -55,7 +55,7 @@ messages! {
         /// The older, whole-number form of `mirrorPercentage`.
         mirror_percent: Option<Spanned<u32>> = "mirrorPercent" [one_of("mirrorPercent")],
         /// Another spelling of `mirrorPercent`.
-        mirror_percent_alias: Option<Spanned<u32>> = "mirror_percent" [one_of("mirrorPercent"), unmodelled],
+        mirror_percent_alias: Option<Spanned<u32>> = "mirror_percent" [one_of("mirrorPercent")],
         /// The share of requests copied to `mirror`. The default is all.
         mirror_percentage: Option<Percent> = "mirrorPercentage",
         /// Which other origins a browser may call from.

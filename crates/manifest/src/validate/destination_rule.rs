@@ -1,9 +1,9 @@
 //! A DestinationRule's host, subsets and audience.
 
 mod balancer;
-mod locality;
+pub(super) mod locality;
 mod policy;
-mod pool;
+pub(super) mod pool;
 mod tls;
 
 use std::collections::HashSet;

@@ -106,6 +106,10 @@ fn redirect(redirect: &HttpRedirect, report: &mut Report) {
         .filter(|code| code.value != 0)
     {
         report.range("`redirectCode`", code, 300..=399);
+        if matches!(code.value, 300 | 304..=306 | 309..=399) {
+            let message = "Envoy redirects only with 301, 302, 303, 307 or 308: istiod sends this route without an action, and the proxy rejects its whole route table";
+            report.warn("redirect-code", code.span, message);
+        }
     }
     if let Some(scheme) = scheme {
         report.word("a scheme to redirect to", scheme, scheme.span, "http https");

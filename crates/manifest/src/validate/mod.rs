@@ -8,6 +8,7 @@ mod gateway_tls;
 mod headers;
 mod http_action;
 mod http_match;
+pub(crate) mod mesh_config;
 mod names;
 mod peer_authentication;
 mod policy_target;

@@ -5,10 +5,11 @@ use std::net::IpAddr;
 
 use source::{Diagnostic, Spanned};
 
+use super::destination_rule::{WEBHOOK_WARNING, pool};
 use super::{Report, filled, gateway_tls, http_action, names};
 use crate::{
     CaptureMode, EgressListener, GatewayTls, GatewayTlsMode, IngressListener, Meta, OutboundMode,
-    OutboundPolicy, Sidecar, SidecarPort, Text,
+    OutboundPolicy, Sidecar, SidecarPort, SidecarSelector, Text,
 };
 
 const PROTOCOLS: &str = "HTTP HTTPS HTTP2 GRPC GRPC-WEB HTTP_PROXY TCP TLS UDP MONGO MYSQL REDIS";
@@ -16,19 +17,12 @@ const UNIX: &str = "unix://";
 
 pub(super) fn check(sidecar: &Sidecar, meta: &Meta, report: &mut Report) {
     names::resource_name(meta, report);
-    for label in sidecar
-        .selector
-        .iter()
-        .flat_map(|selector| &selector.labels)
-    {
-        if label.key.is_empty() || label.key.contains('*') || label.value.contains('*') {
-            report.refuse(
-                label.span,
-                "a selector takes exact labels: no `*`, and no empty key",
-            );
-        } else if label.value.chars().count() > 63 {
-            report.refuse(label.span, "a label's value can have at most 63 characters");
-        }
+    if let Some(written) = &sidecar.selector {
+        selector(written, report);
+    }
+    let pools = sidecar.ingress.iter().map(|one| &one.connection_pool);
+    for written in pools.chain([&sidecar.inbound_connection_pool]).flatten() {
+        pool::check(written, report);
     }
     let has_policy =
         sidecar.outbound_traffic_policy.is_some() || sidecar.inbound_connection_pool.is_some();
@@ -61,6 +55,23 @@ pub(super) fn check(sidecar: &Sidecar, meta: &Meta, report: &mut Report) {
     }
     if let Some(policy) = &sidecar.outbound_traffic_policy {
         outbound_policy(policy, report);
+    }
+}
+
+fn selector(selector: &SidecarSelector, report: &mut Report) {
+    if selector.labels.is_empty() {
+        let message = "this selector has no labels, so it picks every pod in the namespace";
+        report.warn(WEBHOOK_WARNING, selector.span, message);
+    }
+    for label in &selector.labels {
+        if label.key.is_empty() || label.key.contains('*') || label.value.contains('*') {
+            report.refuse(
+                label.span,
+                "a selector takes exact labels: no `*`, and no empty key",
+            );
+        } else if label.value.chars().count() > 63 {
+            report.refuse(label.span, "a label's value can have at most 63 characters");
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod editing;
 mod entries;
 mod policies;
 mod reading;
+mod routing;
 mod security;
 mod validation;
 

@@ -174,10 +174,14 @@ fn schema_errors_say_what_to_change() {
 #[test]
 fn an_unmodelled_field_gets_a_notice_and_an_inert_one_does_not() {
     check(
-        &with_rule("match: [{statPrefix: a}]\ndelegate: {name: b}"),
+        &istio(
+            "Sidecar",
+            "a",
+            "egress: [{port: {number: 1, name: a}, hosts: [./*]}]\ningress: [{port: {number: 1}}]",
+        ),
         &[
-            "1 VirtualService default/a",
-            "8 Info: `delegate` is not modelled, so a real proxy may act differently",
+            "1 Sidecar default/a",
+            "6 Info: `ingress` is not modelled, so a real proxy may act differently",
         ],
     );
 }

@@ -1,6 +1,7 @@
 //! Mistakes that a cluster accepts but that break traffic, whichever proxy sends it.
 
 mod after_catch_all;
+mod dropped_delegation;
 mod empty_subset;
 mod missing_destination;
 
@@ -12,6 +13,7 @@ pub(crate) fn all(mesh: &Mesh) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     missing_destination::check(mesh, &mut found);
     after_catch_all::check(mesh, &mut found);
+    dropped_delegation::check(mesh, &mut found);
     empty_subset::check(mesh, &mut found);
     found
 }

@@ -27,7 +27,8 @@ pub(super) fn of_service<'a>(
         let of_pods = domains.iter().map(|name| format_smolstr!("*.{name}"));
         domains.extend(of_pods.collect::<Vec<_>>());
     }
-    for address in &service.addresses {
+    // istiod makes a service of each of a ServiceEntry's addresses, and routes by one of them.
+    if let Some(address) = service.addresses.last() {
         match address.single() {
             Some(ip) if ip.is_unspecified() => {}
             Some(ip) => domains.push(of_address(ip)),

@@ -21,6 +21,7 @@ pub(crate) struct Scope<'a> {
     pub proxy: &'a Pod,
     pub settings: &'a Settings,
     /// The one Sidecar resource that the proxy follows.
+    #[expect(dead_code, reason = "its `ingress` is not translated")]
     pub sidecar: Option<Config<'a, Sidecar>>,
     /// What becomes of traffic for which the proxy has no service.
     pub unknown: Unknown,

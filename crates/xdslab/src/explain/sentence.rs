@@ -82,6 +82,9 @@ fn waypoint(step: &Step, atlas: &Atlas) -> Option<String> {
             verdict: Verdict::Matched,
             ..
         } => Some(match name {
+            Some(name) if name == "block_all" && atlas.pod.is_some() => {
+                "REGISTRY_ONLY, which blocks unknown hosts".to_owned()
+            }
             Some(name) if !name.is_empty() => format!("route \"{name}\""),
             _ => format!("route {}", id.route + 1),
         }),

@@ -12,7 +12,7 @@ const LOCALITY_LABELS: [&str; 3] = [
     "topology.istio.io/subzone",
 ];
 
-pub(super) fn check(setting: &LocalitySetting, report: &mut Report) {
+pub(in crate::validate) fn check(setting: &LocalitySetting, report: &mut Report) {
     let mut sources = Vec::new();
     for entry in &setting.distribute {
         let span = entry.from.as_ref().map_or(entry.span, |from| from.span);

@@ -6,7 +6,7 @@ use super::nonzero;
 use crate::validate::Report;
 use crate::{ConnectionPool, H2Upgrade, HttpPool, TcpPool};
 
-pub(super) fn check(pool: &ConnectionPool, report: &mut Report) {
+pub(in crate::validate) fn check(pool: &ConnectionPool, report: &mut Report) {
     if pool.tcp.is_none() && pool.http.is_none() {
         report.refuse(pool.span, "a `connectionPool` needs `tcp` or `http`");
     }

@@ -1,7 +1,7 @@
 //! Injected delays and aborts.
 
 use manifest::{Fault, FaultAbort, FaultDelay, Text};
-use xds::{Message, Node};
+use xds::Node;
 
 use super::percent::Share;
 use crate::emit::connection_manager::fault_config;
@@ -32,7 +32,7 @@ const GRPC_STATUSES: [&str; 17] = [
 pub(super) fn config(fault: &Fault) -> Node {
     fault_config()
         .set_some("delay", fault.delay.as_ref().and_then(delay))
-        .set_some("abort", fault.abort.as_ref().map(abort))
+        .set_some("abort", fault.abort.as_ref().and_then(abort))
         .because(fault.span)
 }
 
@@ -46,13 +46,14 @@ fn delay(written: &FaultDelay) -> Option<Node> {
     Some(delay.because(written.span))
 }
 
-fn abort(written: &FaultAbort) -> Node {
-    let grpc_status = written.grpc_status.as_ref().and_then(grpc_number);
-    Message::new()
-        .set_some("http_status", written.http_status.as_ref())
-        .set_some("grpc_status", grpc_status)
-        .set_some("percentage", written.percentage.as_ref().map(Share::exact))
-        .because(written.span)
+/// `None` if it names no status.
+fn abort(written: &FaultAbort) -> Option<Node> {
+    let status = match &written.http_status {
+        Some(status) => only("http_status", status),
+        None => only("grpc_status", grpc_number(written.grpc_status.as_ref()?)?),
+    };
+    let share = written.percentage.as_ref().map(Share::exact);
+    Some(status.set_some("percentage", share).because(written.span))
 }
 
 fn grpc_number(name: &Text) -> Option<Node> {

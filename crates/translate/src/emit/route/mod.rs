@@ -122,7 +122,10 @@ impl Site<'_> {
         let message = Message::new()
             .set_some("name", name(route))
             .set("match", matching::route_match(condition))
-            .set(kind, action)
+            .set_some(
+                kind,
+                Some(action).filter(|_| rule.redirect.as_ref().is_none_or(reply::is_supported)),
+            )
             .set("metadata", self.metadata.clone())
             .set("decorator", operation)
             .set_some("typed_per_filter_config", filter_configs(rule))

@@ -20,6 +20,12 @@ pub(super) fn redirect(written: &HttpRedirect, listener_port: u16) -> Node {
         .because(written.span)
 }
 
+/// For any other status istiod sends a route with no action, which Envoy rejects.
+pub(super) fn is_supported(written: &HttpRedirect) -> bool {
+    let code = written.redirect_code.as_ref();
+    code.is_none_or(|code| matches!(code.value, 0 | 301) || response_code(code).is_some())
+}
+
 /// The scheme's usual port is left unset, and Envoy then keeps the request's.
 fn port(written: &HttpRedirect, listener_port: u16) -> Option<Node> {
     let (port, span) = match (&written.port, &written.derive_port) {
