@@ -11,7 +11,7 @@ files:
       metadata:
         name: db
       spec:
-        hosts: [db]
+        hosts: [db.default.svc.cluster.local]
         tcp:
         - match: [{port: 5432}]
           route:
