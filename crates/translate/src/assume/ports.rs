@@ -1,9 +1,10 @@
 //! Which in-cluster hosts the rules name, and the ports that each must have.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use manifest::{Destination, HttpRoute, Kind, Resource, VirtualService};
+use smol_str::SmolStr;
 use source::{Order, Spanned};
 
 use super::{ServiceName, Usage};
@@ -43,6 +44,8 @@ struct Hosts<'a> {
     by_name: BTreeMap<ServiceName, Host>,
     /// The hosts that ServiceEntries have, and that so need no Service.
     entered: HashSet<&'a str>,
+    /// The VirtualServices without hosts, by namespace and name.
+    delegates: HashMap<(SmolStr, SmolStr), &'a VirtualService>,
     settings: &'a Settings,
 }
 
@@ -53,15 +56,21 @@ pub(super) fn by_host(
     settings: &Settings,
 ) -> Vec<(ServiceName, Ports, &'static str)> {
     let by_name = BTreeMap::new();
-    let mut entered = HashSet::new();
+    let (mut entered, mut delegates) = (HashSet::new(), HashMap::new());
     for resource in resources {
-        if let Kind::ServiceEntry(entry) = &resource.kind {
-            entered.extend(entry.hosts.iter().map(|host| host.as_str()));
+        match &resource.kind {
+            Kind::ServiceEntry(entry) => entered.extend(entry.hosts.iter().map(|it| it.as_str())),
+            Kind::VirtualService(rules) if rules.hosts.is_empty() => {
+                let meta = &resource.meta;
+                delegates.insert((meta.namespace.clone(), meta.name.value.clone()), rules);
+            }
+            _ => {}
         }
     }
     let mut hosts = Hosts {
         by_name,
         entered,
+        delegates,
         settings,
     };
     resources.iter().for_each(|resource| hosts.read(resource));
@@ -103,8 +112,27 @@ impl Hosts<'_> {
                 fronts.push(name);
             }
         }
-        for (kind, destination) in
-            kinds().flat_map(|kind| kind.destinations.iter().map(move |to| (kind, to)))
+        self.read_destinations(rules, namespace, &fronts);
+        for to in rules.http.iter().filter_map(|rule| rule.delegate.as_ref()) {
+            let home = to.namespace.as_ref().map_or(namespace, |it| it.as_str());
+            let name = to.name.as_ref().map_or("", |it| it.as_str());
+            if let Some(&delegate) = self.delegates.get(&(home.into(), name.into())) {
+                self.read_destinations(delegate, home, &fronts);
+            }
+        }
+    }
+
+    /// `fronts` are the hosts whose traffic the rules steer.
+    fn read_destinations(
+        &mut self,
+        rules: &VirtualService,
+        namespace: &str,
+        fronts: &[ServiceName],
+    ) {
+        let kinds = by_protocol(rules);
+        for (kind, destination) in kinds
+            .iter()
+            .flat_map(|kind| kind.destinations.iter().map(move |to| (kind, to)))
         {
             let Some((_, host)) = self.named(&destination.host, namespace) else {
                 continue;

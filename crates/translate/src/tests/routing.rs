@@ -227,3 +227,18 @@ fn an_uncaptured_egress_listener_binds_to_the_loopback_address() {
     assert!(listener.get("bind_to_port").is_none());
     assert_eq!(lab.blamed("Service"), ["web: ./*"]);
 }
+
+#[test]
+fn a_delegates_destination_is_assumed_on_the_roots_port() {
+    let root = "hosts: [front], http: [{match: [{port: 7000}], delegate: {name: leaf}}]";
+    let text = [
+        istio("VirtualService", "root", root),
+        routing("leaf", "hosts: []", &["name: a"]),
+    ];
+    let mut sources = source::Sources::default();
+    sources.update(&[&text.join("\n---\n")]);
+    let read = |document: &std::rc::Rc<_>| manifest::read(document).resources;
+    let written: Vec<_> = sources.documents().iter().flat_map(read).collect();
+    let assumed = crate::assume::assume(&written, &Default::default(), &Default::default());
+    assert_eq!(assumed.matches("port: 7000").count(), 2, "{assumed}");
+}
