@@ -2,12 +2,21 @@
 
 use std::net::IpAddr;
 
+use source::Diagnostic;
+
 use super::{Report, filled, names};
 use crate::{Meta, Text, WorkloadEntry};
 
 pub(super) fn check(entry: &WorkloadEntry, meta: &Meta, report: &mut Report) {
     names::resource_name(meta, report);
     endpoint(entry, report);
+    let probed = meta.annotations.get("proxy.istio.io/health-checks-enabled");
+    if let Some(probed) = probed.filter(|it| it.value == "true") {
+        (report.0).push(Diagnostic::not_modelled(
+            probed.span,
+            "A WorkloadEntry's health",
+        ));
+    }
 }
 
 pub(super) fn endpoint(entry: &WorkloadEntry, report: &mut Report) {

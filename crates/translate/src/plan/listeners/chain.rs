@@ -19,7 +19,7 @@ pub(crate) struct Chain {
 
 pub(crate) enum Action {
     Route(TableId, Dialect),
-    Forward(Forward),
+    Forward(Box<Forward>),
 }
 
 #[derive(Default)]

@@ -83,7 +83,9 @@ impl<'a> Streams<'a> {
                     subnets,
                     plain_http: false,
                 },
-                action: Action::Forward(forward::to_service(self.scope, service, opening)),
+                action: Action::Forward(Box::new(forward::to_service(
+                    self.scope, service, opening,
+                ))),
                 origin: opening.span,
                 rules: None,
             });
@@ -163,7 +165,7 @@ impl<'a> Streams<'a> {
                             subnets: subnets.clone(),
                             plain_http: false,
                         },
-                        action: Action::Forward(to),
+                        action: Action::Forward(Box::new(to)),
                         origin: rule.span,
                         rules: Some(routing.id.clone()),
                     }));
@@ -216,7 +218,7 @@ impl<'a> Streams<'a> {
                         subnets,
                         ..Condition::default()
                     },
-                    action: Action::Forward(to),
+                    action: Action::Forward(Box::new(to)),
                     origin: rule.span,
                     rules: takes_all.then(|| routing.id.clone()),
                 });
