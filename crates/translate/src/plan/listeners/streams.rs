@@ -1,14 +1,16 @@
 //! The filter chains for traffic that is not read as HTTP: a VirtualService's `tls` and `tcp`
 //! rules, and what holds without them.
 
+mod tcp;
+mod tls;
+
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use manifest::{Labels, TcpRoute, Text};
-use smol_str::{SmolStr, format_smolstr};
+use manifest::{Labels, Text};
 use source::{Order, Spanned};
 
-use super::verdicts::{Verdicts, is_other_port};
+use super::verdicts::Verdicts;
 use super::{ANYWHERE, Action, Chain, Condition, Opening, forward};
 use crate::scope::{Egress, Routing, Scope, only_gateways};
 use crate::{Fate, Protocol, Reason, Resolution, Service, Subnet, host};
@@ -69,7 +71,7 @@ impl<'a> Streams<'a> {
                 || (ip == ANYWHERE && !has_address)
                 || service.resolution == Resolution::DynamicDns
             {
-                server_names = names_of(service, &self.scope.proxy.namespace);
+                server_names = tls::names_of(service, &self.scope.proxy.namespace);
             }
             chains = self.tls_chains(&routings, opening, subnets.clone());
             !chains.is_empty()
@@ -120,137 +122,6 @@ impl<'a> Streams<'a> {
         ranks.iter().map(|&rank| self.routings[rank]).collect()
     }
 
-    /// A match's `destinationSubnets` also hold for the later ones that have none, as in istiod.
-    fn tls_chains(
-        &mut self,
-        routings: &[&Routing],
-        opening: Opening,
-        mut subnets: Subnets,
-    ) -> Vec<Chain> {
-        let (mut chains, mut seen) = (Vec::new(), HashMap::new());
-        let joined = |list: &[Text]| {
-            list.iter()
-                .map(|it| it.as_str())
-                .collect::<Vec<_>>()
-                .join(",")
-        };
-        for routing in routings {
-            for rule in &routing.spec.tls {
-                for test in &rule.matches {
-                    let elsewhere = self.elsewhere(
-                        opening,
-                        &test.port,
-                        &test.gateways,
-                        &test.source_labels,
-                        &test.source_namespace,
-                    );
-                    if let Some(reason) = elsewhere {
-                        self.verdicts.leave_out(rule.span, reason);
-                        continue;
-                    }
-                    if !test.destination_subnets.is_empty() {
-                        subnets = parsed(&test.destination_subnets);
-                    }
-                    let key = [joined(&test.sni_hosts), joined(&test.destination_subnets)];
-                    let first = *seen.entry(key).or_insert(test.span);
-                    if first != test.span {
-                        self.verdicts
-                            .leave_out(rule.span, Reason::RepeatedMatch { first });
-                        continue;
-                    }
-                    let to = forward::by_rule(self.scope, &rule.route, &routing.id, opening);
-                    chains.extend(to.map(|to| Chain {
-                        when: Condition {
-                            server_names: test.sni_hosts.clone(),
-                            subnets: subnets.clone(),
-                            plain_http: false,
-                        },
-                        action: Action::Forward(Box::new(to)),
-                        origin: rule.span,
-                        rules: Some(routing.id.clone()),
-                    }));
-                }
-            }
-        }
-        chains
-    }
-
-    /// Returns whether the rules leave nothing of the service's traffic over.
-    fn tcp_chains(
-        &mut self,
-        routings: &[&Routing],
-        opening: Opening,
-        own: &Subnets,
-        chains: &mut Vec<Chain>,
-    ) -> bool {
-        let (mut closed, mut covered) = (None::<Reason>, false);
-        for routing in routings {
-            for (index, rule) in routing.spec.tcp.iter().enumerate() {
-                let narrowed = match closed
-                    .clone()
-                    .map_or_else(|| self.reach(rule, opening), Err)
-                {
-                    Ok(narrowed) => narrowed,
-                    Err(reason) => {
-                        self.verdicts.leave_out(rule.span, reason);
-                        continue;
-                    }
-                };
-                let Some(to) = forward::by_rule(self.scope, &rule.route, &routing.id, opening)
-                else {
-                    continue;
-                };
-                let takes_all = narrowed.is_none();
-                if takes_all {
-                    let label = format_smolstr!("rule {}", index + 1);
-                    closed = Some(Reason::AfterCatchAll {
-                        rule: rule.span,
-                        label,
-                    });
-                }
-                let subnets = narrowed.unwrap_or_else(|| own.clone());
-                covered |= subnets
-                    .iter()
-                    .map(|it| it.value)
-                    .eq(own.iter().map(|it| it.value));
-                chains.push(Chain {
-                    when: Condition {
-                        subnets,
-                        ..Condition::default()
-                    },
-                    action: Action::Forward(Box::new(to)),
-                    origin: rule.span,
-                    rules: takes_all.then(|| routing.id.clone()),
-                });
-            }
-        }
-        covered
-    }
-
-    /// The subnets that a rule is limited to here, or `None` if it takes every connection.
-    fn reach(&self, rule: &TcpRoute, opening: Opening) -> Result<Option<Subnets>, Reason> {
-        let (mut subnets, mut missed) = (Vec::new(), None);
-        for test in &rule.matches {
-            match self.elsewhere(
-                opening,
-                &test.port,
-                &test.gateways,
-                &test.source_labels,
-                &test.source_namespace,
-            ) {
-                Some(reason) if missed.as_ref().is_none_or(is_other_port) => missed = Some(reason),
-                Some(_) => {}
-                None if test.destination_subnets.is_empty() => return Ok(None),
-                None => subnets.extend(parsed(&test.destination_subnets)),
-            }
-        }
-        if subnets.is_empty() {
-            missed.map_or(Ok(None), Err)
-        } else {
-            Ok(Some(subnets))
-        }
-    }
-
     /// These conditions never reach Envoy. Unlike in an `http` rule, they all hold together.
     fn elsewhere(
         &self,
@@ -286,27 +157,4 @@ impl<'a> Streams<'a> {
 
 fn parsed(subnets: &[Text]) -> Subnets {
     subnets.iter().filter_map(Subnet::written).collect()
-}
-
-/// The server names that mean a service: its host, and what DNS completes to one of its aliases.
-fn names_of(service: &Service, namespace: &str) -> Vec<Text> {
-    let mut names = vec![Text {
-        value: service.host.clone(),
-        span: service.span,
-    }];
-    for alias in &service.aliases {
-        let qualified = format_smolstr!("{}.{}", alias.name, alias.namespace);
-        let short = (alias.namespace == namespace).then(|| alias.name.clone());
-        let spellings: [SmolStr; 4] = [
-            alias.host.clone(),
-            format_smolstr!("{}.", alias.host),
-            format_smolstr!("{qualified}.svc"),
-            qualified,
-        ];
-        names.extend(spellings.into_iter().chain(short).map(|value| Text {
-            value,
-            span: alias.span,
-        }));
-    }
-    names
 }
