@@ -12,6 +12,8 @@ use crate::controls::{Choice, TextField, button, icon_button};
 use crate::state::Action;
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+/// Stands among the senders, and is the name of none.
+const EVERY_CALLER: &str = "*";
 const COUNTS: [u64; 7] = [1, 10, 40, 100, 1_000, 10_000, 100_000];
 
 /// Turns a change to the draft into a handler.
@@ -56,13 +58,19 @@ pub fn RequestForm(page: &Page) -> Html {
         event.prevent_default();
         Action::Send
     });
-    let sender = |pod: &String| {
-        (
-            pod.clone(),
-            format!("from {}", pod.trim_start_matches("default/")),
-        )
+    let from = |(pod, title): &(String, String)| (pod.clone(), format!("from {title}"));
+    let mut senders: Vec<_> = input.senders.iter().map(from).collect();
+    if senders.len() > 1 {
+        senders.insert(0, (EVERY_CALLER.to_owned(), "compare callers".to_owned()));
+    }
+    let sender = match page.state.view.compare {
+        true => EVERY_CALLER.to_owned(),
+        false => draft.from.clone().unwrap_or_else(|| input.sender.clone()),
     };
-    let senders: Vec<_> = input.senders.iter().map(sender).collect();
+    let on_choose = act.reform(|sender: String| match &*sender {
+        EVERY_CALLER => Action::CompareCallers,
+        _ => Action::ChooseSender(sender),
+    });
     let methods = METHODS
         .map(|method| (method.to_owned(), method.to_owned()))
         .to_vec();
@@ -74,8 +82,7 @@ pub fn RequestForm(page: &Page) -> Html {
             <div class="request-line">
                 if !senders.is_empty() {
                     <Choice class="sender" label="The pod that sends" options={senders}
-                        value={draft.from.clone().unwrap_or_else(|| input.sender.clone())}
-                        on_choose={act.reform(Action::ChooseSender)} />
+                        value={sender} {on_choose} />
                 }
                 <Choice class="method" label="Method" options={methods} value={draft.method.clone()}
                     on_choose={edit.on(|draft, method| draft.method = method)} />

@@ -1,6 +1,7 @@
 //! The request bar, and the outcome below it.
 
 mod bars;
+mod callers;
 mod form;
 mod history;
 mod trace;
@@ -34,7 +35,9 @@ pub fn draw(page: &Page) -> Html {
             <RequestForm ..page.clone() />
             <History ..page.clone() />
             <div class="outcome scrolls" aria-busy={(run.busy || !page.current).to_string()}>
-                if let Some(story) = &run.story {
+                if let Some(comparison) = &run.comparison {
+                    {callers::draw(comparison, &page.linking)}
+                } else if let Some(story) = &run.story {
                     {outcome(story, page)}
                 } else if !page.state.scenario.requests.is_empty() {
                     <p class="empty">{"Sending…"}</p>

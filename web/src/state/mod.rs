@@ -70,6 +70,7 @@ pub enum Action {
     PickInEditor(Link),
     Unpin,
     ChooseSender(String),
+    CompareCallers,
     Draft(Request),
     Send,
     Try(Request),
@@ -175,6 +176,7 @@ impl State {
         Selection {
             request: self.view.request,
             hop: self.view.hop,
+            compare: self.view.compare,
             unfold: self.view.unfold,
             config: (holder(self.view.tab) == Tab::Config).then(|| ConfigSelection {
                 node: self.opened.clone(),
@@ -208,6 +210,7 @@ impl State {
             Action::PickInEditor(link) => self.pick(link, true),
             Action::Unpin => self.pin = None,
             Action::ChooseSender(sender) => self.choose_sender(sender),
+            Action::CompareCallers => self.view.compare = true,
             Action::Draft(request) => self.draft = Rc::new(request),
             Action::Send => self.send(),
             Action::Try(request) => {
@@ -309,8 +312,13 @@ impl State {
 
     fn choose_sender(&mut self, sender: String) {
         Rc::make_mut(&mut self.draft).from = None;
-        self.change().from = Some(sender);
-        self.view.hop = 0;
+        let shown = self.shown_request();
+        let scenario = self.change();
+        scenario.from = Some(sender);
+        if let Some(request) = shown.and_then(|index| scenario.requests.get_mut(index)) {
+            request.from = None;
+        }
+        (self.view.hop, self.view.compare) = (0, false);
     }
 
     fn send(&mut self) {
@@ -335,7 +343,7 @@ impl State {
 /// The tab that is current while `tab` is open.
 pub fn holder(tab: Tab) -> Tab {
     match tab {
-        Tab::Stats | Tab::Table | Tab::Describe => Tab::Config,
+        Tab::Stats | Tab::Table | Tab::Describe | Tab::Applied => Tab::Config,
         other => other,
     }
 }

@@ -7,7 +7,7 @@ use source::Order;
 use source::{Diagnostic, Level, Location, Span};
 use translate::{Fate, Outcome, Reason};
 
-use super::{Input, Problem, Unused, suggestion};
+use super::{Input, Problem, Unused, callers, suggestion};
 use crate::Lab;
 use crate::explain::{Atlas, Lines};
 use crate::lab::{doubted, rejected};
@@ -29,10 +29,21 @@ pub(super) fn draw(lab: &Lab) -> Input {
         assumed: lab.assumed().to_owned(),
         stale: lab.is_stale(),
         unused: prose.collect(),
-        senders: lab.senders(),
+        senders: senders(lab),
         sender: lab.sender().unwrap_or_default(),
         suggested_url: None,
     }
+}
+
+fn senders(lab: &Lab) -> Vec<(String, String)> {
+    let titled = |name: String| {
+        let pod = name
+            .split_once('/')
+            .and_then(|(namespace, pod)| lab.network.mesh().pod(namespace, pod));
+        let title = pod.map_or_else(|| name.clone(), |pod| callers::sender_title(pod));
+        (name, title)
+    };
+    lab.senders().into_iter().map(titled).collect()
 }
 
 /// Of too many, the gravest stay.

@@ -40,6 +40,8 @@ pub struct Selection {
     pub request: Option<usize>,
     /// Which proxy on that request's way is shown.
     pub hop: usize,
+    /// Sends that request from every caller too.
+    pub compare: bool,
     /// Draws plumbing and untouched services too.
     pub unfold: bool,
     /// Set while the Config view is open.

@@ -1,6 +1,7 @@
 //! What the web page asks of a lab, and the view-models that it gets. Not a stable interface.
 
 mod bars;
+mod callers;
 mod chain;
 mod chance;
 mod checks;

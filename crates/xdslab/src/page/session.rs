@@ -6,11 +6,12 @@ use std::rc::Rc;
 use sim::{Envoy, Rejected};
 use translate::{Pod, Translation};
 
+use super::callers::Comparer;
 use super::checks::Examiner;
 use super::replay::Replay;
 use super::{
-    Answer, Chain, Check, Config, Export, Query, Run, Selection, Views, bars, chain, config, input,
-    stats, table,
+    Answer, Chain, Check, Comparison, Config, Export, Query, Run, Selection, Views, bars, chain,
+    config, input, stats, table,
 };
 use crate::explain::{self, Atlas, NodeId, Story};
 use crate::{Lab, LabError, Outcome, ProxyConfig, Scenario, Section};
@@ -36,6 +37,8 @@ pub struct Session {
     drawn_path: Vec<NodeId>,
     examiner: Examiner,
     checks: Rc<Vec<Check>>,
+    comparer: Comparer,
+    comparison: Option<Rc<Comparison>>,
     /// The number of the last reset of the counters.
     resets: u32,
     /// By proxy, the counters' values then.
@@ -53,6 +56,8 @@ impl Default for Session {
             drawn_path: Vec::new(),
             examiner: Examiner::default(),
             checks: Rc::default(),
+            comparer: Comparer::default(),
+            comparison: None,
             resets: 0,
             zeroes: HashMap::new(),
         }
@@ -95,6 +100,14 @@ impl Session {
         {
             self.zeroes.clear();
         }
+        let requests = &self.scenario.requests;
+        let shown = self
+            .selection
+            .request
+            .map_or(requests.last(), |index| requests.get(index));
+        let compared = shown.filter(|_| self.selection.compare);
+        self.comparison =
+            compared.map(|request| Rc::new(self.comparer.compare(&self.scenario, request)));
         if !self.scenario.steps.is_empty() {
             self.checks = Rc::new(self.examiner.examine(&self.scenario));
         }
@@ -143,6 +156,7 @@ impl Session {
             finished: self.replay.finished.iter().map(brief).collect(),
             story: self.shown().map(story),
             burst: burst.map(|outcome| bars::draw(outcome, &self.lab)),
+            comparison: self.comparison.clone(),
             busy: self.replay.is_busy(),
         }
     }

@@ -17,8 +17,8 @@ pub struct Input {
     pub stale: bool,
     /// Rules that this proxy never gets, and text that is not configuration.
     pub unused: Vec<Unused>,
-    /// The pods that can send, as `NS/POD`.
-    pub senders: Vec<String>,
+    /// The pods that can send, as `NS/POD` and in words.
+    pub senders: Vec<(String, String)>,
     pub sender: String,
     /// A URL that the input routes.
     pub suggested_url: Option<String>,
@@ -209,6 +209,7 @@ pub struct Run {
     /// The request that the page asked about, once its turn has come.
     pub story: Option<Rc<Story>>,
     pub burst: Option<Burst>,
+    pub comparison: Option<Rc<Comparison>>,
     /// Whether requests remain to be sent.
     pub busy: bool,
 }
@@ -228,6 +229,24 @@ impl Run {
             .cloned()
             .collect()
     }
+}
+
+/// One request's outcome for each caller.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub callers: Vec<Caller>,
+    /// How many more workloads there are.
+    pub unlisted: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Caller {
+    /// As `NS/POD`.
+    pub pod: String,
+    pub title: String,
+    pub status: String,
+    pub failed: bool,
+    pub verdict: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -26,6 +26,8 @@ pub enum Tab {
     Table,
     /// The summary of the pod, which is a part of Config.
     Describe,
+    /// What became of each resource, which is a part of Config.
+    Applied,
     Problems,
 }
 
@@ -49,6 +51,9 @@ pub struct View {
     /// Which proxy on that request's way is shown.
     #[serde(skip_serializing_if = "is_default")]
     pub hop: usize,
+    /// Whether that request's outcome is shown for every caller, side by side.
+    #[serde(skip_serializing_if = "is_default")]
+    pub compare: bool,
     /// Whether plumbing and untouched services are drawn too.
     #[serde(skip_serializing_if = "is_default")]
     pub unfold: bool,
