@@ -47,7 +47,7 @@ pub enum Kind {
     ServiceEntry(crate::ServiceEntry),
     WorkloadEntry(crate::WorkloadEntry),
     DestinationRule(DestinationRule),
-    Sidecar(crate::Sidecar),
+    Sidecar(Box<crate::Sidecar>),
     VirtualService(VirtualService),
     Gateway(crate::Gateway),
     PeerAuthentication(crate::PeerAuthentication),

@@ -140,7 +140,7 @@ impl Mesh {
 
     pub(crate) fn sidecars(&self) -> impl Iterator<Item = Config<'_, manifest::Sidecar>> {
         self.resources.iter().filter_map(|one| match &one.kind {
-            Kind::Sidecar(spec) => Some(Config::new(one, spec)),
+            Kind::Sidecar(spec) => Some(Config::new(one, &**spec)),
             _ => None,
         })
     }
