@@ -45,7 +45,8 @@ pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
     }
     let mut fates = Vec::new();
     let scope = scope::for_proxy(mesh, proxy, &mut fates);
-    let plan = plan::outbound(&scope, &mut fates);
+    let mut plan = plan::outbound(&scope, &mut fates);
+    plan::share_cached_routes(mesh, &scope, &mut plan.tables);
     let mut snapshot = emit::snapshot(&plan, proxy, mesh.settings());
     let inbound = plan::inbound(mesh, proxy);
     emit::inbound::add(&mut snapshot, &inbound, proxy, mesh.settings());

@@ -4,6 +4,7 @@ mod after_catch_all;
 mod dropped_delegation;
 mod empty_subset;
 mod missing_destination;
+mod shared_egress_proxy;
 
 use source::Diagnostic;
 
@@ -15,5 +16,6 @@ pub(crate) fn all(mesh: &Mesh) -> Vec<Diagnostic> {
     after_catch_all::check(mesh, &mut found);
     dropped_delegation::check(mesh, &mut found);
     empty_subset::check(mesh, &mut found);
+    shared_egress_proxy::check(mesh, &mut found);
     found
 }

@@ -26,7 +26,7 @@ impl<'a> Tables<'a> {
 
     pub(super) fn table(&self, table: &Table) -> Node {
         let hosts = table.hosts.iter().map(|host| self.host(host, table));
-        let unknown = table.unknown.map(other_hosts);
+        let unknown = table.unknown.as_ref().map(other_hosts);
         only("name", table.id.name())
             .set_all("virtual_hosts", hosts.chain(unknown))
             .set("validate_clusters", false)

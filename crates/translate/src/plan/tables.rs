@@ -17,7 +17,7 @@ pub(crate) struct Table<'a> {
     pub origin: Span,
     pub hosts: Vec<VirtualHost<'a>>,
     /// What other hosts get. `None` if the address has chosen the one host.
-    pub unknown: Option<&'a Unknown>,
+    pub unknown: Option<Unknown>,
     /// The ExternalName Services that have this port, and the hosts that they stand for.
     pub aliases: Rc<HashMap<&'a str, &'a SmolStr>>,
 }
@@ -44,7 +44,7 @@ pub(super) fn plan<'a>(
             id: id.clone(),
             origin,
             hosts: pick(id, on_port),
-            unknown: id.host.is_none().then_some(&scope.unknown),
+            unknown: id.host.is_none().then(|| scope.unknown.clone()),
             aliases: aliases.clone(),
         });
     }

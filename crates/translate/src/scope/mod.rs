@@ -15,7 +15,7 @@ use self::services::Known;
 pub(crate) use self::sidecar::Unknown;
 use crate::host::HostIndex;
 use crate::mesh::{Config, DestinationRules};
-use crate::{Fate, Mesh, Outcome, Pod, Port, Reason, Service, Settings};
+use crate::{Fate, Mesh, Outcome, Pod, Port, Reason, ResourceId, Service, Settings};
 
 pub(crate) struct Scope<'a> {
     pub proxy: &'a Pod,
@@ -107,6 +107,13 @@ pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate
         known,
         claims,
     }
+}
+
+/// The Sidecar that a proxy follows, and what it then does with unknown traffic.
+pub(crate) fn unknown_traffic(mesh: &Mesh, proxy: &Pod) -> (Option<ResourceId>, Unknown) {
+    let sidecar = sidecar::choose(mesh, proxy, &mut Vec::new());
+    let unknown = sidecar::unknown(sidecar.as_ref().map(|one| one.spec), mesh.settings());
+    (sidecar.map(|one| one.id), unknown)
 }
 
 /// Whether the service is exported to the proxy, and its Sidecar imports it.
