@@ -125,8 +125,7 @@ pub static KINDS: &[KindInfo] = &[
         .unmodelled(),
     KindInfo::security::<crate::PeerAuthentication>("PeerAuthentication", |node| {
         Kind::PeerAuthentication(spec(node))
-    })
-    .unmodelled(),
+    }),
     KindInfo::security::<crate::AuthorizationPolicy>("AuthorizationPolicy", |node| {
         Kind::AuthorizationPolicy(spec(node))
     })

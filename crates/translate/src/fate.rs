@@ -170,6 +170,17 @@ pub enum Reason {
         selector: Span,
     },
     SidecarOfOtherNamespace,
+    /// A PeerAuthentication's `selector` does not pick this pod.
+    PeerOfOtherPods {
+        selector: Span,
+    },
+    PeerSelectorInRoot {
+        selector: Span,
+    },
+    PeerOnGateway,
+    /// Of the PeerAuthentications of one level, the oldest alone counts.
+    OlderPeer(ResourceId),
+    NarrowerPeer(ResourceId),
 }
 
 impl Reason {
@@ -200,7 +211,11 @@ impl Reason {
             | Reason::NoHttpPort { host: span } => Some(*span),
             Reason::HiddenRule | Reason::NothingToLookUp | Reason::SecretNeedsSelector => None,
             Reason::LostTo(winner) | Reason::OtherSidecar(winner) => Some(winner.span),
-            Reason::SidecarOfOtherNamespace => None,
+            Reason::SidecarOfOtherNamespace | Reason::PeerOnGateway => None,
+            Reason::PeerOfOtherPods { selector } | Reason::PeerSelectorInRoot { selector } => {
+                Some(*selector)
+            }
+            Reason::OlderPeer(winner) | Reason::NarrowerPeer(winner) => Some(winner.span),
             Reason::NoHosts | Reason::OtherNamespace => None,
         }
     }
@@ -240,6 +255,11 @@ impl fmt::Display for Reason {
             Reason::OutsideSidecar { .. } => "it is outside the Sidecar's scope: no `egress` host imports it",
             Reason::OtherSidecar(winner) => return write!(out, "this proxy follows {winner} alone"),
             Reason::SidecarOfOtherPods { .. } => "its `workloadSelector` does not pick this pod",
+            Reason::PeerOfOtherPods { .. } => "its `selector` does not pick this pod",
+            Reason::PeerSelectorInRoot { .. } => "istiod ignores a PeerAuthentication that has a `selector` in the root namespace",
+            Reason::PeerOnGateway => "what a gateway accepts is for its Gateway's `tls` to say",
+            Reason::OlderPeer(winner) => return write!(out, "{winner} is as narrow and comes first, and Istio never merges the two"),
+            Reason::NarrowerPeer(winner) => return write!(out, "{winner} is narrower, and sets a mode of its own"),
             Reason::SidecarOfOtherNamespace => "it is for the pods of another namespace",
             Reason::NoHosts => "it names no hosts, and no VirtualService delegates to it",
             Reason::OtherNamespace => {

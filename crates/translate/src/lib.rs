@@ -5,6 +5,7 @@ pub mod assume;
 mod check;
 mod cluster_name;
 mod emit;
+mod ends;
 mod fate;
 mod host;
 mod mesh;
@@ -16,7 +17,9 @@ mod settings;
 mod tests;
 
 pub use cluster_name::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
+pub use ends::{Callee, Ends, SendCause, Sending, Sent};
 pub use fate::{Fate, Outcome, Part, Place, Reason, ResourceId};
+pub use mesh::peers::{Acceptance, MtlsMode, PeerLevel, PeerRuling};
 pub use mesh::{
     Endpoint, EndpointHost, Locality, Mesh, Pod, Port, Protocol, ProtocolSource, Resolution, Role,
     Service, Subnet, TrafficDistribution,

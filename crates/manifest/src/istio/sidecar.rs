@@ -10,11 +10,11 @@ messages! {
         /// The pods that it is for. Without one, it is the namespace's default.
         selector: Option<SidecarSelector> = "workloadSelector",
         /// The ports on which the pod is called, in place of those of its Services.
-        ingress: Vec<IngressListener> = "ingress" [unmodelled],
+        ingress: Vec<IngressListener> = "ingress",
         /// The hosts that the proxy is told of. The default is all.
         egress: Vec<EgressListener> = "egress",
         /// Limits on connections and requests to the pod.
-        inbound_connection_pool: Option<ConnectionPool> = "inboundConnectionPool" [unmodelled],
+        inbound_connection_pool: Option<ConnectionPool> = "inboundConnectionPool",
         /// What is done with traffic for hosts that the proxy is not told of.
         outbound_traffic_policy: Option<OutboundPolicy> = "outboundTrafficPolicy",
     }

@@ -3,6 +3,7 @@
 mod after_catch_all;
 mod dropped_delegation;
 mod empty_subset;
+mod ingress;
 mod missing_destination;
 mod shared_egress_proxy;
 
@@ -16,6 +17,7 @@ pub(crate) fn all(mesh: &Mesh) -> Vec<Diagnostic> {
     after_catch_all::check(mesh, &mut found);
     dropped_delegation::check(mesh, &mut found);
     empty_subset::check(mesh, &mut found);
+    ingress::check(mesh, &mut found);
     shared_egress_proxy::check(mesh, &mut found);
     found
 }

@@ -46,7 +46,11 @@ fn locality(locality: &Locality) -> Message {
 }
 
 fn endpoint(endpoint: &Endpoint, cluster: &Cluster, settings: &Settings) -> Node {
-    let mark = (endpoint.has_sidecar && cluster.marks_sidecars).then(sidecar_mark);
+    let mark = (cluster
+        .marking
+        .unmarked(cluster.service, endpoint)
+        .is_none())
+    .then(sidecar_mark);
     let metadata = Message::new()
         .set_some("envoy.transport_socket_match", mark)
         .set("istio", only("workload", workload(endpoint, settings)));

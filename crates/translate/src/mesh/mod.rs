@@ -6,9 +6,11 @@ mod config;
 mod destination_rules;
 mod destinations;
 mod endpoint;
+mod ingress;
 mod injection;
 mod kube_services;
 mod locality;
+pub(crate) mod peers;
 mod pod;
 mod policy;
 pub(crate) mod protocol;
@@ -56,6 +58,7 @@ pub struct Mesh {
     pods_by_ip: HashMap<IpAddr, Rc<Pod>>,
     namespaces: HashMap<SmolStr, Rc<Resource>>,
     rule_places: destination_rules::Places,
+    pub(crate) peers: peers::PeerPolicies,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -77,6 +80,7 @@ impl Mesh {
                 .map(|one| (one.meta.name.value.clone(), one.clone()))
                 .collect(),
             rule_places: destination_rules::places(&resources, &settings),
+            peers: peers::PeerPolicies::new(&resources, &settings),
             settings,
             resources,
             pods,

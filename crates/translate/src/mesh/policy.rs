@@ -4,7 +4,7 @@
 
 use manifest::{
     ClientTls, ConnectionPool, ConsistentHash, LoadBalancer, OutlierDetection, PortPolicy,
-    ProxyProtocol, RetryBudget, Subset, TlsMode, TrafficPolicy,
+    ProxyProtocol, RetryBudget, Subset, TrafficPolicy,
 };
 
 use super::MergedRule;
@@ -56,11 +56,11 @@ impl<'a> MergedRule<'a> {
         subset.map_or(self.policy, |subset| subset.traffic_policy.as_deref())
     }
 
-    /// The TLS mode that endpoints are marked by. Here a port inherits, and a subset does not.
-    pub fn endpoint_tls_mode(&self, subset: Option<&'a Subset>, port: u16) -> Option<TlsMode> {
+    /// The TLS settings that endpoints are marked by. Here a port inherits, and a subset does not.
+    pub fn endpoint_tls(&self, subset: Option<&'a Subset>, port: u16) -> Option<&'a ClientTls> {
         let policy = self.own_policy(subset)?;
         let on_port = port_entries(policy, port.into()).find_map(|entry| entry.tls.as_ref());
-        Some(on_port.or(policy.tls.as_ref())?.effective_mode())
+        on_port.or(policy.tls.as_ref())
     }
 
     /// What a route hashes: the narrowest setting that hashes at all, even if a narrower one gives

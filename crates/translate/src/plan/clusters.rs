@@ -16,7 +16,8 @@ pub(crate) use self::http_version::HttpVersion;
 pub(crate) use self::locality::Group;
 use self::locality::Preference;
 use self::topology::Topology;
-pub(crate) use self::transport::Transport;
+pub(super) use self::transport::refusal;
+pub(crate) use self::transport::{Caller, Marking, Transport};
 use self::verdicts::Verdicts;
 use crate::mesh::{MergedRule, Policy, Resolution};
 use crate::scope::Scope;
@@ -35,8 +36,7 @@ pub(crate) struct Cluster<'a> {
     pub discovery: Discovery<'a>,
     pub http_version: HttpVersion,
     pub transport: Transport<'a>,
-    /// Whether endpoints with a sidecar are marked as taking mTLS.
-    pub marks_sidecars: bool,
+    pub marking: Marking<'a>,
     /// Why Envoy is to heed the localities' weights, if it is.
     pub weighs_localities: Option<xds::Origin>,
 }
@@ -80,6 +80,7 @@ pub(super) fn plan<'a>(scope: &'a Scope, fates: &mut Vec<Fate>) -> Vec<Cluster<'
         }
     }
     verdicts.finish(fates);
+    super::peer_fates::judge(scope, fates);
     clusters
 }
 
@@ -114,6 +115,13 @@ impl<'a> Callee<'a> {
         let (service, settings) = (self.service, self.scope.settings);
         let policy = self.policy(port, subset);
         let preference = Preference::of(&policy, service, settings);
+        let caller = Caller {
+            proxy: self.scope.proxy,
+            settings,
+            peers: self.scope.peers,
+            service,
+            rule: self.rule,
+        };
         Some(Cluster {
             name: ClusterName {
                 subset: subset.map(|one| one.name.value.clone()).unwrap_or_default(),
@@ -127,8 +135,8 @@ impl<'a> Callee<'a> {
             identities: self.identities.clone(),
             discovery: self.discovery(port, subset, &policy, &preference)?,
             http_version: HttpVersion::outbound(port, policy.connection_pool, settings),
-            transport: self.transport(port, subset, &policy),
-            marks_sidecars: self.marks_sidecars(port, subset),
+            transport: caller.transport(port, subset, &policy),
+            marking: caller.marking(port, subset),
             weighs_localities: preference.weighs_localities(),
         })
     }

@@ -1,155 +1,203 @@
-//! The server's side: which of a pod's ports get filter chains, and what each chain takes.
+//! The server's side: which of a pod's ports get filter chains, and where each leads.
 
-use source::Order;
+mod opening;
 
-use crate::mesh::{DestinationRules, Dialect, Policy, Target};
-use crate::scope;
+use std::borrow::Cow;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+
+use manifest::{CaptureMode, ConnectionPool, IngressListener, RetryBudget, Sidecar};
+use smol_str::{SmolStr, format_smolstr};
+use source::{Order, Spanned};
+
+pub(crate) use self::opening::{InboundChain, Opening, Wrapping};
+use crate::mesh::peers::PeerStack;
+use crate::mesh::{Config, DestinationRules, Dialect, Target};
+use crate::scope::{self, Scope};
 use crate::{
-    INBOUND_CAPTURE_PORT, Mesh, OUTBOUND_CAPTURE_PORT, Pod, Protocol, ResourceId, Service,
+    EndpointHost, INBOUND_CAPTURE_PORT, Mesh, OUTBOUND_CAPTURE_PORT, Pod, Port, Protocol,
+    ResourceId, Service,
 };
 
-/// The proxy's own: capture, health and metrics.
-const RESERVED_PORTS: [u16; 4] = [OUTBOUND_CAPTURE_PORT, INBOUND_CAPTURE_PORT, 15021, 15090];
-
-const MESH_HTTP: &[&str] = &["istio-http/1.0", "istio-http/1.1", "istio-h2"];
-const MESH_TCP: &[&str] = &["istio-peer-exchange", "istio"];
-const MESH_ANY: &[&str] = &[
-    "istio",
-    "istio-peer-exchange",
-    "istio-http/1.0",
-    "istio-http/1.1",
-    "istio-h2",
-];
-const PLAIN_HTTP: &[&str] = &["http/1.1", "h2c"];
+/// The proxy's own: health and metrics.
+const STATUS_PORTS: [u16; 2] = [15021, 15090];
+const CAPTURE_PORTS: [u16; 2] = [OUTBOUND_CAPTURE_PORT, INBOUND_CAPTURE_PORT];
+const ANY_ADDRESS: IpAddr = IpAddr::V4(Ipv4Addr::UNSPECIFIED);
 
 pub(crate) struct Inbound<'a> {
-    /// For the ports that no Service leads to.
-    pub unlisted: Vec<InboundChain>,
+    /// For the ports that nothing lists: first all of them, then each with an mTLS mode of its own.
+    pub unlisted: Vec<Opening>,
     /// In ascending order.
     pub ports: Vec<InboundPort<'a>>,
 }
 
+/// A port of the pod that a Service leads to, or that its Sidecar's `ingress` lists.
 pub(crate) struct InboundPort<'a> {
-    /// The oldest Service that leads here decides the protocol.
-    pub target: Target<'a>,
-    /// All that lead here from the same Service port number, which telemetry reports.
+    pub number: u16,
+    /// The `ingress` entry's, or else that of the oldest Service that leads here.
+    pub declared: Cow<'a, Port>,
+    /// What traces call the server.
+    pub host: SmolStr,
+    /// Those that telemetry reports. The first one's DestinationRule counts.
     pub services: Vec<&'a Service>,
+    /// The Sidecar that lists it.
+    pub sidecar: Option<ResourceId>,
+    pub bind: IpAddr,
+    /// It has a listener of its own, rather than chains on the capture port's.
+    pub listens: bool,
+    /// Where the app is, if not at the address that the client dialled.
+    pub app: Option<Spanned<(EndpointHost, u16)>>,
     /// The DestinationRule whose connection pool also limits the server's side.
     pub rule: Option<ResourceId>,
-    pub policy: Policy<'a>,
-    /// Empty on a port that the proxy keeps for itself.
-    pub chains: Vec<InboundChain>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct InboundChain {
-    pub wrapping: Wrapping,
-    /// What the client must offer, or the inspector find. Empty for anything.
-    pub protocols: &'static [&'static str],
-    pub reads_http: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Wrapping {
-    /// Another proxy's mutual TLS, which ends here.
-    Mtls,
-    /// The client's own TLS, which goes on to the app.
-    AppTls,
-    Plaintext,
+    pub pool: Option<&'a ConnectionPool>,
+    pub retry_budget: Option<&'a RetryBudget>,
+    /// `None` on a port that the proxy keeps for itself.
+    pub opening: Option<Opening>,
 }
 
 pub(crate) fn inbound<'a>(mesh: &'a Mesh, proxy: &Pod) -> Inbound<'a> {
+    let policies = mesh.peers.for_workload(&proxy.namespace, &proxy.labels);
+    let sidecar = scope::sidecar_of(mesh, proxy);
     let mut targets = mesh.targets(proxy);
     targets.order_by_key(|target| target.number);
-    let by_port = targets.chunk_by(|one, other| one.number == other.number);
-    let ports = by_port.filter_map(|targets| port(targets, mesh, proxy));
-    let mut ports: Vec<_> = ports.collect();
-    forget_hidden_rules(&mut ports, mesh, proxy);
-    Inbound {
-        unlisted: chains(Protocol::Sniffed),
-        ports,
+    // One `ingress` entry replaces the ports of all Services.
+    let mut ports: Vec<_> = match sidecar.as_ref().filter(|it| !it.spec.ingress.is_empty()) {
+        Some(sidecar) => (sidecar.spec.ingress.iter())
+            .map(|entry| of_ingress(entry, sidecar, &targets, proxy, &policies))
+            .collect(),
+        None => (targets.chunk_by(|one, other| one.number == other.number))
+            .filter_map(|targets| of_services(targets, &policies))
+            .collect(),
+    };
+    ports.order_by_key(|port| port.number);
+    let mut scope = None;
+    for port in &mut ports {
+        port.follow_rule(mesh, proxy, &mut scope);
+        let own = (sidecar.as_ref()).and_then(|it| own_pool(it.spec, port.number));
+        port.pool = own.or(port.pool);
     }
+    let excepted = policies.exceptions().map(|(number, _)| number);
+    let excepted = excepted.filter(|number| ports.iter().all(|it| it.number != *number));
+    let unlisted = [None].into_iter().chain(excepted.map(Some));
+    let open = |number| Opening::new(number, Protocol::Sniffed, policies.on(number));
+    let unlisted = unlisted.map(open).collect();
+    Inbound { unlisted, ports }
 }
 
-/// A proxy has the rules only of services that it may call, and a Sidecar can hide even its own.
-fn forget_hidden_rules(ports: &mut [InboundPort], mesh: &Mesh, proxy: &Pod) {
-    // Working a scope out takes time for each service of the mesh.
-    if ports.iter().all(|port| port.rule.is_none()) || mesh.sidecars().next().is_none() {
-        return;
-    }
-    let scope = scope::for_proxy(mesh, proxy, &mut Vec::new());
-    for port in ports {
-        let host = &port.target.service.host;
-        if !scope.has_service(host) && scope.brought_in.iter().all(|it| it.host != *host) {
-            (port.rule, port.policy) = (None, Policy::default());
-        }
-    }
-}
-
-fn port<'a>(targets: &[Target<'a>], mesh: &'a Mesh, proxy: &Pod) -> Option<InboundPort<'a>> {
-    let target = *targets.first()?;
-    let alike = (targets.iter()).filter(|it| it.port.number == target.port.number);
+fn of_services<'a>(targets: &[Target<'a>], policies: &PeerStack) -> Option<InboundPort<'a>> {
+    let Target {
+        service,
+        port,
+        number,
+    } = *targets.first()?;
+    let alike = targets.iter().filter(|it| it.port.number == port.number);
     let mut services: Vec<_> = alike.map(|it| it.service).collect();
     services.dedup_by(|one, other| one.host == other.host);
-    let chains = if RESERVED_PORTS.contains(&target.number) {
-        Vec::new()
-    } else {
-        chains(target.port.protocol)
-    };
-    let rules = DestinationRules::about(mesh, target.service);
-    let rule = rules.for_namespace(target.service, &proxy.namespace);
-    // istiod looks rules up only for the services that the proxy could call.
-    let rule =
-        rule.filter(|rule| rule.policy.is_some() && scope::imports(mesh, proxy, target.service));
-    let policy = rule.map(|rule| rule.cluster_policy(None, target.port.number));
+    let is_free = !STATUS_PORTS.contains(&number) && !CAPTURE_PORTS.contains(&number);
+    let port = InboundPort::new(number, Cow::Borrowed(port), service.host.clone(), policies);
     Some(InboundPort {
-        rule: rule.map(|rule| rule.id().clone()),
-        policy: policy.unwrap_or_default(),
-        target,
         services,
-        chains,
+        opening: port.opening.filter(|_| is_free),
+        ..port
     })
 }
 
-/// Without a policy a port is permissive: it takes mutual TLS and plaintext alike.
-fn chains(protocol: Protocol) -> Vec<InboundChain> {
-    use Wrapping::{AppTls, Mtls, Plaintext};
-    let http = |wrapping, protocols| InboundChain {
-        wrapping,
-        protocols,
-        reads_http: true,
-    };
-    let tcp = |wrapping, protocols| InboundChain {
-        reads_http: false,
-        ..http(wrapping, protocols)
-    };
-    if protocol == Protocol::Sniffed {
-        vec![
-            http(Mtls, MESH_HTTP),
-            http(Plaintext, PLAIN_HTTP),
-            tcp(Mtls, MESH_TCP),
-            tcp(Plaintext, &[]),
-            tcp(AppTls, &[]),
-        ]
-    } else if protocol.may_be_http() {
-        vec![http(Mtls, MESH_ANY), http(Plaintext, &[])]
-    } else {
-        vec![tcp(Mtls, MESH_ANY), tcp(AppTls, &[]), tcp(Plaintext, &[])]
+fn of_ingress<'a>(
+    entry: &IngressListener,
+    sidecar: &Config<Sidecar>,
+    targets: &[Target<'a>],
+    proxy: &Pod,
+    policies: &PeerStack,
+) -> InboundPort<'a> {
+    let (declared, id) = (Port::of_ingress(&entry.port), &sidecar.id);
+    let number = declared.number;
+    let bind = entry.bind.as_ref().and_then(|it| it.parse().ok());
+    let is_http = matches!(declared.protocol, Protocol::Http | Protocol::Http2);
+    let is_free = !(STATUS_PORTS.contains(&number) && bind.map_or(is_http, |it| it == ANY_ADDRESS));
+    let target = targets.iter().find(|it| it.number == number);
+    let host = format_smolstr!("{}.{}", id.name, id.namespace);
+    let port = InboundPort::new(number, Cow::Owned(declared), host, policies);
+    InboundPort {
+        services: target.map(|it| it.service).into_iter().collect(),
+        sidecar: Some(id.clone()),
+        bind: bind.unwrap_or(proxy.ip),
+        listens: entry.capture_mode.as_deref() == Some(&CaptureMode::None),
+        app: entry.default_endpoint.as_ref().and_then(|written| {
+            let (value, span) = (app_address(written, proxy)?, written.span);
+            Some(Spanned { value, span })
+        }),
+        opening: port.opening.filter(|_| is_free),
+        ..port
     }
 }
 
-impl InboundPort<'_> {
+/// In a `defaultEndpoint`, the unspecified address stands for the pod's.
+fn app_address(written: &str, proxy: &Pod) -> Option<(EndpointHost, u16)> {
+    if let Some(path) = written.strip_prefix("unix://") {
+        return Some((EndpointHost::Socket(path.into()), 0));
+    }
+    let address: SocketAddr = written.parse().ok()?;
+    let ip = match address.ip() {
+        ip if ip.is_loopback() && proxy.ip.is_ipv4() => Ipv4Addr::LOCALHOST.into(),
+        ip if !ip.is_unspecified() => ip,
+        ip if ip.is_ipv4() == proxy.ip.is_ipv4() => proxy.ip,
+        IpAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
+        IpAddr::V6(_) => std::net::Ipv6Addr::LOCALHOST.into(),
+    };
+    Some((EndpointHost::Ip(ip), address.port()))
+}
+
+/// It replaces a DestinationRule's pool whole.
+fn own_pool(sidecar: &Sidecar, port: u16) -> Option<&ConnectionPool> {
+    let entry = sidecar.ingress.iter().find(|it| it.port.port() == port);
+    let of_port = entry.and_then(|it| it.connection_pool.as_ref());
+    of_port.or(sidecar.inbound_connection_pool.as_ref())
+}
+
+impl<'a> InboundPort<'a> {
+    fn new(number: u16, declared: Cow<'a, Port>, host: SmolStr, policies: &PeerStack) -> Self {
+        let accepts = policies.on(Some(number));
+        InboundPort {
+            number,
+            opening: Some(Opening::new(Some(number), declared.protocol, accepts)),
+            declared,
+            host,
+            services: Vec::new(),
+            sidecar: None,
+            bind: ANY_ADDRESS,
+            listens: false,
+            app: None,
+            rule: None,
+            pool: None,
+            retry_budget: None,
+        }
+    }
+
+    /// `scope` is worked out only if it is needed, since that takes time for each service.
+    fn follow_rule<'p>(&mut self, mesh: &'a Mesh, proxy: &'p Pod, scope: &mut Option<Scope<'p>>)
+    where
+        'a: 'p,
+    {
+        let Some(service) = self.services.first() else {
+            return;
+        };
+        let rules = DestinationRules::about(mesh, service);
+        let rule = rules.for_namespace(service, &proxy.namespace);
+        // A proxy has the rules only of services that it may call, and a Sidecar can hide its own.
+        let rule = rule.filter(|it| it.policy.is_some() && scope::imports(mesh, proxy, service));
+        let Some(rule) = rule else { return };
+        if mesh.sidecars().next().is_some() {
+            let scope = scope.get_or_insert_with(|| scope::for_proxy(mesh, proxy, &mut Vec::new()));
+            let host = &service.host;
+            if !scope.has_service(host) && scope.brought_in.iter().all(|it| it.host != *host) {
+                return;
+            }
+        }
+        let policy = rule.cluster_policy(None, self.declared.number);
+        self.rule = Some(rule.id().clone());
+        (self.pool, self.retry_budget) = (policy.connection_pool, policy.retry_budget);
+    }
+
     pub(crate) fn speaks(&self, dialect: Dialect) -> bool {
-        self.target.port.dialect == dialect
-    }
-}
-
-impl InboundChain {
-    pub(crate) fn needs_tls_inspector(&self) -> bool {
-        self.wrapping != Wrapping::Plaintext
-    }
-
-    pub(crate) fn needs_http_inspector(&self) -> bool {
-        self.protocols == PLAIN_HTTP
+        self.declared.dialect == dialect
     }
 }

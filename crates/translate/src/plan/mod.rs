@@ -5,14 +5,15 @@ mod clusters;
 mod domains;
 mod inbound;
 mod listeners;
+mod peer_fates;
 mod route_cache;
 mod rules;
 mod tables;
 mod virtual_hosts;
 
 pub(crate) use self::affinity::Affinity;
-pub(crate) use self::clusters::{Cluster, Discovery, Group, HttpVersion, Transport};
-pub(crate) use self::inbound::{Inbound, InboundChain, InboundPort, Wrapping, inbound};
+pub(crate) use self::clusters::{Caller, Cluster, Discovery, Group, HttpVersion, Transport};
+pub(crate) use self::inbound::{Inbound, InboundChain, InboundPort, Opening, Wrapping, inbound};
 pub(crate) use self::listeners::{Action, Chain, Condition, Forward, Listener, TableId, Upstreams};
 pub(crate) use self::route_cache::{first_to_connect, share_cached_routes};
 pub(crate) use self::rules::{Route, catches_all, rule_label};

@@ -20,9 +20,7 @@ use crate::{Fate, Mesh, Outcome, Pod, Port, Reason, ResourceId, Service, Setting
 pub(crate) struct Scope<'a> {
     pub proxy: &'a Pod,
     pub settings: &'a Settings,
-    /// The one Sidecar resource that the proxy follows.
-    #[expect(dead_code, reason = "its `ingress` is not translated")]
-    pub sidecar: Option<Config<'a, Sidecar>>,
+    pub peers: &'a crate::mesh::peers::PeerPolicies,
     /// What becomes of traffic for which the proxy has no service.
     pub unknown: Unknown,
     /// What gets listeners and routes. Without a Sidecar, one entry has all that is exported.
@@ -98,7 +96,7 @@ pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate
         proxy,
         settings: mesh.settings(),
         unknown: sidecar::unknown(spec, mesh.settings()),
-        sidecar,
+        peers: &mesh.peers,
         egress,
         services,
         brought_in,
@@ -114,6 +112,11 @@ pub(crate) fn unknown_traffic(mesh: &Mesh, proxy: &Pod) -> (Option<ResourceId>, 
     let sidecar = sidecar::choose(mesh, proxy, &mut Vec::new());
     let unknown = sidecar::unknown(sidecar.as_ref().map(|one| one.spec), mesh.settings());
     (sidecar.map(|one| one.id), unknown)
+}
+
+/// The one Sidecar resource that the proxy follows.
+pub(crate) fn sidecar_of<'a>(mesh: &'a Mesh, proxy: &Pod) -> Option<Config<'a, Sidecar>> {
+    sidecar::choose(mesh, proxy, &mut Vec::new())
 }
 
 /// Whether the service is exported to the proxy, and its Sidecar imports it.

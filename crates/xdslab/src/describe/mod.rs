@@ -86,7 +86,6 @@ impl<'a> Sheet<'a> {
         self.say(1, None, role);
         for resource in &self.lab.input.contents.resources {
             let selector = match &resource.kind {
-                Kind::PeerAuthentication(policy) => &policy.selector,
                 Kind::AuthorizationPolicy(policy)
                     if policy.target_ref.is_none() && policy.target_refs.is_empty() =>
                 {

@@ -6,10 +6,10 @@ use xds::{Message, Node, Origin};
 use super::mtls::ServerSockets;
 use super::{UNLISTED, cluster_name, routes};
 use crate::emit::connection_manager::ConnectionManager;
-use crate::emit::proto::{any, extension, only};
-use crate::emit::telemetry;
+use crate::emit::proto::{any, extension, istio_metadata, only};
+use crate::emit::{config_path, telemetry};
 use crate::mesh::Dialect;
-use crate::plan::{InboundChain, InboundPort, Wrapping};
+use crate::plan::{InboundChain, InboundPort, Opening, Wrapping};
 use crate::plumbing::INBOUND_LISTENER;
 use crate::{BLACK_HOLE_CLUSTER, INBOUND_CAPTURE_PORT, Pod, Protocol, Settings};
 
@@ -42,20 +42,26 @@ impl Chains {
             .into()
     }
 
-    pub(super) fn of(&self, port: Option<&InboundPort>, chains: &[InboundChain]) -> Vec<Node> {
+    pub(super) fn of(&self, port: Option<&InboundPort>, opening: &Opening) -> Vec<Node> {
         let is_mongo = port.is_some_and(|port| port.speaks(Dialect::Mongo));
         let http = self.http_filters(port);
         let tcp = self.tcp_filters(cluster_name(port), is_mongo);
-        let origin = port.map_or(UNLISTED, |port| Origin::from(port.target.port.span));
+        let ruling = opening.accepts.span().map(Origin::from);
+        let origin = port.map(|port| port.declared.span.into()).or(ruling);
+        let origin = origin.unwrap_or(UNLISTED);
+        let sidecar = port.and_then(|port| port.sidecar.as_ref());
+        let metadata = sidecar.map(|id| istio_metadata(only("config", config_path("sidecar", id))));
         let chain = |chain: &InboundChain| {
             let filters = if chain.reads_http { &http } else { &tcp };
-            only("filter_chain_match", condition(port, chain))
+            let condition = condition(opening, chain).because(ruling.unwrap_or(origin));
+            only("filter_chain_match", condition)
+                .set_some("metadata", metadata.clone())
                 .set("filters", filters.clone())
-                .set_some("transport_socket", self.sockets.of(chain))
+                .set_some("transport_socket", self.sockets.of(chain, ruling))
                 .set("name", name(port, chain.reads_http))
                 .because(origin)
         };
-        chains.iter().map(chain).collect()
+        opening.chains.iter().map(chain).collect()
     }
 
     fn http_filters(&self, port: Option<&InboundPort>) -> Node {
@@ -63,7 +69,7 @@ impl Chains {
             Some(_) => format_smolstr!("inbound_{};", name(port, true)),
             None => format_smolstr!("{};", cluster_name(None)),
         };
-        let http2 = port.is_some_and(|port| port.target.port.protocol == Protocol::Http2);
+        let http2 = port.is_some_and(|port| port.declared.protocol == Protocol::Http2);
         let own = only("stat_prefix", stat_prefix)
             .set("route_config", routes::table(port))
             .set_some("http2_protocol_options", http2.then(Message::new));
@@ -85,20 +91,20 @@ impl Chains {
     }
 }
 
-fn condition(port: Option<&InboundPort>, chain: &InboundChain) -> Message {
+fn condition(opening: &Opening, chain: &InboundChain) -> Message {
     let transport = match chain.wrapping {
         Wrapping::Mtls | Wrapping::AppTls => "tls",
         Wrapping::Plaintext => "raw_buffer",
     };
     Message::new()
-        .set_some("destination_port", port.map(|port| port.target.number))
+        .set_some("destination_port", opening.number)
         .set("transport_protocol", transport)
         .set_all("application_protocols", chain.protocols.iter().copied())
 }
 
-fn name(port: Option<&InboundPort>, reads_http: bool) -> SmolStr {
+pub(super) fn name(port: Option<&InboundPort>, reads_http: bool) -> SmolStr {
     match port {
-        Some(port) => format_smolstr!("0.0.0.0_{}", port.target.number),
+        Some(port) => format_smolstr!("{}_{}", port.bind, port.number),
         None if reads_http => SmolStr::new_static("virtualInbound-catchall-http"),
         None => SmolStr::new_static(INBOUND_LISTENER),
     }

@@ -40,13 +40,14 @@ impl ServerSockets {
     }
 
     /// `None` where the chain ends no TLS.
-    pub(super) fn of(&self, chain: &InboundChain) -> Option<Node> {
+    pub(super) fn of(&self, chain: &InboundChain, ruling: Option<Origin>) -> Option<Node> {
         let socket = if chain.reads_http {
             &self.http
         } else {
             &self.tcp
         };
-        (chain.wrapping == Wrapping::Mtls).then(|| socket.clone())
+        (chain.wrapping == Wrapping::Mtls)
+            .then(|| socket.clone().because(ruling.unwrap_or(socket.origin)))
     }
 }
 

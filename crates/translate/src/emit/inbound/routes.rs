@@ -11,8 +11,7 @@ use crate::mesh::Dialect;
 use crate::plan::InboundPort;
 
 pub(super) fn table(port: Option<&InboundPort>) -> Message {
-    let target = port.map(|port| port.target);
-    let (host, number) = target.map_or(("", 0), |it| (&it.service.host, it.port.number));
+    let (host, number) = port.map_or(("", 0), |it| (&it.host, it.declared.number));
     let operation = format_smolstr!("{host}:{number}/*");
     let route = only("name", "default")
         .set("match", only("prefix", "/"))

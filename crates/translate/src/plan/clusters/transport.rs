@@ -6,9 +6,10 @@ use manifest::{ClientTls, Subset, Text, TlsMode};
 use smol_str::{SmolStr, format_smolstr};
 use source::Order;
 
-use super::{Callee, passes_through};
-use crate::mesh::{Policy, Resolution};
-use crate::{Port, Service, Settings};
+use super::passes_through;
+use crate::mesh::peers::{PeerPolicies, PeerRuling};
+use crate::mesh::{MergedRule, Policy, Resolution};
+use crate::{Endpoint, Pod, Port, SendCause, Service, Settings};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Transport<'a> {
@@ -23,17 +24,63 @@ pub(crate) enum Transport<'a> {
     CredentialWithheld(&'a Text),
 }
 
-impl<'a> Callee<'a> {
-    pub(super) fn transport(
+/// Which endpoints are marked as taking automatic mTLS.
+#[derive(Clone, Copy)]
+pub(crate) enum Marking<'a> {
+    /// Those with a sidecar, unless a PeerAuthentication disables it for them.
+    ByPolicy(&'a PeerPolicies),
+    /// A DestinationRule's `tls` decides, even one that the cluster itself does not follow.
+    ByRule(&'a ClientTls),
+}
+
+/// A proxy that is to call a service.
+pub(crate) struct Caller<'a> {
+    pub proxy: &'a Pod,
+    pub settings: &'a Settings,
+    pub peers: &'a PeerPolicies,
+    pub service: &'a Service,
+    pub rule: Option<&'a MergedRule<'a>>,
+}
+
+impl Marking<'_> {
+    /// Why the endpoint is not marked, if it is not.
+    pub fn unmarked(self, service: &Service, endpoint: &Endpoint) -> Option<SendCause> {
+        match self {
+            Marking::ByRule(tls) if tls.effective_mode() != TlsMode::IstioMutual => {
+                Some(SendCause::Rule(tls.span))
+            }
+            _ if !endpoint.has_sidecar => Some(SendCause::ServerHasNoSidecar(endpoint.span)),
+            Marking::ByRule(_) => None,
+            Marking::ByPolicy(peers) => refusal(peers, service, endpoint).map(SendCause::Policy),
+        }
+    }
+}
+
+/// The ruling by which an endpoint's sidecar takes no mutual TLS.
+pub(in crate::plan) fn refusal(
+    peers: &PeerPolicies,
+    service: &Service,
+    endpoint: &Endpoint,
+) -> Option<PeerRuling> {
+    let namespace = match endpoint.namespace.is_empty() {
+        true => &service.namespace,
+        false => &endpoint.namespace,
+    };
+    let policies = peers.for_workload(namespace, &endpoint.labels);
+    policies.on(Some(endpoint.port)).disabling()
+}
+
+impl<'a> Caller<'a> {
+    pub fn transport(
         &self,
         port: &Port,
         subset: Option<&'a Subset>,
         policy: &Policy<'a>,
     ) -> Transport<'a> {
         let Some(tls) = policy.tls else {
-            return match self.expects_mtls(port, subset) {
-                true => Transport::Automatic,
-                false => Transport::Plain,
+            return match self.not_automatic(port, subset) {
+                None => Transport::Automatic,
+                Some(_) => Transport::Plain,
             };
         };
         match tls.effective_mode() {
@@ -48,27 +95,45 @@ impl<'a> Callee<'a> {
 
     /// A sidecar may only if the rule picks it out.
     fn may_read_secrets(&self) -> bool {
-        !self.scope.proxy.has_sidecar() || self.rule.is_some_and(|rule| rule.has_selector())
+        !self.proxy.has_sidecar() || self.rule.is_some_and(|rule| rule.has_selector())
     }
 
-    /// Whether automatic mTLS is set up for the cluster.
-    fn expects_mtls(&self, port: &Port, subset: Option<&'a Subset>) -> bool {
-        if self.service.mesh_external || self.scope.settings.auto_mtls_off.is_some() {
-            return false;
+    /// Why automatic mTLS is not set up for the cluster, if it is not.
+    pub fn not_automatic(&self, port: &Port, subset: Option<&'a Subset>) -> Option<SendCause> {
+        let service = self.service;
+        if service.mesh_external {
+            return Some(SendCause::OutsideMesh(service.id.span));
+        }
+        if let Some(span) = self.settings.auto_mtls_off {
+            return Some(SendCause::AutomaticOff(span));
         }
         let own = self.rule.and_then(|rule| rule.own_policy(subset));
-        let is_dialled = self.service.resolution == Resolution::Passthrough
+        let is_dialled = service.resolution == Resolution::Passthrough
             || passes_through(own.and_then(|policy| policy.load_balancer.as_ref()));
         // Envoy knows nothing of an address that the app picked, so it is mTLS to all or to none.
-        let mut members = self.service.members(port).peekable();
-        !is_dialled || (members.peek().is_some() && members.all(|one| one.has_sidecar))
+        let mut members = service.members(port).peekable();
+        if is_dialled && (members.peek().is_none() || !members.all(|one| one.has_sidecar)) {
+            return Some(SendCause::NotAllHaveSidecars(service.id.span));
+        }
+        // Here istiod looks no further than the namespace, whatever a workload's policy says.
+        let wide = self.peers.of_namespace(&service.namespace);
+        wide.disabling().map(SendCause::Policy)
     }
 
-    pub(super) fn marks_sidecars(&self, port: &Port, subset: Option<&'a Subset>) -> bool {
-        let mode = self
+    pub fn marking(&self, port: &Port, subset: Option<&'a Subset>) -> Marking<'a> {
+        let written = self
             .rule
-            .and_then(|rule| rule.endpoint_tls_mode(subset, port.number));
-        mode.is_none_or(|mode| mode == TlsMode::IstioMutual)
+            .and_then(|it| it.endpoint_tls(subset, port.number));
+        written.map_or(Marking::ByPolicy(self.peers), Marking::ByRule)
+    }
+
+    /// Whether Envoy is told of the endpoints, and so can treat each in its own way.
+    pub fn knows_endpoints(&self, port: &Port, subset: Option<&'a Subset>) -> bool {
+        let passes = |subset| {
+            let policy = self.rule.map(|it| it.cluster_policy(subset, port.number));
+            passes_through(policy.and_then(|it| it.load_balancer))
+        };
+        self.service.resolution != Resolution::Passthrough && !passes(subset) && !passes(None)
     }
 }
 
