@@ -23,6 +23,11 @@ pub(crate) struct Visit {
 }
 
 impl Handled {
+    /// The address that the client dialled. `None` unless the call was traced and reached a listener.
+    pub fn destination(&self) -> Option<SocketAddr> {
+        Some(self.visit.as_ref()?.local)
+    }
+
     /// `None` unless the call was traced and reached a listener. The clock starts in 1970. Only the
     /// proxy's own bodies count as bytes, and its port towards the upstream is left out.
     pub fn access_log_line(&self) -> Option<String> {

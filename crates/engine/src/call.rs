@@ -42,6 +42,8 @@ pub struct Tls {
     pub identity: Option<SmolStr>,
     /// Which server identities the client accepts. By default, all.
     pub server_check: PeerCheck,
+    /// A secret that the client needs and never got, so that it cannot begin.
+    pub missing_secret: Option<SmolStr>,
 }
 
 /// What a connection carries.

@@ -30,6 +30,8 @@ pub(crate) struct Resources {
     pub assignments: Registry<Assignment>,
     /// The identity in each secret's certificate.
     pub certificates: HashMap<SmolStr, SmolStr>,
+    /// The names of all the secrets that SDS sent. With `None`, each is taken to be there.
+    pub secrets: Option<Vec<SmolStr>>,
     pub stats: Stats,
 }
 
@@ -103,6 +105,14 @@ impl Proxy {
     pub fn with_certificate(mut self, secret: &str, identity: &str) -> Proxy {
         let certificates = &mut self.resources.certificates;
         certificates.insert(secret.into(), identity.into());
+        self
+    }
+
+    /// Says that SDS sent these secrets and no others, so a handshake that needs another fails.
+    #[must_use]
+    pub fn with_only_secrets(mut self, secrets: &[xds::Node]) -> Proxy {
+        let names = secrets.iter().filter_map(|it| it.text("name").cloned());
+        self.resources.secrets = Some(names.collect());
         self
     }
 

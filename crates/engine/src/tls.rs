@@ -36,6 +36,8 @@ pub(crate) struct TlsContext {
     alpn: Rc<[SmolStr]>,
     /// The name of the certificate's secret; empty for an inline one.
     certificate: Option<SmolStr>,
+    /// All that it asks SDS for.
+    secrets: Vec<SmolStr>,
     peer_check: PeerCheck,
     /// A server asks for the client's certificate only if it can validate it.
     validates: bool,
@@ -61,7 +63,13 @@ impl TlsContext {
         let inline = common.has("tls_certificates").then(SmolStr::default);
         let validation = common.child("combined_validation_context.default_validation_context");
         let validation = validation.or(common.child("validation_context"));
+        let authority = common
+            .child("combined_validation_context")
+            .unwrap_or(common);
+        let secrets = (common.children("tls_certificate_sds_secret_configs"))
+            .chain(authority.child("validation_context_sds_secret_config"));
         Some(TlsContext {
+            secrets: secrets.filter_map(|it| it.string("name")).collect(),
             origin: socket.origin,
             sni: context.string("sni"),
             alpn: common.strings("alpn_protocols").collect(),
@@ -79,6 +87,11 @@ impl TlsContext {
         Some(identity.cloned().unwrap_or_default())
     }
 
+    pub fn missing_secret(&self, resources: &Resources) -> Option<SmolStr> {
+        let sent = resources.secrets.as_ref()?;
+        self.secrets.iter().find(|it| !sent.contains(it)).cloned()
+    }
+
     /// This side's offer, as a client.
     pub fn hello(&self, resources: &Resources) -> Tls {
         Tls {
@@ -86,6 +99,7 @@ impl TlsContext {
             alpn: self.alpn.clone(),
             identity: self.identity(resources),
             server_check: self.peer_check.clone(),
+            missing_secret: self.missing_secret(resources),
         }
     }
 

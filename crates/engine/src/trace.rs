@@ -191,6 +191,8 @@ pub enum Handshake {
     ClientCertificateMissing,
     ClientIdentityRefused,
     ServerIdentityRefused,
+    /// The listener never got this secret.
+    SecretMissing(SmolStr),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -104,6 +104,7 @@ pub static KINDS: &[KindInfo] = &[
     }),
     KindInfo::new::<Workload>("Job", "batch", |node| Kind::Job(spec(node))),
     KindInfo::new::<crate::Opaque>("Node", "", |_| Kind::Node),
+    KindInfo::flat::<crate::Secret>("Secret", "", |node| Kind::Secret(whole(node))),
     KindInfo::flat::<crate::Endpoints>("Endpoints", "", |node| Kind::Endpoints(whole(node))),
     KindInfo::flat::<crate::EndpointSlice>("EndpointSlice", "discovery.k8s.io", |node| {
         Kind::EndpointSlice(whole(node))
@@ -149,6 +150,8 @@ pub static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
     ),
     ("security.istio.io", &["RequestAuthentication"]),
     ("extensions.istio.io", &["WasmPlugin", "TrafficExtension"]),
+    ("telemetry.istio.io", &["Telemetry"]),
+    ("multicluster.x-k8s.io", &["ServiceExport", "ServiceImport"]),
     ("install.istio.io", &["IstioOperator"]),
     (
         "gateway.networking.k8s.io",

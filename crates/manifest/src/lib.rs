@@ -22,7 +22,7 @@ pub use istio::{
 };
 pub use istio::{gateway::*, security::*};
 pub use kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
-pub use kubernetes::{endpoints::*, service::*, workload::*};
+pub use kubernetes::{endpoints::*, secret::*, service::*, workload::*};
 pub use library::{Contents, Library};
 pub use mesh_config::MESH_CONFIG;
 pub use read::{Loaded, read};

@@ -73,6 +73,8 @@ pub enum DeadEnd {
     Refused(App),
     /// A proxy began the mesh's mutual TLS with an app that has no sidecar to end it.
     NoMeshIdentity(App),
+    /// A proxy could not begin TLS, for want of the secret of this name.
+    NoSecret(SmolStr),
     /// The request had passed [`MOST_HOPS`](crate::MOST_HOPS) proxies.
     Loop,
     /// A Unix socket or an internal listener, behind which nothing is simulated.

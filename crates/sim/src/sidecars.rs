@@ -92,6 +92,7 @@ impl Sidecars {
         let identity = pod.identity(mesh.settings());
         let proxy = Proxy::counting_into(sidecar.stats.clone(), &translation.snapshot);
         let proxy = proxy.map(|proxy| proxy.with_certificate(WORKLOAD_CERTIFICATE, &identity));
+        let proxy = proxy.map(|proxy| proxy.with_only_secrets(&translation.snapshot.secrets));
         let started = Envoy::started(Some(pod.clone()), translation, proxy);
         half.running.insert(started).clone()
     }

@@ -230,6 +230,12 @@ impl<'a> Wire<'a> {
             Ok(address) => address,
             Err(dead_end) => return self.dead_end(dead_end, dispatch.now),
         };
+        if let Some(name) = dispatch.tls.and_then(|it| it.missing_secret.clone()) {
+            return Answer {
+                reply: Reply::HandshakeFailed,
+                ..self.dead_end(DeadEnd::NoSecret(name), dispatch.now)
+            };
+        }
         self.connect(Call {
             connection: &Connection {
                 source: SocketAddr::new(self.from.ip, CLIENT_PORT),

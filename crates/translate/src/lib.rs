@@ -17,9 +17,11 @@ mod settings;
 mod tests;
 
 pub use cluster_name::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
+pub use emit::secrets::{NOT_GENERATED, SecretUse, secret_uses};
 pub use ends::{Callee, Ends, SendCause, Sending, Sent};
 pub use fate::{Fate, Outcome, Part, Place, Reason, ResourceId};
 pub use mesh::peers::{Acceptance, MtlsMode, PeerLevel, PeerRuling};
+pub use mesh::secrets::{Lack, SecretName, Supply};
 pub use mesh::{
     Endpoint, EndpointHost, Locality, Mesh, Pod, Port, Protocol, ProtocolSource, Resolution, Role,
     Service, Subnet, TrafficDistribution,
@@ -43,6 +45,12 @@ pub struct Translation {
 
 /// Empty for a pod that has no sidecar.
 pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
+    let mut translation = without_secrets(mesh, proxy);
+    emit::secrets::add(&mut translation.snapshot, mesh, proxy);
+    translation
+}
+
+fn without_secrets(mesh: &Mesh, proxy: &Pod) -> Translation {
     if !proxy.has_sidecar() {
         return Translation::default();
     }
@@ -63,8 +71,10 @@ pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
 /// Only what a sidecar needs to serve its own app: no listener or cluster for other services.
 pub fn translate_inbound(mesh: &Mesh, proxy: &Pod) -> Translation {
     let plan = plan::inbound(mesh, proxy);
+    let mut snapshot = emit::inbound::alone(&plan, proxy, mesh.settings());
+    emit::secrets::add(&mut snapshot, mesh, proxy);
     Translation {
-        snapshot: emit::inbound::alone(&plan, proxy, mesh.settings()),
+        snapshot,
         ..Translation::default()
     }
 }

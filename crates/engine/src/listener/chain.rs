@@ -127,7 +127,9 @@ impl FilterChain {
         };
         if let Some(context) = &self.tls {
             let own = context.identity(run.resources).unwrap_or_default();
-            let result = context.accept(tls, &own);
+            let missing = context.missing_secret(run.resources);
+            let result =
+                missing.map_or_else(|| context.accept(tls, &own), Handshake::SecretMissing);
             run.note(context.origin, || Event::Handshake {
                 result: result.clone(),
             });

@@ -4,7 +4,9 @@ mod after_catch_all;
 mod dropped_delegation;
 mod empty_subset;
 mod ingress;
+mod missing_credential;
 mod missing_destination;
+mod other_modes;
 mod shared_egress_proxy;
 
 use source::Diagnostic;
@@ -18,6 +20,8 @@ pub(crate) fn all(mesh: &Mesh) -> Vec<Diagnostic> {
     dropped_delegation::check(mesh, &mut found);
     empty_subset::check(mesh, &mut found);
     ingress::check(mesh, &mut found);
+    missing_credential::check(mesh, &mut found);
+    other_modes::check(mesh, &mut found);
     shared_egress_proxy::check(mesh, &mut found);
     found
 }

@@ -9,6 +9,7 @@ mod listeners;
 mod mtls;
 mod proto;
 mod route;
+pub(crate) mod secrets;
 mod tables;
 mod tcp_proxy;
 mod telemetry;

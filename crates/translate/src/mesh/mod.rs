@@ -15,6 +15,7 @@ mod pod;
 mod policy;
 pub(crate) mod protocol;
 mod registry;
+pub(crate) mod secrets;
 mod service;
 mod service_entries;
 mod slices;
@@ -58,6 +59,7 @@ pub struct Mesh {
     pods_by_ip: HashMap<IpAddr, Rc<Pod>>,
     namespaces: HashMap<SmolStr, Rc<Resource>>,
     rule_places: destination_rules::Places,
+    secrets: secrets::Secrets,
     pub(crate) peers: peers::PeerPolicies,
     diagnostics: Vec<Diagnostic>,
 }
@@ -80,6 +82,7 @@ impl Mesh {
                 .map(|one| (one.meta.name.value.clone(), one.clone()))
                 .collect(),
             rule_places: destination_rules::places(&resources, &settings),
+            secrets: secrets::Secrets::new(&resources),
             peers: peers::PeerPolicies::new(&resources, &settings),
             settings,
             resources,
@@ -140,6 +143,11 @@ impl Mesh {
     /// In the order of their hosts, each group as `services_named` has it.
     pub(crate) fn services_by_host(&self) -> impl Iterator<Item = &[Rc<Service>]> {
         self.services.values().map(Vec::as_slice)
+    }
+
+    /// Oldest first.
+    pub(crate) fn in_force(&self) -> &[Rc<Resource>] {
+        &self.resources
     }
 
     pub(crate) fn sidecars(&self) -> impl Iterator<Item = Config<'_, manifest::Sidecar>> {

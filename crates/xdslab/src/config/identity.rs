@@ -1,19 +1,52 @@
 //! Summaries of who a proxy is: its bootstrap and its secrets.
 
-use xds::Node;
+use translate::{NOT_GENERATED, secret_uses};
+use xds::{Node, Snapshot};
 
 use super::table::text;
 use super::{Row, Section, Table};
 
-pub(super) fn secrets(secrets: &[Node]) -> Table {
+pub(super) fn secrets(snapshot: &Snapshot) -> Table {
+    let kind = |is_authority| if is_authority { "CA" } else { "Cert Chain" };
     let row = |secret: &Node| {
-        let is_authority = secret.get("validation_context").is_some();
-        let kind = if is_authority { "CA" } else { "Cert Chain" };
+        let authority = secret.get("validation_context");
+        let certificate = authority.map_or(secret.at("tls_certificate.certificate_chain"), |it| {
+            it.get("trusted_ca")
+        });
+        // A pasted dump may hold a real certificate, which is not shown.
+        let holds =
+            certificate.and_then(|it| text(it, "inline_string").strip_prefix(NOT_GENERATED));
         let name = text(secret, "name");
-        Row::new(name, secret.origin, &[name, kind])
+        Row::new(
+            name,
+            secret.origin,
+            &[
+                name,
+                kind(authority.is_some()),
+                "ACTIVE",
+                holds.unwrap_or("-"),
+            ],
+        )
     };
-    let rows = secrets.iter().map(row).collect();
-    Table::new(Section::Secrets, &["RESOURCE NAME", "TYPE"], rows)
+    let mut rows: Vec<_> = snapshot.secrets.iter().map(row).collect();
+    // With none at all, a paste has left them out.
+    if !rows.is_empty() {
+        for wanted in secret_uses(&mut snapshot.listeners.iter().chain(&snapshot.clusters)) {
+            if snapshot
+                .secrets
+                .iter()
+                .all(|it| it.text("name") != Some(wanted.name))
+            {
+                let cells = [wanted.name, kind(wanted.is_authority), "WARMING", "missing"];
+                rows.push(Row::new(wanted.name, wanted.origin, &cells));
+            }
+        }
+    }
+    Table::new(
+        Section::Secrets,
+        &["RESOURCE NAME", "TYPE", "STATUS", "HOLDS"],
+        rows,
+    )
 }
 
 pub(super) fn bootstrap(bootstrap: Option<&Node>) -> Table {

@@ -130,7 +130,7 @@ impl Selection<'_> {
             Layer::Route if self.filter.brief => routes::brief_table(&resources),
             Layer::Route => routes::table(&resources),
             Layer::Cluster => clusters::table(&resources),
-            Layer::Secret => identity::secrets(&resources),
+            Layer::Secret => identity::secrets(self.snapshot),
             Layer::Endpoint if self.section == Section::All => {
                 endpoints::table_with_localities(&resources)
             }

@@ -143,7 +143,7 @@ impl<'a> Sheet<'a> {
                     tls::of_server(self, &own.snapshot, target);
                 }
                 if let Some(cluster) = seen.as_ref().and_then(|seen| cluster(seen, service, port)) {
-                    tls::of_clients(self, cluster);
+                    tls::of_clients(self, cluster, target);
                 }
             }
             if let Some(seen) = &seen {

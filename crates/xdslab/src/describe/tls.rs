@@ -1,10 +1,11 @@
 //! How a port is secured: what the pod's sidecar accepts, and what its clients' sidecars send.
 
-use translate::INBOUND_LISTENER;
+use translate::{INBOUND_LISTENER, MtlsMode};
 use xds::{Node, Snapshot};
 
 use super::Sheet;
 use crate::config::text;
+use crate::explain::ends::ruled;
 
 pub(super) fn of_server(sheet: &mut Sheet, own: &Snapshot, port: u16) {
     let inbound = own
@@ -29,13 +30,24 @@ pub(super) fn of_server(sheet: &mut Sheet, own: &Snapshot, port: u16) {
         (false, true) => "only plaintext (DISABLE)",
         (false, false) => return,
     };
-    sheet.say(2, None, format!("Its sidecar accepts {accepted}"));
+    let acceptance = sheet.lab.network.mesh().acceptance(sheet.pod, port);
+    let ruling = acceptance.and_then(|it| it.by);
+    let source = (ruling.as_ref()).map(|it| format!(", as set {}", ruled(it)));
+    let text = format!(
+        "Its sidecar accepts {accepted}{}",
+        source.unwrap_or_default()
+    );
+    sheet.say(2, ruling.map(|it| it.span), text);
 }
 
-pub(super) fn of_clients(sheet: &mut Sheet, cluster: &Node) {
+pub(super) fn of_clients(sheet: &mut Sheet, cluster: &Node, target: Option<u16>) {
+    let mesh = sheet.lab.network.mesh();
+    let acceptance = target.and_then(|port| mesh.acceptance(sheet.pod, port));
+    let is_disabled = acceptance.is_some_and(|it| it.mode == MtlsMode::Disable);
     let socket = cluster.get("transport_socket");
     let by_endpoint = cluster.get("transport_socket_matches");
     let sent = match (socket, by_endpoint) {
+        (_, Some(_)) if is_disabled => "plaintext, since the pod accepts no mutual TLS",
         (_, Some(_)) if sheet.pod.has_sidecar() => "mutual TLS, by themselves (automatic mTLS)",
         (_, Some(_)) => "plaintext, since the pod has no sidecar",
         (Some(socket), _) if shows_mesh_identity(socket) => "mutual TLS, always (ISTIO_MUTUAL)",

@@ -39,7 +39,7 @@ impl<'a> Atlas<'a> {
     ) -> Self {
         let snapshot = &translation.snapshot;
         let mut resources = HashMap::new();
-        for layer in Layer::ALL {
+        for layer in Layer::WITH_SECRETS {
             for (place, node) in resources_of(snapshot, layer).enumerate() {
                 resources.insert(
                     (layer, xds::Layer::from(layer).name_of(node)),

@@ -162,6 +162,7 @@ pub(super) fn handshake_failure(result: &Handshake) -> Option<&'static str> {
             "the listener wants a client certificate, and got none"
         }
         Handshake::ClientIdentityRefused => "the listener does not accept the client's identity",
+        Handshake::SecretMissing(_) => "the listener never got its certificate (SDS)",
         Handshake::ServerIdentityRefused => "the client does not accept this server's identity",
     })
 }

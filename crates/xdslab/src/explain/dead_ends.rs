@@ -51,7 +51,7 @@ pub(super) fn dead_end(end: &DeadEnd, lab: &Lab) -> Option<Diagnosis> {
             None,
         ),
         DeadEnd::Local(path) => (format!("Nothing is simulated behind {path}."), None),
-        DeadEnd::Refused(_) => return None,
+        DeadEnd::Refused(_) | DeadEnd::NoSecret(_) => return None,
     };
     let link = Link {
         node: None,

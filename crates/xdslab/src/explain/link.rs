@@ -26,9 +26,19 @@ pub enum Layer {
     Route,
     Cluster,
     Endpoint,
+    Secret,
 }
 
 impl Layer {
+    /// Secrets have no column in the chain: they stand on what uses them.
+    pub const WITH_SECRETS: [Layer; 5] = [
+        Layer::Listener,
+        Layer::Route,
+        Layer::Cluster,
+        Layer::Endpoint,
+        Layer::Secret,
+    ];
+
     pub const ALL: [Layer; 4] = [
         Layer::Listener,
         Layer::Route,
@@ -43,6 +53,7 @@ impl Layer {
             Layer::Route => ("Route", "RDS"),
             Layer::Cluster => ("Cluster", "CDS"),
             Layer::Endpoint => ("Endpoint", "EDS"),
+            Layer::Secret => ("Secret", "SDS"),
         }
     }
 }
@@ -54,6 +65,7 @@ impl From<Layer> for xds::Layer {
             Layer::Route => xds::Layer::Route,
             Layer::Cluster => xds::Layer::Cluster,
             Layer::Endpoint => xds::Layer::Endpoint,
+            Layer::Secret => xds::Layer::Secret,
         }
     }
 }

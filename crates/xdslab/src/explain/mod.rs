@@ -12,6 +12,7 @@ mod conditions;
 mod connection;
 mod culprit;
 mod dead_ends;
+pub(crate) mod ends;
 pub(crate) mod filter_chains;
 mod link;
 mod routing;
@@ -19,6 +20,7 @@ mod sentence;
 mod stages;
 mod story;
 mod titles;
+mod tls_faults;
 mod verdict;
 pub(crate) mod words;
 

@@ -5,7 +5,7 @@ use sim::Arrival;
 
 use super::dead_ends::{dead_end, not_http};
 use super::sentence::{app_title, sentence};
-use super::{Atlas, Mark, Row, Stage, Story, access, causes, caveats, culprit, stages};
+use super::{Atlas, Mark, Row, Stage, Story, access, causes, caveats, culprit, stages, tls_faults};
 use crate::{Lab, LabError, Outcome};
 
 impl Story {
@@ -34,6 +34,10 @@ impl Story {
         for (hop, passed) in hops.iter_mut().zip(&journey.hops) {
             hop.stages.extend(access::log_stage(&passed.handled));
         }
+        let crossings = super::ends::crossings(outcome);
+        for crossing in &crossings {
+            crossing.tell(&mut hops, lab);
+        }
         let (status, failed) = status(&journey.answer.reply);
         let culprit = failed.then(|| culprit::of(journey)).flatten();
         if let Some(hop) = culprit.and_then(|index| hops.get_mut(index)) {
@@ -56,13 +60,20 @@ impl Story {
                 .and_then(|end| dead_end(end, lab))
                 .or_else(in_a_proxy)
         };
+        let over_tls = || {
+            let mismatch = crossings.iter().find(|it| it.is_mismatch());
+            (tls_faults::missing_secret(journey, &atlases))
+                .or_else(|| Some(tls_faults::mismatch(mismatch?, &atlases, lab)))
+        };
+        let mut warnings = caveats::warnings(outcome, lab);
+        warnings.extend(crossings.iter().filter_map(tls_faults::warning));
         Story {
             status,
             failed,
             verdict: sentence(journey, &atlases, culprit),
             assumption: caveats::assumption(journey, lab),
-            warnings: caveats::warnings(outcome, lab),
-            diagnosis: failed.then(diagnosis).flatten(),
+            warnings,
+            diagnosis: failed.then(|| over_tls().or_else(diagnosis)).flatten(),
             hops,
             app: journey.arrival.as_ref().map(|it| app_title(&it.app)),
             by_chance: traces().any(|(steps, _)| steps.iter().any(is_chance)),

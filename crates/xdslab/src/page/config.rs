@@ -14,7 +14,7 @@ const MOST_RESOURCES: usize = 60;
 pub(super) fn draw(atlas: &Atlas, selection: &ConfigSelection, path: &[NodeId]) -> Config {
     let mut config = Config::default();
     let search = selection.search.trim().to_lowercase();
-    for layer in Layer::ALL {
+    for layer in Layer::WITH_SECRETS {
         let mut found: Vec<Resource> = atlas
             .layer(layer)
             .map(|node| resource(layer, node, atlas))
@@ -69,7 +69,7 @@ fn matches(search: &str, title: &str, id: &NodeId) -> bool {
 fn resource(layer: Layer, node: &Node, atlas: &Atlas) -> Resource {
     let name = xds::Layer::from(layer).name_of(node);
     let title = match layer {
-        Layer::Listener | Layer::Route => name.to_owned(),
+        Layer::Listener | Layer::Route | Layer::Secret => name.to_owned(),
         Layer::Cluster | Layer::Endpoint => atlas.cluster_title_with_port(name),
     };
     let link = atlas.link(NodeId::new(layer, name), node.origin);
@@ -142,7 +142,7 @@ fn focus(id: &NodeId, resource: &Node) -> Vec<Step> {
             ("routes", number(1)),
         ],
         Layer::Listener => vec![("filter_chains", number(0))],
-        Layer::Cluster | Layer::Endpoint => Vec::new(),
+        Layer::Cluster | Layer::Endpoint | Layer::Secret => Vec::new(),
     };
     let steps = |(list, index): (&str, Option<usize>)| {
         Some([Step::Field(list.into()), Step::Index(index?)])

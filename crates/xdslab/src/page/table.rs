@@ -26,7 +26,7 @@ const SECTIONS: [(Section, Option<Layer>); 6] = [
     (Section::Routes, Some(Layer::Route)),
     (Section::Clusters, Some(Layer::Cluster)),
     (Section::Endpoints, Some(Layer::Endpoint)),
-    (Section::Secrets, None),
+    (Section::Secrets, Some(Layer::Secret)),
     (Section::Bootstrap, None),
 ];
 

@@ -85,6 +85,21 @@ pub struct Card {
     /// A word on how its app misbehaves.
     pub badge: Option<String>,
     pub app: Option<App>,
+    /// What a listener or cluster asks SDS for.
+    pub secrets: Vec<SecretTag>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SecretTag {
+    /// As in `default`, `ROOTCA` or `kubernetes://shop-cert`.
+    pub name: String,
+    /// It checks the peer's certificate, rather than being shown to the peer.
+    pub is_authority: bool,
+    /// A SPIFFE identity, where it comes from, or why it is missing. Empty if that is not known.
+    pub detail: String,
+    pub link: Link,
+    pub standing: Standing,
+    pub assumed: bool,
 }
 
 impl Card {

@@ -5,6 +5,7 @@ mod inbound;
 mod listeners;
 mod route_summary;
 mod routes;
+mod secrets;
 
 use source::Order;
 use xds::Origin;
@@ -38,6 +39,7 @@ pub(super) fn draw(atlas: &Atlas, path: &[NodeId], unfold: bool) -> Chain {
     }
     drawing.lone_listeners(path);
     drawing.clusters(path);
+    drawing.secrets();
     if drawing.chain.cards().next().is_none() {
         let absence = match atlas.standalone {
             Some(_) => "Nothing to draw yet: no listener has routes or a TCP proxy.",
@@ -94,6 +96,7 @@ impl Drawing<'_> {
             assumed,
             badge: None,
             app: None,
+            secrets: Vec::new(),
         }
     }
 
