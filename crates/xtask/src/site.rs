@@ -95,6 +95,8 @@ fn shrink(wasm: &Path) {
     let mut wasm_opt = Command::new("wasm-opt");
     // Ordered by name, the copies of a generic function lie within gzip's reach of each other.
     wasm_opt.args(["-Oz", "--reorder-functions-by-name", "--strip-debug"]);
+    // Inlining renumbers a function's locals, and so hides its likeness to others from gzip.
+    wasm_opt.arg("--one-caller-inline-max-function-size=0");
     if let Err(why) = run(wasm_opt.arg(wasm).arg("-o").arg(wasm)) {
         eprintln!("note: {why}; a recent binaryen makes the wasm smaller");
     }
