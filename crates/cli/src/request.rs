@@ -13,6 +13,9 @@ pub struct Args {
     /// The server name in an https:// request's TLS handshake [default: the URL's host]
     #[arg(long, value_name = "NAME")]
     sni: Option<String>,
+    /// Show a client certificate for this host name or URI
+    #[arg(long, value_name = "NAME")]
+    cert: Option<String>,
     /// The HTTP method
     #[arg(short = 'X', long = "request", default_value = "GET")]
     method: String,
@@ -44,6 +47,7 @@ pub fn run(args: Args, out: &mut Printer) -> Result<bool, Failure> {
     let mut request = Request::get(args.url);
     (request.method, request.headers, request.count) = (args.method, args.headers, args.count);
     request.sni = args.sni;
+    request.cert = args.cert;
     let mut scenario = args.manifests.scenario()?;
     (scenario.from, scenario.seed) = (args.from, args.seed);
     scenario.requests.push(request.clone());

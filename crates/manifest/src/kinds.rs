@@ -122,8 +122,7 @@ pub static KINDS: &[KindInfo] = &[
     KindInfo::networking::<VirtualService>("VirtualService", |node| {
         Kind::VirtualService(spec(node))
     }),
-    KindInfo::networking::<crate::Gateway>("Gateway", |node| Kind::Gateway(spec(node)))
-        .unmodelled(),
+    KindInfo::networking::<crate::Gateway>("Gateway", |node| Kind::Gateway(spec(node))),
     KindInfo::security::<crate::PeerAuthentication>("PeerAuthentication", |node| {
         Kind::PeerAuthentication(spec(node))
     }),

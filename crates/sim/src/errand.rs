@@ -1,17 +1,20 @@
 //! A request, checked and ready to be sent any number of times.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 use std::rc::Rc;
 
 use engine::{Headers, Payload, Request, Tls};
-use smol_str::SmolStr;
-use translate::{Pod, Role};
+use translate::Pod;
 
 use crate::url::is_name;
 use crate::{Scheme, Url, UrlError};
 
+/// Who calls a gateway from outside the cluster.
+const OUTSIDE_CLIENT: Ipv4Addr = Ipv4Addr::new(198, 51, 100, 7);
+
 #[derive(Clone, Debug)]
 pub enum Sender {
+    /// A gateway stands for a client outside the cluster that calls its Service.
     Pod(Rc<Pod>),
     /// A client of a standalone proxy.
     Address(IpAddr),
@@ -20,15 +23,17 @@ pub enum Sender {
 impl Sender {
     pub(crate) fn ip(&self) -> IpAddr {
         match self {
+            Sender::Pod(pod) if pod.is_gateway() => OUTSIDE_CLIENT.into(),
             Sender::Pod(pod) => pod.ip,
             Sender::Address(ip) => *ip,
         }
     }
 
+    /// The pod in which the request starts.
     pub(crate) fn pod(&self) -> Option<&Rc<Pod>> {
         match self {
-            Sender::Pod(pod) => Some(pod),
-            Sender::Address(_) => None,
+            Sender::Pod(pod) if !pod.is_gateway() => Some(pod),
+            _ => None,
         }
     }
 }
@@ -59,8 +64,10 @@ pub enum ErrandError {
     NotTls,
     #[error("`{0}` is not a server name (SNI): it takes a host name without a port")]
     ServerName(String),
-    #[error("`{0}` is a gateway, and requests through gateways are not modelled")]
-    Gateway(SmolStr),
+    #[error("only an https:// request can show a client certificate")]
+    CertificateWithoutTls,
+    #[error("`{0}` is not a name in a certificate: it takes a host name or a URI")]
+    CertificateName(String),
 }
 
 impl Errand {
@@ -71,9 +78,6 @@ impl Errand {
         headers: &[(String, String)],
     ) -> Result<Errand, ErrandError> {
         let url: Url = (url.parse()).map_err(|cause| ErrandError::Url(url.to_owned(), cause))?;
-        if let Some(pod) = sender.pod().filter(|pod| pod.role == Role::Gateway) {
-            return Err(ErrandError::Gateway(pod.name.clone()));
-        }
         let payload = match url.scheme {
             Scheme::Tcp if method == "GET" && headers.is_empty() => Payload::Opaque,
             Scheme::Tcp => return Err(ErrandError::NotHttp),
@@ -93,6 +97,11 @@ impl Errand {
         })
     }
 
+    /// The server name (SNI) in its TLS handshake.
+    pub fn server_name(&self) -> Option<&str> {
+        self.tls.as_ref()?.sni.as_deref()
+    }
+
     /// Names this server in the TLS handshake, in place of the URL's host. Empty names none.
     pub fn with_server_name(mut self, name: &str) -> Result<Errand, ErrandError> {
         let tls = self.tls.as_mut().ok_or(ErrandError::NotTls)?;
@@ -100,6 +109,17 @@ impl Errand {
             return Err(ErrandError::ServerName(name.to_owned()));
         }
         tls.sni = (!name.is_empty()).then(|| name.to_ascii_lowercase().into());
+        Ok(self)
+    }
+
+    /// Shows a certificate for this name, from an authority that the server is taken to trust.
+    pub fn with_certificate(mut self, name: &str) -> Result<Errand, ErrandError> {
+        let tls = (self.tls.as_mut()).ok_or(ErrandError::CertificateWithoutTls)?;
+        let is_uri = name.contains("://") && name.bytes().all(|it| it.is_ascii_graphic());
+        if !is_uri && !is_name(name) {
+            return Err(ErrandError::CertificateName(name.to_owned()));
+        }
+        tls.identity = Some(name.into());
         Ok(self)
     }
 }

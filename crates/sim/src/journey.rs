@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use engine::{Answer, Handled, Request};
 use smol_str::SmolStr;
-use translate::Service;
+use translate::{Pod, Service};
 
 use crate::{App, Behaviour, Envoy, Side};
 
@@ -30,7 +30,7 @@ pub struct Journey {
 impl Journey {
     /// Whether something on the way is not modelled, so that a real mesh may do otherwise.
     pub fn is_uncertain(&self) -> bool {
-        self.passed_a_gap || matches!(&self.arrival, Some(arrival) if arrival.is_at_gateway())
+        self.passed_a_gap
     }
 }
 
@@ -54,13 +54,6 @@ pub struct Arrival {
     pub request: Option<Request>,
 }
 
-impl Arrival {
-    /// A gateway answers as an app would, because its configuration is not generated.
-    fn is_at_gateway(&self) -> bool {
-        matches!(&self.app, App::Pod(pod) if pod.role == translate::Role::Gateway)
-    }
-}
-
 #[derive(Clone, Debug)]
 pub enum DeadEnd {
     /// DNS does not know this name.
@@ -69,6 +62,8 @@ pub enum DeadEnd {
     NoSuchPort(Rc<Service>, u16),
     /// The Service has no ready pod for this port.
     NoReadyPod(Rc<Service>, u16),
+    /// The gateway has no listener on this port of its pod.
+    NoListener(Rc<Pod>, u16),
     /// The app is set to refuse connections.
     Refused(App),
     /// A proxy began the mesh's mutual TLS with an app that has no sidecar to end it.

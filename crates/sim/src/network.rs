@@ -9,7 +9,7 @@ use translate::{Mesh, OUTBOUND_CAPTURE_PORT, Pod, Translation};
 
 use crate::sidecars::Sidecars;
 use crate::wire::{CLIENT_PORT, Wire};
-use crate::{Apps, DeadEnd, Envoy, Errand, Journey, Rejected, Side, Standalone, dns};
+use crate::{Apps, DeadEnd, Envoy, Errand, Journey, Rejected, Sender, Side, Standalone, dns};
 
 /// Where a client's connection is headed.
 #[derive(Clone, Copy, Debug)]
@@ -92,9 +92,12 @@ impl Network {
 
     /// The address that the sender dials, as its DNS gives it.
     pub fn resolve(&self, Errand { sender, url, .. }: &Errand) -> Option<Dialled> {
-        let Some(pod) = sender.pod() else {
+        let Sender::Pod(pod) = sender else {
             return Some(self.standalone()?.dial(url));
         };
+        if pod.is_gateway() {
+            return Some(self.front_door(pod, url.port));
+        }
         let ip = dns::resolve(&self.mesh, &url.host, &pod.namespace)?;
         let address = SocketAddr::new(ip, url.port);
         let captured_to = is_captured(pod, address).then_some(OUTBOUND_CAPTURE_PORT);
@@ -102,6 +105,18 @@ impl Network {
             address,
             captured_to,
         })
+    }
+
+    /// From outside, every name leads to the gateway's Service, or without one to its pod.
+    fn front_door(&self, gateway: &Pod, port: u16) -> Dialled {
+        let entrances = self.mesh.entrances(gateway);
+        let entrance = entrances.iter().find(|(_, number, _)| *number == port);
+        let service = entrance.or(entrances.first()).map(|(service, ..)| service);
+        let ip = service.and_then(|service| service.cluster_ip);
+        Dialled {
+            address: SocketAddr::new(ip.unwrap_or(gateway.ip), port),
+            captured_to: None,
+        }
     }
 
     /// Sends to the `resolved` address, and lets time pass until the answer is there.

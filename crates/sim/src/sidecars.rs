@@ -46,13 +46,15 @@ impl Envoy {
     }
 }
 
-/// Which of its two jobs a sidecar does for a request.
+/// The job that a proxy does for a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     /// It takes what its own app sends.
     Client,
     /// It takes what is sent to its own app.
     Server,
+    /// It has no app, and takes what is sent to its listeners.
+    Gateway,
 }
 
 /// Each side runs by itself, so that a pod which only serves costs nothing for the rest of the mesh.
@@ -82,7 +84,7 @@ impl Sidecars {
     pub fn running(&self, mesh: &Mesh, pod: &Rc<Pod>, side: Side) -> Result<Rc<Envoy>, Rejected> {
         let sidecar = &mut *self.of(pod);
         let half = match side {
-            Side::Client => &mut sidecar.client,
+            Side::Client | Side::Gateway => &mut sidecar.client,
             Side::Server => &mut sidecar.server,
         };
         if let Some(running) = &half.running {
@@ -115,7 +117,7 @@ impl Sidecars {
 impl Half {
     fn translation(&mut self, mesh: &Mesh, pod: &Pod, side: Side) -> Rc<Translation> {
         let translate = || match side {
-            Side::Client => Rc::new(translate::translate(mesh, pod)),
+            Side::Client | Side::Gateway => Rc::new(translate::translate(mesh, pod)),
             Side::Server => Rc::new(translate::translate_inbound(mesh, pod)),
         };
         self.translation.get_or_insert_with(translate).clone()

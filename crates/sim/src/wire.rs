@@ -16,7 +16,7 @@ pub const MOST_HOPS: usize = 16;
 /// Clients connect from the start of Linux's range of ephemeral ports.
 pub(crate) const CLIENT_PORT: u16 = 32768;
 
-/// The sidecar's own health checks and metrics, which the packet rules leave alone.
+/// A proxy's own health checks and metrics, which the packet rules leave alone.
 const UNCAPTURED_PORTS: [u16; 3] = [15020, 15021, 15090];
 
 const CLUSTER_IP: Purpose = Purpose::named("cluster ip");
@@ -24,7 +24,7 @@ const CLUSTER_IP: Purpose = Purpose::named("cluster ip");
 /// Who makes the next connection.
 #[derive(Clone, Copy)]
 struct Caller<'a> {
-    /// `None` for a standalone proxy and its clients.
+    /// `None` for a standalone proxy, and for clients outside the cluster.
     pod: Option<&'a Rc<Pod>>,
     ip: IpAddr,
     /// `None` for the app.
@@ -103,7 +103,7 @@ impl<'a> Wire<'a> {
         answer
     }
 
-    /// Carries a connection that has left its pod to the server's sidecar, or else to the app.
+    /// Carries a connection that has left its pod to a gateway, a server's sidecar or an app.
     pub fn connect(&mut self, call: Call<'_>) -> Answer {
         let dialled = call.connection.destination;
         let destination = match self.redirect(dialled, call.dice) {
@@ -111,16 +111,25 @@ impl<'a> Wire<'a> {
             Err(dead_end) => return self.dead_end(dead_end, call.now),
         };
         let server = self.network.mesh().pod_at(destination.ip());
-        let Some(pod) = server.filter(|pod| self.is_captured(pod, dialled, destination)) else {
-            return self.arrive(destination, call);
+        let (pod, side) = match server {
+            Some(_) if UNCAPTURED_PORTS.contains(&destination.port()) => {
+                return self.arrive(destination, call);
+            }
+            Some(pod) if pod.is_gateway() => (pod, Side::Gateway),
+            Some(pod) if self.is_captured(pod, dialled) => (pod, Side::Server),
+            _ => return self.arrive(destination, call),
         };
         let connection = &Connection {
             destination,
-            captured_to: Some(INBOUND_CAPTURE_PORT),
+            captured_to: (side == Side::Server).then_some(INBOUND_CAPTURE_PORT),
             ..call.connection.clone()
         };
-        match self.network.side_of(pod, Side::Server) {
-            Ok(envoy) => self.cross(envoy, Some(pod), Side::Server, Call { connection, ..call }),
+        match self.network.side_of(pod, side) {
+            Ok(envoy) if side == Side::Gateway && !listens(&envoy, destination) => {
+                let dead_end = DeadEnd::NoListener(pod.clone(), destination.port());
+                self.dead_end(dead_end, call.now)
+            }
+            Ok(envoy) => self.cross(envoy, Some(pod), side, Call { connection, ..call }),
             Err(rejected) => {
                 self.rejected = Some(rejected);
                 refused(call.now)
@@ -155,10 +164,10 @@ impl<'a> Wire<'a> {
     }
 
     /// Inside a pod, only the outbound side's calls to the pod's own address come in again.
-    fn is_captured(&self, server: &Pod, dialled: SocketAddr, destination: SocketAddr) -> bool {
+    fn is_captured(&self, server: &Pod, dialled: SocketAddr) -> bool {
         let comes_in =
             server.ip != self.from.ip || self.from.side == Some(Side::Client) && !is_local(dialled);
-        comes_in && server.has_sidecar() && !UNCAPTURED_PORTS.contains(&destination.port())
+        comes_in && server.has_sidecar()
     }
 
     fn arrive(&mut self, address: SocketAddr, call: Call<'_>) -> Answer {
@@ -169,7 +178,7 @@ impl<'a> Wire<'a> {
         }
         let tls = call.connection.tls.as_ref();
         let identity = tls.and_then(|hello| hello.identity.as_ref());
-        if self.from.pod.is_some() && identity.is_some_and(|uri| !uri.is_empty()) {
+        if self.from.pod.is_some() && identity.is_some_and(|uri| uri.starts_with("spiffe://")) {
             let answer = self.dead_end(DeadEnd::NoMeshIdentity(app), call.now);
             return Answer {
                 reply: Reply::HandshakeFailed,
@@ -271,6 +280,12 @@ impl Upstream for Wire<'_> {
         }
         answer
     }
+}
+
+fn listens(gateway: &Envoy, at: SocketAddr) -> bool {
+    let listeners = gateway.translation.snapshot.listeners.iter();
+    let mut addresses = listeners.filter_map(xds::listener_address);
+    addresses.any(|it| it.port() == at.port() && (it.ip().is_unspecified() || it.ip() == at.ip()))
 }
 
 /// Whether the address means the caller's own pod.

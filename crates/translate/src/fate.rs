@@ -44,6 +44,11 @@ pub enum Part {
     /// A `tls` or `tcp` rule, counted from 0.
     TlsRule(usize),
     TcpRule(usize),
+    /// A Gateway's server, counted from 0.
+    Server {
+        index: usize,
+        pod_port: u16,
+    },
     /// A port of a Service or ServiceEntry.
     Port(u16),
     Subset(SmolStr),
@@ -160,6 +165,59 @@ pub enum Reason {
         field: &'static str,
         root: Span,
     },
+    /// A Gateway's `selector` does not pick this pod.
+    OtherGatewayPods {
+        selector: Span,
+    },
+    /// A Gateway that is tied to a Service can open only that Service's ports.
+    PortNotOnService {
+        port: Span,
+    },
+    /// An older server without TLS has the port.
+    PortTaken {
+        by: Span,
+    },
+    /// An older server with `tls` has the host on this port.
+    RepeatedHost {
+        first: Span,
+    },
+    /// A server that does not read HTTP has no rule to follow.
+    NoRuleForServer {
+        passes_tls: bool,
+    },
+    /// An AUTO_PASSTHROUGH server's hosts cover no service of the mesh.
+    NothingToRelay,
+    /// A VirtualService without `gateways` is for sidecars alone.
+    NoGateways,
+    OtherGateways {
+        gateways: Span,
+    },
+    /// `name` is `namespace/name`.
+    UnknownGateway {
+        name: SmolStr,
+        entry: Span,
+    },
+    /// The Gateway exists, but opens nothing on this pod.
+    IdleGateway {
+        name: SmolStr,
+        entry: Span,
+    },
+    HostNotAdmitted {
+        hosts: Span,
+    },
+    /// A server's host is written `namespace/host`, for another namespace.
+    NamespaceNotAdmitted {
+        host: Span,
+    },
+    /// The server that admits the host speaks a protocol for which there are no rules.
+    OtherProtocol {
+        port: Span,
+    },
+    NoServerForRule,
+    /// An earlier `tcp` rule has the server.
+    ServerTaken {
+        first: Span,
+    },
     /// The proxy's Sidecar does not import it.
     OutsideSidecar {
         hosts: Span,
@@ -205,6 +263,17 @@ impl Reason {
             | Reason::DelegateHasHosts { host: span }
             | Reason::DelegateNotExported { export_to: span }
             | Reason::DelegateConflict { root: span, .. }
+            | Reason::OtherGatewayPods { selector: span }
+            | Reason::PortNotOnService { port: span }
+            | Reason::PortTaken { by: span }
+            | Reason::RepeatedHost { first: span }
+            | Reason::OtherGateways { gateways: span }
+            | Reason::UnknownGateway { entry: span, .. }
+            | Reason::IdleGateway { entry: span, .. }
+            | Reason::HostNotAdmitted { hosts: span }
+            | Reason::NamespaceNotAdmitted { host: span }
+            | Reason::OtherProtocol { port: span }
+            | Reason::ServerTaken { first: span }
             | Reason::OutsideSidecar { hosts: span }
             | Reason::SidecarOfOtherPods { selector: span }
             | Reason::NoService { host: span }
@@ -216,6 +285,8 @@ impl Reason {
                 Some(*selector)
             }
             Reason::OlderPeer(winner) | Reason::NarrowerPeer(winner) => Some(winner.span),
+            Reason::NoRuleForServer { .. } | Reason::NothingToRelay => None,
+            Reason::NoGateways | Reason::NoServerForRule => None,
             Reason::NoHosts | Reason::OtherNamespace => None,
         }
     }
@@ -252,6 +323,26 @@ impl fmt::Display for Reason {
             Reason::DelegateConflict { field, .. } => {
                 return write!(out, "istiod cannot fit its match under the `{field}` of the rule that delegates to it");
             }
+            Reason::OtherGatewayPods { .. } => "its `selector` does not pick this pod",
+            Reason::PortNotOnService { .. } => "the gateway's Service has no such port",
+            Reason::PortTaken { .. } => "an older server has this port, and only plain HTTP servers can share one without TLS",
+            Reason::RepeatedHost { .. } => "an older server with `tls` has one of its hosts on this port",
+            Reason::NoRuleForServer { passes_tls: true } => "no VirtualService has a `tls` rule for it",
+            Reason::NoRuleForServer { .. } => "no VirtualService has a `tcp` rule for it",
+            Reason::NothingToRelay => "its hosts cover no service of the mesh",
+            Reason::NoGateways => "it has no `gateways`, so only sidecars follow it",
+            Reason::OtherGateways { .. } => "`gateways` does not list this Gateway",
+            Reason::UnknownGateway { name, .. } => {
+                return write!(out, "`gateways` asks for the Gateway {name}, and that namespace has none of the name");
+            }
+            Reason::IdleGateway { name, .. } => {
+                return write!(out, "it is bound to the Gateway {name}, which opens no port on this pod");
+            }
+            Reason::HostNotAdmitted { .. } => "the Gateway's `hosts` do not include its host",
+            Reason::NamespaceNotAdmitted { .. } => "the Gateway keeps this host for the VirtualServices of another namespace",
+            Reason::OtherProtocol { .. } => "it has no rules for the protocol of the server that has this host",
+            Reason::NoServerForRule => "no server of this protocol has one of its hosts",
+            Reason::ServerTaken { .. } => "an earlier `tcp` rule takes all of the server's connections",
             Reason::OutsideSidecar { .. } => "it is outside the Sidecar's scope: no `egress` host imports it",
             Reason::OtherSidecar(winner) => return write!(out, "this proxy follows {winner} alone"),
             Reason::SidecarOfOtherPods { .. } => "its `workloadSelector` does not pick this pod",

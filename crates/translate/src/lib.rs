@@ -43,7 +43,7 @@ pub struct Translation {
     pub plumbing: Plumbing,
 }
 
-/// Empty for a pod that has no sidecar.
+/// Empty for a pod that has no proxy.
 pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
     let mut translation = without_secrets(mesh, proxy);
     emit::secrets::add(&mut translation.snapshot, mesh, proxy);
@@ -51,6 +51,9 @@ pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
 }
 
 fn without_secrets(mesh: &Mesh, proxy: &Pod) -> Translation {
+    if proxy.is_gateway() {
+        return translate_gateway(mesh, proxy);
+    }
     if !proxy.has_sidecar() {
         return Translation::default();
     }
@@ -65,6 +68,18 @@ fn without_secrets(mesh: &Mesh, proxy: &Pod) -> Translation {
         snapshot,
         fates,
         plumbing: plan.plumbing,
+    }
+}
+
+fn translate_gateway(mesh: &Mesh, proxy: &Pod) -> Translation {
+    let mut fates = Vec::new();
+    let scope = scope::for_proxy(mesh, proxy, &mut fates);
+    let plan = plan::gateway(mesh, &scope, &mut fates);
+    let snapshot = emit::gateway::snapshot(&plan, proxy, mesh.settings());
+    Translation {
+        snapshot,
+        fates,
+        ..Translation::default()
     }
 }
 

@@ -3,6 +3,7 @@
 //! Saved links hold the names that are made up here, so they must never change.
 
 mod clients;
+mod gateways;
 mod ports;
 mod services;
 mod workloads;
@@ -39,8 +40,13 @@ pub fn assume(resources: &[Rc<Resource>], usage: &Usage, settings: &Settings) ->
     let subsets = workloads::Subsets::index(resources, settings);
     let mut services = services::written(resources);
     let mut documents = Vec::new();
-    if !resources.iter().any(|r| matches!(r.kind, Kind::Service(_))) {
+    let has_services = resources.iter().any(|r| matches!(r.kind, Kind::Service(_)));
+    if !has_services {
         services = services::assume(resources, usage, &subsets, settings);
+    }
+    let gateways = gateways::gateways(resources, settings);
+    let gateway_pods = gateways::pods(resources, &gateways, &mut services, has_services);
+    if !has_services {
         documents.extend(services.iter().map(yaml::service));
     }
     let lacks_workloads = !resources.iter().any(|r| pod_labels(r).is_some());
@@ -50,6 +56,11 @@ pub fn assume(resources: &[Rc<Resource>], usage: &Usage, settings: &Settings) ->
     }
     let clients = clients::assume(resources, usage, &services);
     documents.extend(clients.iter().map(yaml::client));
+    documents.extend(gateways.iter().map(yaml::gateway));
+    for pod in &gateway_pods {
+        documents.push(yaml::gateway_pod(pod));
+        documents.extend((!pod.ports.is_empty()).then(|| yaml::gateway_service(pod)));
+    }
     documents.join("---\n")
 }
 

@@ -2,6 +2,7 @@
 
 use super::LabelList;
 use super::clients::{CLIENT, Client};
+use super::gateways::{Gateway, GatewayPod, Server};
 use super::services::{Service, Target};
 use super::workloads::Deployment;
 
@@ -88,6 +89,93 @@ metadata:
     )
 }
 
+pub(super) fn gateway(gateway: &Gateway) -> String {
+    let (name, namespace) = (scalar(&gateway.id.name), scalar(&gateway.id.namespace));
+    let selector = flow(&gateway.selector);
+    let servers: String = gateway.servers.iter().map(server).collect();
+    format!(
+        "\
+# The rules name this Gateway, and the input has none.
+apiVersion: networking.istio.io/v1
+kind: Gateway
+metadata: {{name: {name}, namespace: {namespace}}}
+spec:
+  selector: {selector}
+  servers:
+{servers}"
+    )
+}
+
+fn server(
+    Server {
+        port,
+        protocol,
+        hosts,
+    }: &Server,
+) -> String {
+    let hosts: Vec<_> = hosts.iter().map(|host| scalar(host)).collect();
+    let (hosts, capitals) = (hosts.join(", "), protocol.to_ascii_uppercase());
+    let tls = match protocol.as_str() {
+        "tls" => "      tls: {mode: PASSTHROUGH}\n",
+        _ => "",
+    };
+    let port = format!("{{number: {port}, name: {protocol}-{port}, protocol: {capitals}}}");
+    format!("    - port: {port}\n      hosts: [{hosts}]\n{tls}")
+}
+
+pub(super) fn gateway_pod(pod: &GatewayPod) -> String {
+    let (name, namespace) = (scalar(&pod.id.name), scalar(&pod.id.namespace));
+    let labels = flow(&pod.labels);
+    let ports: Vec<_> = pod.targets.iter().map(container_port).collect();
+    let ports = match ports.join(", ") {
+        none if none.is_empty() => none,
+        some => format!(", ports: [{some}]"),
+    };
+    format!(
+        "\
+# A gateway is a proxy with no app. A Gateway picks it by its labels.
+apiVersion: v1
+kind: Pod
+metadata:
+  name: {name}
+  namespace: {namespace}
+  labels: {labels}
+spec:
+  serviceAccountName: {name}
+  containers:
+    - {{name: istio-proxy, image: auto{ports}}}
+"
+    )
+}
+
+pub(super) fn gateway_service(pod: &GatewayPod) -> String {
+    let (name, namespace) = (scalar(&pod.id.name), scalar(&pod.id.namespace));
+    let selector = flow(&pod.labels);
+    let mut ports = String::new();
+    for (port, protocol) in &pod.ports {
+        // Istio's gateways do not run as root, and so listen above 1024.
+        let target = if matches!(port, 80 | 443) {
+            port + 8000
+        } else {
+            *port
+        };
+        let name = scalar(&format!("{protocol}-{port}"));
+        ports += &format!("    - {{name: {name}, port: {port}, targetPort: {target}}}\n");
+    }
+    format!(
+        "\
+# Clients outside the cluster call this Service. A Gateway's ports are its ports.
+apiVersion: v1
+kind: Service
+metadata: {{name: {name}, namespace: {namespace}}}
+spec:
+  type: LoadBalancer
+  selector: {selector}
+  ports:
+{ports}"
+    )
+}
+
 fn flow(labels: &LabelList) -> String {
     let pairs = labels.iter();
     let pairs: Vec<_> = pairs
@@ -106,7 +194,7 @@ fn scalar(text: &str) -> String {
     if is_plain {
         return text.to_owned();
     }
-    let escaped = text.chars().map(|c| match is_tame(c) {
+    let escaped = text.chars().map(|c| match is_tame(c) || c == '*' {
         true => c.to_string(),
         false => format!("\\U{:08x}", u32::from(c)),
     });

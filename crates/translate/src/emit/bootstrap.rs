@@ -13,7 +13,12 @@ pub(super) fn bootstrap(proxy: &Pod, settings: &Settings) -> Node {
         ..
     } = proxy;
     let domain = &settings.cluster_domain;
-    let id = format!("sidecar~{ip}~{name}.{namespace}~{namespace}.svc.{domain}");
+    let kind = if proxy.is_gateway() {
+        "router"
+    } else {
+        "sidecar"
+    };
+    let id = format!("{kind}~{ip}~{name}.{namespace}~{namespace}.svc.{domain}");
     let app = proxy.label(&["app"]).unwrap_or(&proxy.workload);
     let node = only("id", id).set("cluster", format!("{app}.{namespace}"));
     only("node", node)

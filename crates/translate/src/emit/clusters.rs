@@ -4,7 +4,7 @@ mod balancer;
 mod discovery;
 mod outliers;
 pub(super) mod pool;
-mod sockets;
+pub(super) mod sockets;
 
 use std::time::Duration;
 

@@ -23,13 +23,23 @@ pub(super) struct ConnectionManager {
 
 impl ConnectionManager {
     pub(super) fn outbound(proxy: &Pod, settings: &Settings) -> Self {
-        let first = [
-            telemetry::http_peer_exchange("upstream"),
-            telemetry::grpc_stats(),
-            alpn(),
-        ];
-        let own = only("http_filters", http_filters(&first, telemetry::stats()));
+        let own = only(
+            "http_filters",
+            http_filters(&sending_filters(), telemetry::stats()),
+        );
         ConnectionManager::new(own, proxy, settings)
+    }
+
+    /// Like a client's, but the fields in `edge` take the place of common ones.
+    pub(super) fn gateway(edge: Message, proxy: &Pod, settings: &Settings) -> Self {
+        let filters = http_filters(&sending_filters(), telemetry::inbound_stats());
+        let mut manager = ConnectionManager::new(only("http_filters", filters), proxy, settings);
+        let mut all = Message::from(&manager.settings);
+        for (field, value) in Node::from(edge).fields() {
+            all = all.entry(field.clone(), value.clone());
+        }
+        manager.settings = all.into();
+        manager
     }
 
     pub(super) fn inbound(proxy: &Pod, settings: &Settings) -> Self {
@@ -127,6 +137,14 @@ fn with_path_rules(manager: Message, settings: &Settings) -> Message {
             "path_with_escaped_slashes_action",
             Node::from(escaped).because(origin),
         )
+}
+
+fn sending_filters() -> [Node; 3] {
+    [
+        telemetry::http_peer_exchange("upstream"),
+        telemetry::grpc_stats(),
+        alpn(),
+    ]
 }
 
 fn http_filters(first: &[Node], stats: Node) -> Node {

@@ -170,7 +170,7 @@ impl Listeners {
     }
 }
 
-fn with_handshake_timeout(chain: Message) -> Node {
+pub(super) fn with_handshake_timeout(chain: Message) -> Node {
     let origin = Origin::Default("Istio's default handshake timeout");
     let timeout = Node::from(HANDSHAKE_TIMEOUT).because(origin);
     chain

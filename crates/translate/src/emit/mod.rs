@@ -4,6 +4,7 @@ mod bootstrap;
 mod clusters;
 mod connection_manager;
 mod endpoints;
+pub(crate) mod gateway;
 pub(crate) mod inbound;
 mod listeners;
 mod mtls;

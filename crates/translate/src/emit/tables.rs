@@ -27,15 +27,7 @@ impl<'a> Tables<'a> {
     pub(super) fn table(&self, table: &Table) -> Node {
         let hosts = table.hosts.iter().map(|host| self.host(host, table));
         let unknown = table.unknown.as_ref().map(other_hosts);
-        only("name", table.id.name())
-            .set_all("virtual_hosts", hosts.chain(unknown))
-            .set("validate_clusters", false)
-            .set(
-                "max_direct_response_body_size_bytes",
-                MAX_DIRECT_RESPONSE_BYTES,
-            )
-            .set("ignore_port_in_host_matching", true)
-            .because(table.origin)
+        route_configuration(table.id.name(), hosts.chain(unknown).collect()).because(table.origin)
     }
 
     fn host(&self, host: &VirtualHost, table: &Table) -> Node {
@@ -51,6 +43,17 @@ impl<'a> Tables<'a> {
         };
         virtual_host(host.name(), &host.domains, routes).because(host.origin)
     }
+}
+
+pub(super) fn route_configuration(name: SmolStr, hosts: Vec<Node>) -> Message {
+    only("name", name)
+        .set_all("virtual_hosts", hosts)
+        .set("validate_clusters", false)
+        .set(
+            "max_direct_response_body_size_bytes",
+            MAX_DIRECT_RESPONSE_BYTES,
+        )
+        .set("ignore_port_in_host_matching", true)
 }
 
 fn other_hosts(unknown: &Unknown) -> Node {

@@ -13,7 +13,11 @@ pub(super) fn to_cluster(cluster: Node) -> Node {
 }
 
 pub(super) fn filters(forward: &Forward) -> Vec<Node> {
-    let name = |cluster: &Spanned<ClusterName>| Node::from(&cluster.value).because(cluster.span);
+    naming(forward, &|cluster| cluster.into())
+}
+
+pub(super) fn naming(forward: &Forward, spell: &dyn Fn(&ClusterName) -> Node) -> Vec<Node> {
+    let name = |cluster: &Spanned<ClusterName>| spell(&cluster.value).because(cluster.span);
     let (stat_prefix, field, target) = match &forward.to {
         Upstreams::One(cluster) => (name(cluster), "cluster", name(cluster)),
         Upstreams::Split(label, shares) => {

@@ -6,6 +6,7 @@ mod config;
 mod destination_rules;
 mod destinations;
 mod endpoint;
+mod gateways;
 mod ingress;
 mod injection;
 mod kube_services;

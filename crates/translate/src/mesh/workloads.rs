@@ -10,7 +10,7 @@ use source::{Diagnostic, Level};
 
 use super::addresses::{AddressPool, FIRST_POD_IP};
 use super::injection::{Blueprint, role};
-use super::{Locality, Pod, Role};
+use super::{Locality, Pod};
 
 /// More pods of one workload show nothing new, and a slip of the finger must not freeze the page.
 const MAX_REPLICAS: u32 = 100;
@@ -133,12 +133,6 @@ impl PodMaker<'_> {
     fn make(&mut self, resource: &Resource, blueprint: &Blueprint, ip: Option<IpAddr>) -> Pod {
         let (meta, spec) = (&resource.meta, blueprint.spec);
         let role = role(blueprint, self.namespaces.get(&*meta.namespace).copied());
-        if role == Role::Gateway {
-            let notice = Diagnostic::not_modelled(meta.name.span, "a gateway's configuration");
-            if self.found.last() != Some(&notice) {
-                self.found.push(notice);
-            }
-        }
         let node = spec.node_name.as_deref().cloned().unwrap_or_default();
         let of_node = || Some(Locality::of_node(self.nodes.get(&*node)?));
         let locality = Locality::from_labels(blueprint.labels).or_else(of_node);

@@ -134,7 +134,7 @@ impl<'a> Callee<'a> {
             policy,
             identities: self.identities.clone(),
             discovery: self.discovery(port, subset, &policy, &preference)?,
-            http_version: HttpVersion::outbound(port, policy.connection_pool, settings),
+            http_version: HttpVersion::outbound(port, policy.connection_pool, self.scope),
             transport: caller.transport(port, subset, &policy),
             marking: caller.marking(port, subset),
             weighs_localities: preference.weighs_localities(),
@@ -150,7 +150,8 @@ impl<'a> Callee<'a> {
         preference: &Preference,
     ) -> Option<Discovery<'a>> {
         let by_name = match self.service.resolution {
-            Resolution::Passthrough => {
+            // No app has picked an address for a gateway, so it is sent the endpoints.
+            Resolution::Passthrough if !self.scope.proxy.is_gateway() => {
                 let port = self.port_override(port);
                 return Some(Discovery::Dialled { port });
             }

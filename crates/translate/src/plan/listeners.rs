@@ -3,7 +3,7 @@
 mod chain;
 mod conflict;
 mod egress;
-mod forward;
+pub(super) mod forward;
 mod planner;
 mod streams;
 mod verdicts;

@@ -3,6 +3,7 @@
 mod affinity;
 mod clusters;
 mod domains;
+mod gateway;
 mod inbound;
 mod listeners;
 mod peer_fates;
@@ -13,6 +14,10 @@ mod virtual_hosts;
 
 pub(crate) use self::affinity::Affinity;
 pub(crate) use self::clusters::{Caller, Cluster, Discovery, Group, HttpVersion, Transport};
+pub(crate) use self::gateway::{
+    GatewayAction, GatewayChain, GatewayHost, GatewayListener, GatewayPlan, GatewayTable, Share,
+    gateway,
+};
 pub(crate) use self::inbound::{Inbound, InboundChain, InboundPort, Opening, Wrapping, inbound};
 pub(crate) use self::listeners::{Action, Chain, Condition, Forward, Listener, TableId, Upstreams};
 pub(crate) use self::route_cache::{first_to_connect, share_cached_routes};

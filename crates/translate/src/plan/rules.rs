@@ -5,7 +5,7 @@ use smol_str::{SmolStr, format_smolstr};
 use source::Span;
 
 use crate::mesh::span_of;
-use crate::scope::routing::{Routing, Rule, full_gateway};
+use crate::scope::routing::{MESH_GATEWAY, Routing, Rule, full_gateway};
 use crate::{Fate, Outcome, Part, Pod, Reason, ResourceId};
 
 /// A rule makes one route for each entry of its `match`.
@@ -161,7 +161,10 @@ fn meant_elsewhere(condition: &HttpMatch, home: &str, audience: Audience) -> Opt
     if let Some(gateways) = span_of(&condition.gateways) {
         let mut names = condition.gateways.iter();
         let listed = names.any(|name| full_gateway(name, home) == gateway);
-        return (!listed).then_some(Reason::OnlyGateways { gateways });
+        return (!listed).then_some(match gateway {
+            MESH_GATEWAY => Reason::OnlyGateways { gateways },
+            _ => Reason::OtherGateways { gateways },
+        });
     }
     let label = (condition.source_labels.iter())
         .find(|label| proxy.labels.text(&label.key) != Some(&label.value))

@@ -80,17 +80,25 @@ impl<'a> Scope<'a> {
 }
 
 pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate>) -> Scope<'a> {
-    let sidecar = sidecar::choose(mesh, proxy, fates);
+    // A gateway follows no Sidecar, and its plan works out which VirtualServices are for it.
+    let is_gateway = proxy.is_gateway();
+    let sidecar = (!is_gateway)
+        .then(|| sidecar::choose(mesh, proxy, fates))
+        .flatten();
     let spec = sidecar.as_ref().map(|sidecar| sidecar.spec);
     let mut egress = egress::listeners(spec, &proxy.namespace);
-    let routings = routings(mesh, proxy, &egress, fates);
+    let routings = match is_gateway {
+        true => routing::for_namespace(mesh, &proxy.namespace),
+        false => routings(mesh, proxy, &egress, fates),
+    };
     let mut claims = HostIndex::default();
     for (rank, routing) in routings.iter().enumerate() {
         for (index, host) in routing.hosts.iter().enumerate() {
             claims.insert(host, (rank, index));
         }
     }
-    let known = services::import(mesh, &proxy.namespace, &mut egress, &routings);
+    let bringing_in = if is_gateway { &[] } else { &routings[..] };
+    let known = services::import(mesh, &proxy.namespace, &mut egress, bringing_in);
     let [services, brought_in] = known.sort_out(&egress, fates);
     Scope {
         proxy,

@@ -130,7 +130,7 @@ impl<'a> Sheet<'a> {
             );
         }
         let seen = viewer.map(|viewer| lab.network.translation(viewer));
-        let own = pod.has_sidecar().then(|| lab.network.translation(pod));
+        let own = pod.has_proxy().then(|| lab.network.translation(pod));
         for service in services {
             self.say(
                 0,

@@ -43,6 +43,9 @@ pub(super) fn dead_end(end: &DeadEnd, lab: &Lab) -> Option<Diagnosis> {
             ),
             None,
         ),
+        DeadEnd::NoListener(pod, port) => {
+            return Some(super::gateway::no_listener(pod, *port, lab));
+        }
         DeadEnd::Loop => (
             format!(
                 "The routes form a loop: the request was stopped after {MOST_HOPS} proxies, and \
@@ -93,6 +96,7 @@ pub(super) fn not_http(hop: &Hop, errand: &Errand, atlas: &Atlas) -> Option<Diag
             _ => None,
         })?;
     let advice = match atlas.pod {
+        Some(pod) if pod.is_gateway() => " A server's `protocol` declares what it speaks.",
         Some(_) => " The name or `appProtocol` of a Service's port declares what it speaks.",
         None => "",
     };

@@ -14,6 +14,7 @@ mod culprit;
 mod dead_ends;
 pub(crate) mod ends;
 pub(crate) mod filter_chains;
+mod gateway;
 mod link;
 mod routing;
 mod sentence;

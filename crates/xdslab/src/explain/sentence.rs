@@ -23,6 +23,7 @@ pub(super) fn sentence(journey: &Journey, atlases: &[Atlas], culprit: Option<usi
     let trail = trail(first, atlas, app.or(server));
     let mut sentence = match (trail.is_empty(), atlas.pod) {
         (true, None) => "from Envoy itself".to_owned(),
+        (true, Some(pod)) if pod.is_gateway() => format!("from the gateway {}", pod.name),
         (true, Some(pod)) => format!("from the sidecar of {}", pod.name),
         (false, _) => format!("via {}", trail.join(" → ")),
     };
@@ -40,6 +41,7 @@ pub(super) fn sentence(journey: &Journey, atlases: &[Atlas], culprit: Option<usi
         sentence += match hop.side {
             Side::Client => ", failed by the client's sidecar",
             Side::Server => ", failed by the server's sidecar",
+            Side::Gateway => ", failed by the gateway",
         };
     }
     let flags = blamed.unwrap_or(first).handled.log.flags;
@@ -56,7 +58,7 @@ fn trail(first: &Hop, atlas: &Atlas, app: Option<String>) -> Vec<String> {
     let mut trail: Vec<String> = match first.side {
         // A server's one route is no choice.
         Side::Server => vec!["the server's sidecar alone".to_owned()],
-        Side::Client => steps.iter().filter_map(|it| waypoint(it, atlas)).collect(),
+        Side::Client | Side::Gateway => steps.iter().filter_map(|it| waypoint(it, atlas)).collect(),
     };
     // The address behind a name is made up, so the name says more.
     let app =

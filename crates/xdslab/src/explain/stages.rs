@@ -49,6 +49,7 @@ pub(super) fn hop(passage: &sim::Hop, atlas: &Atlas) -> Hop {
             (None, _) => Side::Alone,
             (_, sim::Side::Client) => Side::Client,
             (_, sim::Side::Server) => Side::Server,
+            (_, sim::Side::Gateway) => Side::Gateway,
         },
         mtls: steps.iter().any(is_mutual),
         failed: false,

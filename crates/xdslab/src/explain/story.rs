@@ -59,6 +59,7 @@ pub enum Side {
     Alone,
     Client,
     Server,
+    Gateway,
 }
 
 impl Side {
@@ -68,6 +69,7 @@ impl Side {
             Side::Alone => None,
             Side::Client => Some("the client's sidecar"),
             Side::Server => Some("the server's sidecar"),
+            Side::Gateway => Some("a gateway"),
         }
     }
 }

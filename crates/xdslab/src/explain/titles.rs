@@ -25,7 +25,13 @@ impl Atlas<'_> {
     pub fn listener_title(&self, name: &str) -> String {
         let listener = self.resource(&NodeId::new(Layer::Listener, name));
         let port = listener.and_then(|it| it.int("address.socket_address.port_value"));
-        port.map_or_else(|| name.to_owned(), |port| format!(":{port}"))
+        port.map_or_else(
+            || name.to_owned(),
+            |port| match u16::try_from(port).map(|port| i64::from(self.outer_port(port))) {
+                Ok(outer) if outer != port => format!(":{outer} → {port}"),
+                _ => format!(":{port}"),
+            },
+        )
     }
 
     pub fn host_title(&self, host: &Node) -> String {
@@ -34,6 +40,7 @@ impl Atlas<'_> {
             _ if name == "allow_any" => "any other host".to_owned(),
             _ if name == "block_all" => "any other host (blocked)".to_owned(),
             _ if name.starts_with("inbound|") => "any host".to_owned(),
+            Some(("blackhole", _)) => "any host (no routes)".to_owned(),
             Some((host, port)) => format!("{}:{port}", self.short_host(host)),
             None => name.to_owned(),
         }

@@ -51,6 +51,7 @@ impl Story {
                 .zip(&atlases)
                 .nth(culprit.unwrap_or(0))?;
             not_http(hop, &outcome.errand, atlas)
+                .or_else(|| super::gateway::diagnose(hop, &outcome.errand, atlas, lab))
                 .or_else(|| causes::diagnose(&hop.handled.trace, atlas))
         };
         let diagnosis = || {

@@ -57,12 +57,14 @@ impl Lab {
             return Err(LabError::BadCount(request.count));
         }
         let sender = self.sender_named(request.from.as_deref())?;
-        let errand = Errand::new(sender, &request.method, &request.url, &request.headers);
-        match &request.sni {
-            Some(name) => errand.and_then(|errand| errand.with_server_name(name)),
-            None => errand,
+        let mut errand = Errand::new(sender, &request.method, &request.url, &request.headers);
+        if let Some(name) = &request.sni {
+            errand = errand.and_then(|errand| errand.with_server_name(name));
         }
-        .map_err(|error| LabError::BadRequest(error.to_string()))
+        if let Some(name) = &request.cert {
+            errand = errand.and_then(|errand| errand.with_certificate(name));
+        }
+        errand.map_err(|error| LabError::BadRequest(error.to_string()))
     }
 
     fn journey(

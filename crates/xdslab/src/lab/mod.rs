@@ -149,7 +149,7 @@ impl Lab {
 
     fn pod_with_sidecar(&self, name: Option<&str>) -> Result<Rc<Pod>, LabError> {
         match self.pod(name)? {
-            pod if pod.has_sidecar() => Ok(pod),
+            pod if pod.has_proxy() => Ok(pod),
             pod => Err(LabError::NoSidecar(pod_name(&pod))),
         }
     }

@@ -5,20 +5,19 @@ use std::rc::Rc;
 use manifest::schema::notation::likely_meant;
 use sim::Sender;
 use translate::assume::CLIENT;
-use translate::{Mesh, Pod, Role};
+use translate::{Mesh, Pod};
 
 use super::{Lab, LabError, pod_name};
 
 impl Lab {
-    /// The pods that requests can start from, as `NS/POD`. With Envoy's own configuration, the
-    /// client's address.
+    /// The pods that requests can start from, as `NS/POD`. A gateway stands for a client outside
+    /// it. With Envoy's own configuration, the client's address.
     pub fn senders(&self) -> Vec<String> {
         if self.network.standalone().is_some() {
             return self.sender().into_iter().collect();
         }
         let pods = self.network.mesh().pods().iter();
-        let senders = pods.filter(|pod| pod.role != Role::Gateway);
-        senders.map(|pod| pod_name(pod)).collect()
+        pods.map(|pod| pod_name(pod)).collect()
     }
 
     /// The one of the [`senders`](Self::senders) that requests start from unless they name another.
@@ -50,6 +49,9 @@ pub(super) fn find<'a>(
     name: Option<&str>,
     home: &str,
 ) -> Result<&'a Rc<Pod>, LabError> {
+    if let Some(gateway) = name.is_none().then(|| mesh.default_gateway()).flatten() {
+        return Ok(gateway);
+    }
     let name = name.unwrap_or(CLIENT);
     let found = match name.split_once('/') {
         Some((namespace, name)) => within(mesh, namespace, name),

@@ -173,7 +173,7 @@ impl Session {
             .and_then(|hop| hop.envoy.pod.clone())
             .map_or_else(|| lab.pod(None), Ok)
         {
-            Ok(pod) if pod.has_sidecar() => Ok((
+            Ok(pod) if pod.has_proxy() => Ok((
                 Some(pod.clone()),
                 network.translation(&pod),
                 network.sidecar(&pod),

@@ -1,5 +1,7 @@
 //! A first request to try.
 
+mod gateway;
+
 use std::net::SocketAddr;
 
 use sim::Standalone;
@@ -11,6 +13,9 @@ use crate::explain::Atlas;
 pub(super) fn url(atlas: &Atlas) -> Option<String> {
     if let Some(standalone) = atlas.standalone {
         return into_listener(atlas, standalone);
+    }
+    if atlas.is_gateway() {
+        return Some(gateway::url(atlas));
     }
     let host = atlas.table_names().find_map(|table| {
         let mut hosts = atlas.hosts(table).iter();

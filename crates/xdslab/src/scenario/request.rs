@@ -15,6 +15,9 @@ pub struct Request {
     /// For `https://`, the server name in the TLS handshake, if not the URL's host.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sni: Option<String>,
+    /// For `https://`, the name in a certificate that the client shows: a host name or a URI.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cert: Option<String>,
     /// The time that passes first.
     #[serde(default, skip_serializing_if = "Duration::is_zero")]
     #[serde(with = "scalar::duration")]
@@ -43,6 +46,7 @@ impl Request {
         Request {
             url: url.into(),
             sni: None,
+            cert: None,
             after: Duration::ZERO,
             method: get(),
             headers: Vec::new(),

@@ -125,7 +125,7 @@ fn authority(tls: &ClientTls) -> Node {
 }
 
 /// A Secret or ConfigMap, which istiod serves.
-fn credential(name: &str) -> Node {
+pub(in crate::emit) fn credential(name: &str) -> Node {
     let name = match name.split_once("://") {
         Some(("builtin", "")) => return secret("default"),
         Some(("builtin", "-cacert")) => return secret("ROOTCA"),

@@ -21,9 +21,9 @@ use self::retry::Retries;
 use super::config_path;
 use super::connection_manager::{CORS_FILTER, FAULT_FILTER};
 use super::proto::{filled, istio_metadata, only};
-use crate::plan::{Affinity, Route};
+use crate::plan::{Affinity, Route, Share};
 use crate::plumbing::{ALLOW_ANY, BLOCK_ALL};
-use crate::{ClusterName, ResourceId, Settings};
+use crate::{ClusterName, Resolution, ResourceId, Service, Settings};
 
 /// What all of a proxy's routes share.
 pub(super) struct RouteParts<'a> {
@@ -37,8 +37,18 @@ struct Site<'a> {
     parts: &'a RouteParts<'a>,
     owner: &'a ResourceId,
     port: u16,
-    aliases: &'a HashMap<&'a str, &'a SmolStr>,
+    /// Whether a redirect that names no scheme is taken to keep `https`.
+    has_tls: bool,
+    hosts: Hosts<'a>,
     metadata: Node,
+}
+
+/// What is known of destinations' hosts.
+enum Hosts<'a> {
+    /// A sidecar looks only at the ExternalName Services that have the listener's port.
+    Aliases(&'a HashMap<&'a str, &'a SmolStr>),
+    /// A gateway looks at every service.
+    Services(&'a HashMap<&'a str, &'a Service>),
 }
 
 impl<'a> RouteParts<'a> {
@@ -71,15 +81,30 @@ impl<'a> RouteParts<'a> {
         routes: &[Route],
         aliases: &HashMap<&str, &SmolStr>,
     ) -> Vec<Node> {
+        let site = self.site(owner, port, Hosts::Aliases(aliases));
+        routes.iter().map(|route| site.route(route)).collect()
+    }
+
+    pub(super) fn on_gateway(
+        &self,
+        share: &Share,
+        services: &HashMap<&str, &Service>,
+    ) -> Vec<Node> {
+        let mut site = self.site(share.owner, share.port, Hosts::Services(services));
+        site.has_tls = share.has_tls;
+        share.routes.iter().map(|route| site.route(route)).collect()
+    }
+
+    fn site<'b>(&'b self, owner: &'b ResourceId, port: u16, hosts: Hosts<'b>) -> Site<'b> {
         let path = config_path("virtual-service", owner);
-        let site = Site {
+        Site {
             parts: self,
             owner,
             port,
-            aliases,
+            has_tls: false,
+            hosts,
             metadata: istio_metadata(only("config", path)).into(),
-        };
-        routes.iter().map(|route| site.route(route)).collect()
+        }
     }
 }
 
@@ -110,7 +135,10 @@ impl Site<'_> {
         };
         headers.add(sole.and_then(|sole| sole.headers.as_ref()));
         let (kind, action) = match (&rule.redirect, &rule.direct_response) {
-            (Some(redirect), _) => ("redirect", reply::redirect(redirect, self.port)),
+            (Some(redirect), _) => (
+                "redirect",
+                reply::redirect(redirect, self.port, self.has_tls),
+            ),
             (_, Some(response)) => ("direct_response", reply::direct_response(response)),
             _ => ("route", forward::action(self, rule, headers.authority)),
         };
@@ -137,14 +165,25 @@ impl Site<'_> {
     }
 
     /// Without a port of its own, a destination gets the listener's, even if its Service lacks it.
+    /// Only a gateway sees that a Service has just one.
     fn cluster(&self, destination: &Destination) -> ClusterName {
         let host = (self.parts.settings).full_host(&destination.host, &self.owner.namespace);
+        let (mut target, mut port) = (None, self.port);
+        match self.hosts {
+            Hosts::Aliases(aliases) => target = aliases.get(host.as_str()).copied(),
+            Hosts::Services(services) => {
+                let service = services.get(host.as_str());
+                if let Some(Resolution::Alias(name)) = service.map(|it| &it.resolution) {
+                    target = Some(name);
+                }
+                if let Some([sole]) = service.map(|it| &it.ports[..]) {
+                    port = sole.number;
+                }
+            }
+        }
         ClusterName {
-            host: self
-                .aliases
-                .get(host.as_str())
-                .map_or(host.clone(), |target| (*target).clone()),
-            port: destination.port_number().unwrap_or(self.port),
+            host: target.cloned().unwrap_or(host),
+            port: destination.port_number().unwrap_or(port),
             subset: destination.subset.as_deref().cloned().unwrap_or_default(),
         }
     }

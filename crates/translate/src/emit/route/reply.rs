@@ -8,13 +8,13 @@ use xds::{Message, Node};
 
 use crate::emit::proto::{filled, only};
 
-pub(super) fn redirect(written: &HttpRedirect, listener_port: u16) -> Node {
+pub(super) fn redirect(written: &HttpRedirect, listener_port: u16, has_tls: bool) -> Node {
     let path = written.uri.as_ref().map_or("".into(), Node::from);
     let code = written.redirect_code.as_ref().and_then(response_code);
     Message::new()
         .set_some("scheme_redirect", filled(&written.scheme))
         .set_some("host_redirect", filled(&written.authority))
-        .set_some("port_redirect", port(written, listener_port))
+        .set_some("port_redirect", port(written, listener_port, has_tls))
         .set("path_redirect", path)
         .set_some("response_code", code)
         .because(written.span)
@@ -27,7 +27,7 @@ pub(super) fn is_supported(written: &HttpRedirect) -> bool {
 }
 
 /// The scheme's usual port is left unset, and Envoy then keeps the request's.
-fn port(written: &HttpRedirect, listener_port: u16) -> Option<Node> {
+fn port(written: &HttpRedirect, listener_port: u16, has_tls: bool) -> Option<Node> {
     let (port, span) = match (&written.port, &written.derive_port) {
         (Some(port), _) => (port.value, port.span),
         (_, Some(from)) if from.value == DerivePort::FromRequestPort => {
@@ -35,7 +35,8 @@ fn port(written: &HttpRedirect, listener_port: u16) -> Option<Node> {
         }
         _ => return None,
     };
-    let scheme = filled(&written.scheme).map_or("http", |scheme| scheme);
+    let own = if has_tls { "https" } else { "http" };
+    let scheme = filled(&written.scheme).map_or(own, |scheme| scheme);
     let usual = matches!((scheme, port), ("http", 80) | ("https", 443) | (_, 0));
     (!usual).then(|| Node::from(port).because(span))
 }

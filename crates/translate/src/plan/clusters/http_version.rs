@@ -3,7 +3,8 @@
 use manifest::{ConnectionPool, H2Upgrade};
 use source::Span;
 
-use crate::{Port, Protocol, Settings};
+use crate::scope::Scope;
+use crate::{Port, Protocol};
 
 /// A span is the text that asks for it.
 #[derive(Clone, Copy)]
@@ -25,14 +26,21 @@ impl HttpVersion {
         }
     }
 
-    pub fn outbound(port: &Port, pool: Option<&ConnectionPool>, settings: &Settings) -> Self {
+    pub fn outbound(port: &Port, pool: Option<&ConnectionPool>, scope: &Scope) -> Self {
         let written = pool.and_then(|pool| pool.http.as_ref()?.h2_upgrade_policy.as_ref());
         let upgrade = match written.map(|it| (it.value, it.span)) {
             Some((H2Upgrade::Upgrade, span)) => Some(span),
             Some((H2Upgrade::DoNotUpgrade, _)) => None,
-            _ => (settings.h2_upgrade).filter(|_| port.protocol == Protocol::Http),
+            _ => (scope.settings.h2_upgrade).filter(|_| port.protocol == Protocol::Http),
         };
-        match (Self::before_upgrade(port, pool), upgrade) {
+        let version = match Self::before_upgrade(port, pool) {
+            // A gateway takes a port without a protocol for HTTP/1.1.
+            HttpVersion::AsReceived(span) if span == port.span && scope.proxy.is_gateway() => {
+                HttpVersion::Http1
+            }
+            version => version,
+        };
+        match (version, upgrade) {
             (HttpVersion::Http1, Some(span)) => HttpVersion::Http2(span),
             (version, _) => version,
         }

@@ -38,8 +38,31 @@ pub(super) fn to_service(scope: &Scope, service: &Service, opening: Opening) -> 
     on_terms(to, scope, Some(service), "", opening)
 }
 
+/// To a subset of the service, for AUTO_PASSTHROUGH. Also returns the server name that asks for it.
+pub(in crate::plan) fn relayed(
+    scope: &Scope,
+    service: &Service,
+    subset: &str,
+    opening: Opening,
+) -> (SmolStr, Forward) {
+    let value = ClusterName {
+        subset: subset.into(),
+        ..ClusterName::whole(&service.host, opening.number)
+    };
+    let (name, span) = (value.sni(), opening.span);
+    let to = Upstreams::One(Spanned { value, span });
+    let forward = on_terms(to, scope, Some(service), subset, opening);
+    (
+        name,
+        Forward {
+            tunnel: None,
+            ..forward
+        },
+    )
+}
+
 /// `None` if the rule has no destination. The first one's DestinationRule sets the terms for all.
-pub(super) fn by_rule(
+pub(in crate::plan) fn by_rule(
     scope: &Scope,
     routes: &[RouteDestination],
     owner: &ResourceId,

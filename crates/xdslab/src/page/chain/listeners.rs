@@ -66,7 +66,7 @@ pub(super) fn entrances<'a>(atlas: &Atlas<'a>) -> Vec<Entrance<'a>> {
                 node: chain,
                 kind,
                 listeners: vec![listener],
-                written: atlas.is_plain() || cites_a_rule && !inbound,
+                written: atlas.is_plain() || atlas.is_gateway() || cites_a_rule && !inbound,
                 plumbing: !cites_a_rule && atlas.is_plumbing_chain(name, last),
             });
         }
@@ -90,7 +90,7 @@ pub(super) fn entrances<'a>(atlas: &Atlas<'a>) -> Vec<Entrance<'a>> {
                     node,
                     kind: Kind::VirtualHost,
                     listeners: listeners.clone(),
-                    written: !plumbing && atlas.is_written_host(table, node),
+                    written: atlas.is_gateway() || !plumbing && atlas.is_written_host(table, node),
                     plumbing,
                 }
             })
