@@ -174,16 +174,14 @@ fn schema_errors_say_what_to_change() {
 #[test]
 fn an_unmodelled_field_gets_a_notice_and_an_inert_one_does_not() {
     check(
-        &istio(
-            "Sidecar",
-            "a",
-            "egress: [{port: {number: 1, name: a}, hosts: [./*]}]\ningress: [{port: {number: 1}}]",
-        ),
+        &istio("WorkloadEntry", "a", "address: 10.0.0.1\nnetwork: east"),
         &[
-            "1 Sidecar default/a",
-            "6 Info: `ingress` is not modelled, so a real proxy may act differently",
+            "1 WorkloadEntry default/a",
+            "6 Info: `network` is not modelled, so a real proxy may act differently",
         ],
     );
+    let named_port = "egress: [{port: {number: 1, name: a}, hosts: [./*]}]";
+    check(&istio("Sidecar", "a", named_port), &["1 Sidecar default/a"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use source::{Order, Spanned};
 
 pub(crate) use self::opening::{InboundChain, Opening, Wrapping};
 use crate::mesh::peers::PeerStack;
-use crate::mesh::{Config, DestinationRules, Dialect, Target};
+use crate::mesh::{Config, DestinationRules, Dialect, Resolution, Target};
 use crate::scope::{self, Scope};
 use crate::{
     EndpointHost, INBOUND_CAPTURE_PORT, Mesh, OUTBOUND_CAPTURE_PORT, Pod, Port, Protocol,
@@ -195,6 +195,13 @@ impl<'a> InboundPort<'a> {
         let policy = rule.cluster_policy(None, self.declared.number);
         self.rule = Some(rule.id().clone());
         (self.pool, self.retry_budget) = (policy.connection_pool, policy.retry_budget);
+    }
+
+    /// The `targetPort` of a ServiceEntry with no resolution, which its clients override too.
+    pub(crate) fn port_override(&self) -> Option<u16> {
+        let service = self.services.first()?;
+        let overrides = !service.is_kubernetes() && service.resolution == Resolution::Passthrough;
+        (overrides && self.declared.target_span.is_some()).then_some(self.number)
     }
 
     pub(crate) fn speaks(&self, dialect: Dialect) -> bool {

@@ -3,6 +3,7 @@
 
 use std::net::SocketAddr;
 
+use engine::trace::Handshake;
 use engine::{Address, Event};
 use sim::{App, DeadEnd, Hop, Scheme, Sender, Side};
 use translate::{
@@ -31,6 +32,8 @@ pub(super) struct Crossing<'a> {
     pub carries_tls: bool,
     /// Whether the connection ended there and then.
     pub broke: bool,
+    /// The server's identity, if that is what the client refused.
+    pub distrusted: Option<String>,
 }
 
 pub(super) fn crossings(outcome: &Outcome) -> Vec<Crossing<'_>> {
@@ -95,6 +98,7 @@ fn crossing(outcome: &Outcome, next: usize) -> Option<Crossing<'_>> {
             .is_some_and(|it| matches!(it.port.protocol, Protocol::Http | Protocol::Http2)),
         is_in_cluster: callee.is_some_and(|it| it.service.is_kubernetes()),
         carries_tls: outcome.errand.url.scheme == Scheme::Https && !earlier.any(ended_tls),
+        distrusted: after.and_then(|hop| distrusted(hop, mesh)),
         broke: after.map_or(lacks_sidecar, turned_away),
     })
 }
@@ -141,12 +145,20 @@ fn ended_tls(hop: &Hop) -> bool {
     (hop.handled.trace.iter()).any(|step| matches!(step.event, Event::Handshake { .. }))
 }
 
+fn distrusted(hop: &Hop, mesh: &Mesh) -> Option<String> {
+    let result = Handshake::ServerIdentityRefused;
+    let refusal = Event::Handshake { result };
+    let pod = (hop.envoy.pod.as_ref())
+        .filter(|_| hop.handled.trace.iter().any(|it| it.event == refusal))?;
+    Some(pod.identity(mesh.settings()).into())
+}
+
 fn turned_away(hop: &Hop) -> bool {
     let is_garbled = (hop.handled.log.flags).contains(engine::Flag::DownstreamProtocolError);
     is_garbled
         || hop.handled.trace.iter().any(|step| match &step.event {
             Event::FilterChain { chosen, .. } => chosen.is_none(),
-            Event::Handshake { result } => !matches!(result, engine::trace::Handshake::Done { .. }),
+            Event::Handshake { result } => !matches!(result, Handshake::Done { .. }),
             _ => false,
         })
 }
@@ -154,7 +166,13 @@ fn turned_away(hop: &Hop) -> bool {
 impl Crossing<'_> {
     /// Whether the connection failed over what the two ends do about TLS.
     pub fn is_mismatch(&self) -> bool {
-        self.broke && (self.ends.clash() || self.ends.client.sent == Sent::OwnTls)
+        let is_own = self.ends.client.sent == Sent::OwnTls;
+        self.broke && (self.ends.clash() || is_own || self.refused_identity().is_some())
+    }
+
+    /// Both ends spoke the mesh's mutual TLS, but the client wanted another server than this.
+    pub fn refused_identity(&self) -> Option<&str> {
+        (self.distrusted.as_deref()).filter(|_| self.ends.client.sent == Sent::MeshMtls)
     }
 
     /// Adds its stage to the hop that received it, or else to the one that sent it.
@@ -187,6 +205,10 @@ impl Crossing<'_> {
         };
         let (sent, accepted) = (self.sent(), accepted(server));
         let (mark, verdict) = match self.is_mismatch() {
+            true if self.refused_identity().is_some() => (
+                Mark::Failed,
+                format!("the client sent {sent}, and refused the server's identity"),
+            ),
             true => (
                 Mark::Failed,
                 format!("the client sent {sent}, but the server {accepted}"),

@@ -12,23 +12,14 @@ use crate::Lab;
 
 pub(super) fn mismatch(crossing: &Crossing, atlases: &[Atlas], lab: &Lab) -> Diagnosis {
     let (client, server) = (&crossing.ends.client, crossing.ends.server.as_ref());
-    let mode = server.map(|it| it.mode);
-    let refusal = match (mode, client.sent) {
-        (Some(MtlsMode::Strict), _) | (Some(MtlsMode::Disable), Sent::MeshMtls) => {
-            let mode = mode.unwrap_or_default();
-            format!("{} ({mode})", accepted(server))
-        }
-        (Some(_), _) => "expects none on this port".to_owned(),
-        (None, _) => "has no sidecar to end it".to_owned(),
+    let cause = match crossing.refused_identity() {
+        Some(identity) => format!(
+            "The TLS handshake failed: {} is {identity}, which {} does not expect. List it in \
+             `subjectAltNames`, or remove that field.",
+            crossing.server, crossing.client.name
+        ),
+        None => disagreement(crossing),
     };
-    let cause = format!(
-        "{} sent {}, because {}. But {} {refusal}. {}",
-        crossing.client.name,
-        crossing.sent(),
-        crossing.why_sent(),
-        crossing.server,
-        repair(crossing),
-    );
     let blamed = match client.cause {
         SendCause::ClientHasNoSidecar(_) => None,
         _ => client.cause.span(),
@@ -46,6 +37,27 @@ pub(super) fn mismatch(crossing: &Crossing, atlases: &[Atlas], lab: &Lab) -> Dia
         link: Link { node: None, lines },
         command,
     }
+}
+
+fn disagreement(crossing: &Crossing) -> String {
+    let (client, server) = (&crossing.ends.client, crossing.ends.server.as_ref());
+    let mode = server.map(|it| it.mode);
+    let refusal = match (mode, client.sent) {
+        (Some(MtlsMode::Strict), _) | (Some(MtlsMode::Disable), Sent::MeshMtls) => {
+            let mode = mode.unwrap_or_default();
+            format!("{} ({mode})", accepted(server))
+        }
+        (Some(_), _) => "expects none on this port".to_owned(),
+        (None, _) => "has no sidecar to end it".to_owned(),
+    };
+    format!(
+        "{} sent {}, because {}. But {} {refusal}. {}",
+        crossing.client.name,
+        crossing.sent(),
+        crossing.why_sent(),
+        crossing.server,
+        repair(crossing),
+    )
 }
 
 fn repair(crossing: &Crossing) -> &'static str {

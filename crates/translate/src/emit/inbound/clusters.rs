@@ -44,7 +44,13 @@ fn listed(port: &InboundPort, pools: &Pools) -> Node {
     let metadata = (!port.services.is_empty()).then(|| istio_metadata(metadata));
     let base = match &port.app {
         Some(app) => to_fixed(name, app),
-        None => to_dialled(name.clone(), &name).set("cleanup_interval", NEVER),
+        None => to_dialled(name.clone(), &name)
+            .set("cleanup_interval", NEVER)
+            .set_some(
+                "original_dst_lb_config",
+                port.port_override()
+                    .map(|it| only("upstream_port_override", it)),
+            ),
     };
     (pools.limit(base, port.pool, port.retry_budget))
         .set_some(
