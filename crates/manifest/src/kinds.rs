@@ -4,7 +4,7 @@ use source::Node;
 
 use crate::schema::decode::{Decode, field};
 use crate::schema::{Status, Type};
-use crate::{DestinationRule, Kind, Pod, PodSpec, Service, VirtualService, Workload};
+use crate::{DestinationRule, Kind, Pod, PodSpec, Service, VirtualService, Workload, gateway_api};
 
 const SECURITY: &str = "security.istio.io";
 
@@ -56,6 +56,13 @@ impl KindInfo {
         KindInfo {
             versions: &["v1", "v1beta1", "v1alpha3"],
             ..Self::new::<Spec>(name, "networking.istio.io", decode)
+        }
+    }
+
+    const fn gateway_api<Spec: Decode>(name: &'static str, decode: fn(&Node) -> Kind) -> Self {
+        KindInfo {
+            versions: &["v1", "v1beta1"],
+            ..Self::new::<Spec>(name, gateway_api::GROUP, decode)
         }
     }
 
@@ -130,6 +137,21 @@ pub static KINDS: &[KindInfo] = &[
         Kind::AuthorizationPolicy(spec(node))
     })
     .unmodelled(),
+    KindInfo::gateway_api::<gateway_api::Gateway>("Gateway", |node| {
+        Kind::KubernetesGateway(spec(node))
+    }),
+    KindInfo::gateway_api::<gateway_api::GatewayClass>("GatewayClass", |node| {
+        Kind::GatewayClass(spec(node))
+    }),
+    KindInfo::gateway_api::<gateway_api::HttpRoute>("HTTPRoute", |node| {
+        Kind::HttpRoute(spec(node))
+    }),
+    KindInfo::gateway_api::<gateway_api::ReferenceGrant>("ReferenceGrant", |node| {
+        Kind::ReferenceGrant(spec(node))
+    }),
+    KindInfo::new::<gateway_api::GrpcRoute>("GRPCRoute", gateway_api::GROUP, |node| {
+        Kind::GrpcRoute(spec(node))
+    }),
 ];
 
 fn whole<T: Decode>(resource: &Node) -> T {
@@ -154,15 +176,6 @@ pub static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
     ("install.istio.io", &["IstioOperator"]),
     (
         "gateway.networking.k8s.io",
-        &[
-            "Gateway",
-            "HTTPRoute",
-            "GRPCRoute",
-            "TCPRoute",
-            "TLSRoute",
-            "ReferenceGrant",
-            "BackendTLSPolicy",
-            "ListenerSet",
-        ],
+        &["TCPRoute", "TLSRoute", "BackendTLSPolicy", "ListenerSet"],
     ),
 ];

@@ -4,6 +4,7 @@
 
 #[macro_use]
 pub mod schema;
+pub mod gateway_api;
 mod istio;
 mod kinds;
 mod kubernetes;

@@ -112,7 +112,7 @@ impl<'a> Shelf<'a> {
             ..
         } = &mut self.contents;
         let key = [
-            resource.kind.name(),
+            resource.kind.distinct_name(),
             resource.meta.namespace.as_str(),
             resource.meta.name.as_str(),
         ];

@@ -119,7 +119,15 @@ fn list_items(node: &Node) -> Option<&[Node]> {
 /// Finds the resource's kind and the place where it is written. An inert kind gives `None`.
 fn identify(node: &Node) -> Result<Option<(&'static KindInfo, Span)>, Diagnostic> {
     let (kind, kind_span) = header(node, "kind", "VirtualService")?;
-    let named = KINDS.iter().find(|info| info.name == kind);
+    // Two API groups have a Gateway.
+    let written = node
+        .get("apiVersion")
+        .and_then(Node::as_str)
+        .unwrap_or_default();
+    let all_named = || KINDS.iter().filter(|info| info.name == kind);
+    let named = all_named()
+        .find(|info| written.starts_with(info.group))
+        .or(all_named().next());
     let example = named.map_or_else(
         || "networking.istio.io/v1".to_owned(),
         KindInfo::api_version,
@@ -229,7 +237,7 @@ fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Di
         };
         check(node, info.spec, &place, found);
     }
-    if info.is_istio() {
+    if info.is_istio() || info.group == crate::gateway_api::GROUP {
         let strays = node
             .entries()
             .iter()
@@ -254,7 +262,7 @@ fn stray_field(entry: &Entry, info: &KindInfo) -> Diagnostic {
 fn decode(node: &Node, kind: Kind, default_namespace: &str) -> Resource {
     let written: Metadata = field(&node.value, "metadata", node.span);
     let namespace = match written.namespace {
-        _ if matches!(kind, Kind::Namespace | Kind::Node) => "".into(),
+        _ if matches!(kind, Kind::Namespace | Kind::Node | Kind::GatewayClass(_)) => "".into(),
         Some(namespace) if !namespace.is_empty() => namespace.value,
         _ => default_namespace.into(),
     };
@@ -274,6 +282,7 @@ fn decode(node: &Node, kind: Kind, default_namespace: &str) -> Resource {
         labels,
         annotations,
         creation_time,
+        made_from: None,
         controller: (owners.into_iter())
             .find(|it| it.controller.as_ref().is_some_and(|is| is.value)),
     };

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 use source::Span;
 
-use crate::{DestinationRule, Labels, Pod, Service, Text, VirtualService, Workload};
+use crate::{DestinationRule, Labels, Pod, Service, Text, VirtualService, Workload, gateway_api};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Resource {
@@ -25,6 +25,8 @@ pub struct Meta {
     pub creation_time: Option<Text>,
     /// The resource that made this one.
     pub controller: Option<crate::OwnerReference>,
+    /// The kind and name of the Gateway API resource that istiod makes this one from.
+    pub made_from: Option<(&'static str, SmolStr)>,
 }
 
 /// A resource's `spec`; for a Pod, its `spec` and `status`.
@@ -51,11 +53,26 @@ pub enum Kind {
     Sidecar(Box<crate::Sidecar>),
     VirtualService(VirtualService),
     Gateway(crate::Gateway),
+    KubernetesGateway(Box<gateway_api::Gateway>),
+    GatewayClass(gateway_api::GatewayClass),
+    HttpRoute(gateway_api::HttpRoute),
+    GrpcRoute(gateway_api::GrpcRoute),
+    ReferenceGrant(gateway_api::ReferenceGrant),
     PeerAuthentication(crate::PeerAuthentication),
     AuthorizationPolicy(crate::AuthorizationPolicy),
 }
 
 impl Kind {
+    pub const KUBERNETES_GATEWAY: &str = "Kubernetes Gateway";
+
+    /// Like `name`, but it tells the Gateway API's Gateway from Istio's.
+    pub fn distinct_name(&self) -> &'static str {
+        match self {
+            Kind::KubernetesGateway(_) => Kind::KUBERNETES_GATEWAY,
+            other => other.name(),
+        }
+    }
+
     /// Its `spec`, if it makes pods from a template.
     pub fn workload(&self) -> Option<&Workload> {
         match self {
@@ -91,7 +108,11 @@ impl Kind {
             Kind::DestinationRule(_) => "DestinationRule",
             Kind::Sidecar(_) => "Sidecar",
             Kind::VirtualService(_) => "VirtualService",
-            Kind::Gateway(_) => "Gateway",
+            Kind::Gateway(_) | Kind::KubernetesGateway(_) => "Gateway",
+            Kind::GatewayClass(_) => "GatewayClass",
+            Kind::HttpRoute(_) => "HTTPRoute",
+            Kind::GrpcRoute(_) => "GRPCRoute",
+            Kind::ReferenceGrant(_) => "ReferenceGrant",
             Kind::PeerAuthentication(_) => "PeerAuthentication",
             Kind::AuthorizationPolicy(_) => "AuthorizationPolicy",
         }

@@ -64,7 +64,11 @@ fn line(row: &Row) -> String {
 fn table() -> String {
     let (mut rows, mut whole_kinds) = (Vec::new(), String::new());
     for kind in KINDS {
-        let (name, root) = (kind.name, if kind.flat { "" } else { "spec" });
+        let name = match (kind.name, kind.group) {
+            ("Gateway", crate::gateway_api::GROUP) => crate::Kind::KUBERNETES_GATEWAY,
+            (name, _) => name,
+        };
+        let root = if kind.flat { "" } else { "spec" };
         match (kind.status, kind.spec) {
             (Status::Modelled, Type::Message(_)) => collect(name, root, kind.spec, &mut rows),
             (Status::Modelled, _) => {

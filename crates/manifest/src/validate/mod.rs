@@ -4,6 +4,7 @@ mod access_values;
 mod authorization;
 mod destination_rule;
 mod gateway;
+mod gateway_api;
 mod gateway_tls;
 mod headers;
 mod http_action;
@@ -42,7 +43,7 @@ pub(crate) fn validate(resource: &Resource, found: &mut Vec<Diagnostic>) {
         Kind::Service(spec) => service::check(spec, report),
         Kind::ServiceEntry(spec) => service_entry::check(spec, &resource.meta, report),
         Kind::WorkloadEntry(spec) => workload_entry::check(spec, &resource.meta, report),
-        _ => {}
+        _ => gateway_api::check(resource, report),
     }
 }
 
