@@ -24,6 +24,8 @@ pub struct ResourceId {
     pub name: SmolStr,
     /// Where its name is written.
     pub span: Span,
+    /// For the Gateway API: the name of the Gateway or VirtualService that istiod makes from it.
+    pub lowered_as: Option<SmolStr>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,6 +78,18 @@ pub enum Outcome {
 /// Displays as a clause that can follow "left out: ".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reason {
+    /// An HTTPRoute or GRPCRoute has no parent here that accepts it.
+    NotAttached {
+        parent: Span,
+    },
+    /// istiod cannot translate one of a route's filters or backends.
+    UnusableRoute {
+        cause: Span,
+    },
+    /// A route's parent is a Service of another namespace.
+    ForOtherCallers {
+        parent: Span,
+    },
     /// An earlier rule takes every request, and istiod stops there.
     AfterCatchAll {
         rule: Span,
@@ -247,6 +261,9 @@ impl Reason {
         match self {
             Reason::AfterCatchAll { rule: span, .. }
             | Reason::OtherSource { condition: span }
+            | Reason::NotAttached { parent: span }
+            | Reason::UnusableRoute { cause: span }
+            | Reason::ForOtherCallers { parent: span }
             | Reason::OtherPort { condition: span }
             | Reason::OnlyGateways { gateways: span }
             | Reason::NotExported { export_to: span }
@@ -299,6 +316,9 @@ impl fmt::Display for Reason {
                 return write!(out, "{label} comes first and matches every request");
             }
             Reason::LostTo(winner) => return write!(out, "{winner} takes precedence for the host"),
+            Reason::NotAttached { .. } => "its `parentRefs` give it no rule on this proxy",
+            Reason::UnusableRoute { .. } => "istiod cannot translate one of its filters or backends, and drops all its rules",
+            Reason::ForOtherCallers { .. } => "a route on another namespace's Service is only for callers in the route's own",
             Reason::OtherSource { .. } => "its match is for another sender",
             Reason::NoTlsPort { .. } => "the host has no port that is declared as TLS or HTTPS",
             Reason::NoTcpPort { .. } => "the host has only HTTP and TLS ports",
@@ -367,6 +387,11 @@ impl fmt::Display for ResourceId {
 }
 
 impl ResourceId {
+    /// The name that istiod puts into xDS.
+    pub(crate) fn istio_name(&self) -> &SmolStr {
+        self.lowered_as.as_ref().unwrap_or(&self.name)
+    }
+
     pub(crate) fn fate(&self, outcome: Outcome) -> Fate {
         self.fate_of(Part::Whole, self.span, outcome)
     }

@@ -7,6 +7,7 @@ mod cluster_name;
 mod emit;
 mod ends;
 mod fate;
+mod gateway_api;
 mod host;
 mod mesh;
 mod plan;
@@ -20,6 +21,7 @@ pub use cluster_name::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
 pub use emit::secrets::{NOT_GENERATED, SecretUse, secret_uses};
 pub use ends::{Callee, Ends, SendCause, Sending, Sent};
 pub use fate::{Fate, Outcome, Part, Place, Reason, ResourceId};
+pub use gateway_api::{Condition, ParentStatus, RouteStatus};
 pub use mesh::peers::{Acceptance, MtlsMode, PeerLevel, PeerRuling};
 pub use mesh::secrets::{Lack, SecretName, Supply};
 pub use mesh::{

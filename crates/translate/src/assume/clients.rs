@@ -20,7 +20,7 @@ pub(super) struct Client<'a> {
 /// The first VirtualService's namespace; without one, the first DestinationRule's or Service's.
 pub fn client_namespace(resources: &[Rc<Resource>]) -> &str {
     let ranked = resources.iter().filter_map(|resource| match resource.kind {
-        Kind::VirtualService(_) => Some((0, resource)),
+        Kind::VirtualService(_) | Kind::HttpRoute(_) | Kind::GrpcRoute(_) => Some((0, resource)),
         Kind::DestinationRule(_) => Some((1, resource)),
         Kind::Service(_) => Some((2, resource)),
         _ => None,

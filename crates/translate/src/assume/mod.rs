@@ -3,6 +3,7 @@
 //! Saved links hold the names that are made up here, so they must never change.
 
 mod clients;
+mod gateway_api;
 mod gateways;
 mod ports;
 mod services;
@@ -61,6 +62,7 @@ pub fn assume(resources: &[Rc<Resource>], usage: &Usage, settings: &Settings) ->
         documents.push(yaml::gateway_pod(pod));
         documents.extend((!pod.ports.is_empty()).then(|| yaml::gateway_service(pod)));
     }
+    documents.extend(gateway_api::documents(resources, settings));
     documents.join("---\n")
 }
 

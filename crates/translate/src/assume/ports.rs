@@ -93,7 +93,13 @@ impl Hosts<'_> {
         match &resource.kind {
             Kind::VirtualService(rules) => self.read_rules(rules, namespace),
             Kind::DestinationRule(rule) => drop(self.named(&rule.host, namespace)),
-            _ => {}
+            _ => {
+                for (host, number) in super::gateway_api::named_services(resource, self.settings) {
+                    if let Some((_, host)) = self.named(&host, namespace) {
+                        host.written.extend(number.and_then(port));
+                    }
+                }
+            }
         }
     }
 

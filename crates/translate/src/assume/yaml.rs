@@ -176,7 +176,7 @@ spec:
     )
 }
 
-fn flow(labels: &LabelList) -> String {
+pub(super) fn flow(labels: &LabelList) -> String {
     let pairs = labels.iter();
     let pairs: Vec<_> = pairs
         .map(|(key, value)| format!("{}: {}", scalar(key), scalar(value)))
@@ -185,7 +185,7 @@ fn flow(labels: &LabelList) -> String {
 }
 
 /// Any text, written so that YAML 1.1 reads it back as that string.
-fn scalar(text: &str) -> String {
+pub(super) fn scalar(text: &str) -> String {
     const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
     let is_tame = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
     let is_plain = text.starts_with(|first: char| first.is_ascii_alphabetic())

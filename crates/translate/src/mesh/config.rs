@@ -22,12 +22,15 @@ impl<'a, Spec> Config<'a, Spec> {
     }
 }
 
-fn identify(resource: &Resource) -> ResourceId {
+pub(crate) fn identify(Resource { meta, kind, .. }: &Resource) -> ResourceId {
+    let own_name = || meta.name.value.clone();
+    let (kind, name) = (meta.made_from.clone()).unwrap_or_else(|| (kind.name(), own_name()));
     ResourceId {
-        kind: resource.kind.name(),
-        namespace: resource.meta.namespace.clone(),
-        name: resource.meta.name.value.clone(),
-        span: resource.meta.name.span,
+        kind,
+        namespace: meta.namespace.clone(),
+        name,
+        span: meta.name.span,
+        lowered_as: meta.made_from.is_some().then(own_name),
     }
 }
 
@@ -36,7 +39,11 @@ pub(super) fn in_force(applied: &[Rc<Resource>], found: &mut Vec<Diagnostic>) ->
     let mut latest = BTreeMap::new();
     for resource in applied {
         let meta = &resource.meta;
-        let key = (&meta.name.value, &meta.namespace, resource.kind.name());
+        let key = (
+            &meta.name.value,
+            &meta.namespace,
+            resource.kind.distinct_name(),
+        );
         if let Some(replaced) = latest.insert(key, resource) {
             let id = identify(replaced);
             let message = format!("{id} is written again further on, and that one replaces this");
@@ -55,7 +62,7 @@ pub(super) fn in_force(applied: &[Rc<Resource>], found: &mut Vec<Diagnostic>) ->
 }
 
 /// One that has no creation time is yet to be created, so it is the youngest.
-pub(super) fn age(resource: &Resource) -> (bool, Option<&str>) {
+pub(crate) fn age(resource: &Resource) -> (bool, Option<&str>) {
     let time = resource.meta.creation_time.as_ref();
     (time.is_none(), time.map(|time| time.as_str()))
 }

@@ -9,7 +9,7 @@ use crate::Reason;
 use crate::scope::routing::{full_gateway, only_gateways};
 
 /// Ties a Gateway to the pods of these Services, in place of a selector.
-const SERVICES: &str = "internal.istio.io/gateway-service";
+pub(crate) const GATEWAY_SERVICES: &str = "internal.istio.io/gateway-service";
 /// Where those Services are, if not beside the Gateway.
 const SERVICES_NAMESPACE: &str = "internal.istio.io/parent-namespace";
 
@@ -107,7 +107,7 @@ impl GatewayConfig<'_> {
     }
 
     fn services(&self) -> Option<&Text> {
-        self.resource.meta.annotations.get(SERVICES)
+        self.resource.meta.annotations.get(GATEWAY_SERVICES)
     }
 
     fn is_behind(&self, Target { service, .. }: &Target) -> bool {

@@ -31,12 +31,13 @@ use manifest::{DestinationRule, Kind, Labels, Resource, VirtualService};
 use smol_str::SmolStr;
 use source::Diagnostic;
 
-pub(crate) use self::config::{Config, exports, span_of};
+pub(crate) use self::config::{Config, age, exports, identify, span_of};
 pub(crate) use self::destination_rules::{DestinationRules, MergedRule, Rule};
 pub(crate) use self::destinations::{
     Traffic, destinations, http_destinations, stream_destinations,
 };
 pub use self::endpoint::{Endpoint, EndpointHost};
+pub(crate) use self::gateways::GATEWAY_SERVICES;
 pub use self::locality::Locality;
 pub(crate) use self::pod::{CANONICAL_NAME, CANONICAL_REVISION};
 pub use self::pod::{Pod, Role};
@@ -45,6 +46,7 @@ pub(crate) use self::protocol::Dialect;
 pub use self::protocol::{Protocol, ProtocolSource};
 pub use self::service::{Port, Resolution, Service, Subnet, TrafficDistribution};
 pub(crate) use self::targets::Target;
+use crate::gateway_api::{self, GatewayApi, RouteStatus};
 use crate::{Settings, check};
 
 #[derive(Debug)]
@@ -62,6 +64,7 @@ pub struct Mesh {
     rule_places: destination_rules::Places,
     secrets: secrets::Secrets,
     pub(crate) peers: peers::PeerPolicies,
+    pub(crate) gateway_api: GatewayApi,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -69,10 +72,13 @@ impl Mesh {
     pub fn new(resources: &[Rc<Resource>]) -> Mesh {
         let settings = Settings::of(resources);
         let mut diagnostics = Vec::new();
-        let resources = config::in_force(resources, &mut diagnostics);
+        let mut resources = config::in_force(resources, &mut diagnostics);
         let pods = workloads::pods(&resources, &mut diagnostics);
         let services = registry::services(&resources, &pods, &settings);
+        let gateway_api =
+            gateway_api::lower(&mut resources, &services, &settings, &mut diagnostics);
         let mut mesh = Mesh {
+            gateway_api,
             services_by_ip: (services.iter())
                 .filter_map(|service| Some((service.cluster_ip?, service.clone())))
                 .collect(),
@@ -101,6 +107,11 @@ impl Mesh {
     /// What is wrong between resources, each of which a cluster accepts.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// Of every HTTPRoute and GRPCRoute, oldest first.
+    pub fn route_statuses(&self) -> &[RouteStatus] {
+        &self.gateway_api.statuses
     }
 
     /// In the order of their hosts. Several may have one host.
@@ -159,6 +170,12 @@ impl Mesh {
     }
 
     pub(crate) fn virtual_services(&self) -> impl Iterator<Item = Config<'_, VirtualService>> {
+        self.all_virtual_services()
+            .filter(|one| one.id.lowered_as.is_none())
+    }
+
+    /// With those that istiod makes from HTTPRoutes and GRPCRoutes.
+    pub(crate) fn all_virtual_services(&self) -> impl Iterator<Item = Config<'_, VirtualService>> {
         self.resources.iter().filter_map(|one| match &one.kind {
             Kind::VirtualService(spec) => Some(Config::new(one, spec)),
             _ => None,

@@ -105,6 +105,7 @@ impl<'a> Served<'a> {
 }
 
 /// A VirtualService that is `present` on a port brings along its hosts that are not `served` there.
+/// A Gateway API route never does.
 fn without_service<'a>(
     scope: &'a Scope,
     egress: &Egress,
@@ -115,7 +116,11 @@ fn without_service<'a>(
     let mut claims = BTreeMap::<_, Vec<_>>::new();
     for &rank in present {
         let routing = &scope.routings[rank];
-        for host in routing.hosts.iter().filter(|host| !served.has(host)) {
+        for host in routing
+            .hosts
+            .iter()
+            .filter(|host| !served.has(host) && routing.id.lowered_as.is_none())
+        {
             let rivals = claims.entry(&host.value).or_default();
             rivals.push(Claim {
                 rank,

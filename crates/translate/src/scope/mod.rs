@@ -143,6 +143,7 @@ fn routings<'a>(
     fates: &mut Vec<Fate>,
 ) -> Vec<Routing<'a>> {
     let mut routings = routing::for_namespace(mesh, &proxy.namespace);
+    crate::gateway_api::keep_attached(mesh, proxy, &mut routings, fates);
     let mut roots = HashMap::new();
     for routing in &mut routings {
         let outside = || egress::bar(egress, &|one| one.imports_routing(routing));

@@ -1,6 +1,7 @@
 //! A pod in a few lines, as `istioctl x describe pod` gives them. Like istioctl, it reads which
 //! rules apply from a proxy's configuration. Not a stable interface.
 
+mod conditions;
 mod routes;
 mod subsets;
 mod tls;
@@ -37,6 +38,7 @@ impl Lab {
         };
         sheet.membership();
         sheet.services();
+        sheet.conditions();
         Ok(sheet.facts)
     }
 }
@@ -56,7 +58,13 @@ impl<'a> Sheet<'a> {
     /// The resource of this kind that a node's metadata credits.
     fn credited(&self, kind: &str, node: &Node) -> Option<&'a Resource> {
         let (namespace, name) = crate::config::credit(node)?;
-        self.resource(kind, namespace, name)
+        // Several HTTPRoutes are merged under one made-up name, so only the origin tells.
+        self.resource(kind, namespace, name).or_else(|| {
+            let (origin, all) = (node.origin.span()?, &self.lab.input.contents.resources);
+            all.iter()
+                .map(|it| &**it)
+                .find(|it| it.span.contains(origin))
+        })
     }
 
     fn resource(&self, kind: &str, namespace: &str, name: &str) -> Option<&'a Resource> {

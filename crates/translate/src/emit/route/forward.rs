@@ -32,7 +32,13 @@ pub(super) fn action(site: &Site, rule: &HttpRoute, authority: Option<&Text>) ->
         true => site.parts.retries.sticky(rule.retries.as_ref()),
         false => site.parts.retries.policy(rule.retries.as_ref()),
     };
+    let not_found = site.owner.lowered_as.as_ref().map(|_| {
+        Node::from("INTERNAL_SERVER_ERROR").because(Origin::Default(
+            "the Gateway API's 500 for a broken backend",
+        ))
+    });
     with_timeout(target, rule.timeout.as_ref())
+        .set_some("cluster_not_found_response_code", not_found)
         .set_all(
             "hash_policy",
             hashes.into_iter().filter_map(hashing::policy),

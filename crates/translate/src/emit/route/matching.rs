@@ -8,7 +8,8 @@ use xds::{Message, Node};
 
 use crate::emit::proto::only;
 
-pub(super) fn route_match(condition: Option<&HttpMatch>) -> Node {
+/// With `by_segment`, a prefix must end where a segment does, as in the Gateway API.
+pub(super) fn route_match(condition: Option<&HttpMatch>, by_segment: bool) -> Node {
     let Some(condition) = condition else {
         return any_path().into();
     };
@@ -18,7 +19,7 @@ pub(super) fn route_match(condition: Option<&HttpMatch>) -> Node {
     };
     let parameters = (condition.query_params.iter())
         .map(|pair| named_match(&pair.key, &pair.value).because(pair.span));
-    (condition.uri.as_ref().and_then(path))
+    (condition.uri.as_ref().and_then(|uri| path(uri, by_segment)))
         .unwrap_or_else(any_path)
         .set("case_sensitive", case_sensitive)
         .set_all("headers", headers(condition))
@@ -27,9 +28,10 @@ pub(super) fn route_match(condition: Option<&HttpMatch>) -> Node {
 }
 
 /// The paths that a condition takes, as a trace shows them.
-pub(super) fn path_pattern(condition: Option<&HttpMatch>) -> SmolStr {
+pub(super) fn path_pattern(condition: Option<&HttpMatch>, by_segment: bool) -> SmolStr {
     let uri = condition.and_then(|condition| condition.uri.as_ref());
     match uri.and_then(Test::of) {
+        Some(Test::Prefix(_)) if by_segment => "/*".into(),
         Some(Test::Prefix(prefix)) => format_smolstr!("{}*", prefix.value),
         Some(Test::Exact(text) | Test::Regex(text)) => text.value.clone(),
         None => "/*".into(),
@@ -63,10 +65,14 @@ fn any_path() -> Message {
     only("prefix", "/")
 }
 
-fn path(uri: &StringMatch) -> Option<Message> {
+fn path(uri: &StringMatch, by_segment: bool) -> Option<Message> {
     let value = |text: &Text| Node::from(text).because(uri.span);
     Some(match Test::of(uri)? {
         Test::Exact(text) => only("path", value(text)),
+        Test::Prefix(text) if by_segment && text.value != "/" => {
+            let segments = Node::from(SmolStr::new(text.trim_end_matches('/')));
+            only("path_separated_prefix", segments.because(uri.span))
+        }
         Test::Prefix(text) => only("prefix", value(text)),
         Test::Regex(text) => safe_regex(text, uri.span),
     })

@@ -68,7 +68,7 @@ impl<'a> RouteParts<'a> {
             .set_all("hash_policy", hash.and_then(hashing::policy))
             .set_some("retry_policy", self.retries.policy(None));
         only("name", "default")
-            .set("match", matching::route_match(None))
+            .set("match", matching::route_match(None, false))
             .set("route", action)
             .set("decorator", decorator(&cluster.host, cluster.port, "/*"))
             .because(Origin::Default("Istio's default route to a Service"))
@@ -110,7 +110,7 @@ impl<'a> RouteParts<'a> {
 
 pub(super) fn block_all() -> Node {
     only("name", BLOCK_ALL)
-        .set("match", matching::route_match(None))
+        .set("match", matching::route_match(None, false))
         .set("direct_response", only("status", 502))
         .into()
 }
@@ -118,7 +118,7 @@ pub(super) fn block_all() -> Node {
 pub(super) fn allow_any(cluster: Node) -> Node {
     let action = forward::with_timeout(only("cluster", cluster), None);
     only("name", ALLOW_ANY)
-        .set("match", matching::route_match(None))
+        .set("match", matching::route_match(None, false))
         .set("route", action)
         .into()
 }
@@ -142,14 +142,16 @@ impl Site<'_> {
             (_, Some(response)) => ("direct_response", reply::direct_response(response)),
             _ => ("route", forward::action(self, rule, headers.authority)),
         };
-        let path = matching::path_pattern(condition);
-        let operation = match sole.map(|sole| self.cluster(&sole.destination)) {
+        let by_segment = self.owner.lowered_as.is_some();
+        let path = matching::path_pattern(condition, by_segment);
+        let named = sole.filter(|sole| !sole.destination.host.is_empty());
+        let operation = match named.map(|sole| self.cluster(&sole.destination)) {
             Some(cluster) => decorator(&cluster.host, cluster.port, &path),
-            None => decorator(&self.owner.name, self.port, &path),
+            None => decorator(self.owner.istio_name(), self.port, &path),
         };
         let message = Message::new()
             .set_some("name", name(route))
-            .set("match", matching::route_match(condition))
+            .set("match", matching::route_match(condition, by_segment))
             .set_some(
                 kind,
                 Some(action).filter(|_| rule.redirect.as_ref().is_none_or(reply::is_supported)),
@@ -195,6 +197,10 @@ impl Site<'_> {
     }
 
     fn cluster_node(&self, destination: &Destination) -> Node {
+        // A Gateway API backend that is not granted, or of an unknown kind, has no host.
+        if destination.host.is_empty() {
+            return Node::from("UnknownService").because(destination.span);
+        }
         Node::from(&self.cluster(destination)).because(destination.span)
     }
 }

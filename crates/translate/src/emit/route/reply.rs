@@ -3,19 +3,27 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use manifest::{DerivePort, HttpBody, HttpDirectResponse, HttpRedirect};
+use smol_str::SmolStr;
 use source::Spanned;
 use xds::{Message, Node};
 
 use crate::emit::proto::{filled, only};
+use crate::gateway_api::REPLACES_PREFIX;
 
 pub(super) fn redirect(written: &HttpRedirect, listener_port: u16, has_tls: bool) -> Node {
-    let path = written.uri.as_ref().map_or("".into(), Node::from);
+    let uri = written.uri.as_ref();
+    let prefix = uri.and_then(|uri| {
+        let prefix = SmolStr::new(uri.strip_prefix(REPLACES_PREFIX)?);
+        Some(("prefix_rewrite", Node::from(prefix).because(uri.span)))
+    });
+    let (change, path) =
+        prefix.unwrap_or_else(|| ("path_redirect", uri.map_or("".into(), Node::from)));
     let code = written.redirect_code.as_ref().and_then(response_code);
     Message::new()
         .set_some("scheme_redirect", filled(&written.scheme))
         .set_some("host_redirect", filled(&written.authority))
         .set_some("port_redirect", port(written, listener_port, has_tls))
-        .set("path_redirect", path)
+        .set(change, path)
         .set_some("response_code", code)
         .because(written.span)
 }

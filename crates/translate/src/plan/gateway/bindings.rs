@@ -37,7 +37,7 @@ impl<'a> Bindings<'a> {
             (bindings.by_gateway).insert(server.gateway_name.clone(), Vec::new());
         }
         let ids = mesh.gateways().map(|gateway| gateway.config.id);
-        let known = ids.map(|id| format_smolstr!("{}/{}", id.namespace, id.name));
+        let known = ids.map(|id| format_smolstr!("{}/{}", id.namespace, id.istio_name()));
         let known = known.collect();
         for routing in &scope.routings {
             let outcome = match bindings.bind(routing, &known) {
@@ -48,7 +48,7 @@ impl<'a> Bindings<'a> {
                     continue;
                 }
             };
-            let mut told = HashSet::new();
+            let mut told = HashSet::from([routing.id.span]);
             let delegates = routing.http.iter().filter_map(|it| it.delegate.as_ref());
             let delegates = delegates.filter(|delegate| told.insert(delegate.span));
             fates.extend(delegates.map(|delegate| delegate.fate(outcome.clone())));

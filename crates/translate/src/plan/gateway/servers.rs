@@ -90,7 +90,7 @@ impl<'a> Server<'a> {
         };
         Server {
             gateway: gateway.clone(),
-            gateway_name: format_smolstr!("{}/{}", gateway.namespace, gateway.name),
+            gateway_name: format_smolstr!("{}/{}", gateway.namespace, gateway.istio_name()),
             hosts: server_hosts::read(&spec.hosts, &gateway.namespace),
             spec,
             index,
@@ -131,7 +131,7 @@ impl<'a> Server<'a> {
                 "https.{}.{}.{}.{}{dot}{bind}",
                 port.number.value,
                 port.name.value,
-                self.gateway.name,
+                self.gateway.istio_name(),
                 self.gateway.namespace
             )),
             Duty::Tcp | Duty::Passthrough => None,

@@ -47,7 +47,7 @@ struct Draft<'a, 'b> {
     hosts: Vec<GatewayHost<'a>>,
     by_domain: HashMap<SmolStr, usize>,
     /// By Gateway and VirtualService. The first server to ask settles the port for all.
-    shares: HashMap<(SmolStr, Span), Rc<Share<'a>>>,
+    shares: HashMap<[SmolStr; 3], Rc<Share<'a>>>,
     /// Those that are bound and admitted, but have no route here.
     idle: Vec<(&'a manifest::Text, Rc<Share<'a>>)>,
 }
@@ -92,7 +92,12 @@ impl<'a, 'b> Draft<'a, 'b> {
     }
 
     fn share(&mut self, scope: &Scope, server: &Server, routing: &'a Routing) -> Rc<Share<'a>> {
-        let key = (server.gateway_name.clone(), routing.id.span);
+        let key = [
+            &server.gateway_name,
+            &routing.id.namespace,
+            routing.id.istio_name(),
+        ]
+        .map(SmolStr::clone);
         if let Some(share) = self.shares.get(&key) {
             return share.clone();
         }

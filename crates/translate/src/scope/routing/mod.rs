@@ -33,7 +33,7 @@ pub(crate) struct Rule<'a> {
     pub spec: Cow<'a, HttpRoute>,
     /// Its place among its own VirtualService's rules.
     pub index: usize,
-    /// The delegate that it is written in.
+    /// The delegate, HTTPRoute or GRPCRoute that it is written in.
     pub delegate: Option<ResourceId>,
     /// Why it makes no route for any proxy.
     pub dropped: Option<Reason>,
@@ -44,7 +44,7 @@ pub(crate) fn for_namespace<'a>(mesh: &'a Mesh, namespace: &str) -> Vec<Routing<
     let (settings, delegates) = (mesh.settings(), Delegates::new(mesh));
     let default = &settings.virtual_service_export_to;
     let mut routings = Vec::new();
-    for Config { id, spec } in mesh.virtual_services() {
+    for Config { id, spec } in mesh.all_virtual_services() {
         if spec.hosts.is_empty() {
             continue;
         }
@@ -52,14 +52,17 @@ pub(crate) fn for_namespace<'a>(mesh: &'a Mesh, namespace: &str) -> Vec<Routing<
             value: (settings.full_host(host, &id.namespace)).to_ascii_lowercase_smolstr(),
             span: host.span,
         };
+        let mut http = delegates.expand(spec, &id.namespace);
+        mesh.gateway_api.credit(&id, &mut http);
         routings.push(Routing {
             hosts: spec.hosts.iter().map(in_full).collect(),
-            http: delegates.expand(spec, &id.namespace),
+            http,
             barred: not_exported(
                 export_list(&spec.export_to, default),
                 &id.namespace,
                 namespace,
-            ),
+            )
+            .or_else(|| mesh.gateway_api.bars(&id, namespace)),
             id,
             spec,
         });
@@ -67,7 +70,10 @@ pub(crate) fn for_namespace<'a>(mesh: &'a Mesh, namespace: &str) -> Vec<Routing<
     // The narrower the audience, the higher the precedence; age only breaks ties.
     routings.order_by_key(|routing| {
         let public = is_public(export_list(&routing.spec.export_to, default));
-        (public, !public && routing.id.namespace != namespace)
+        let is_near = routing.id.namespace == namespace;
+        // A Gateway API route in the caller's namespace beats even an older VirtualService.
+        let is_own_route = is_near && routing.id.lowered_as.is_some();
+        (public, !public && !is_near, !is_own_route)
     });
     routings
 }
