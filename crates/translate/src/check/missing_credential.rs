@@ -43,7 +43,8 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
             let counts = matches!(resource.kind, Kind::Gateway(_))
                 || supplies.iter().all(Supply::is_missing);
             if counts && reported.replace(written.span) != Some(written.span) {
-                let message = format!("{lack}, so every TLS handshake that uses it fails");
+                let message =
+                    format!("every TLS handshake with this credential fails, because {lack}");
                 found.push(Diagnostic::new(
                     Level::Error,
                     "IST0101",
