@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use xdslab::{Lab, Scenario};
 
 /// In teaching order, with the choices that each lesson's prose explains as true.
-const LESSONS: [(&str, &[&str]); 9] = [
+const LESSONS: [(&str, &[&str]); 11] = [
     ("chain", &["None"]),
     ("names", &["ratings", "It lets the request", "A 404"]),
     ("first-match", &["To v2", "To v3"]),
@@ -16,6 +16,8 @@ const LESSONS: [(&str, &[&str]); 9] = [
     ("retries", &["Four", "A 504 after 2 seconds"]),
     ("and-or", &["The default", "The preview"]),
     ("broken-link", &["A 503"]),
+    ("gateway", &["A 404", "A 404"]),
+    ("gateways-without-mesh", &["To v1 and v2"]),
     (
         "strict-disable",
         &["A 200", "Neither: a 503, and the connection is closed"],

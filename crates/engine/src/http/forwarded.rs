@@ -58,6 +58,7 @@ pub(super) struct Forwarding {
     client_cert: ClientCert,
     names_subject: bool,
     names_uri: bool,
+    names_dns: bool,
     request_ids: RequestIds,
     via: Option<SmolStr>,
 }
@@ -78,6 +79,7 @@ impl Forwarding {
             },
             names_subject: manager.is_on("set_current_client_cert_details.subject"),
             names_uri: manager.is_on("set_current_client_cert_details.uri"),
+            names_dns: manager.is_on("set_current_client_cert_details.dns"),
             request_ids: RequestIds::compile(manager),
             via: manager.string("via"),
         }
@@ -179,10 +181,12 @@ impl Forwarding {
             (ClientCert::Sanitize, _) | (_, None) => return headers.remove(CLIENT_CERT),
             (_, Some(identities)) => identities,
         };
+        let is_host = !peer.is_empty() && !peer.contains("://");
         let parts = [
             (!own.is_empty()).then_some(["By=", own, ";"]),
             self.names_subject.then_some(["Subject=", "\"\"", ";"]),
-            self.names_uri.then_some(["URI=", peer, ";"]),
+            (self.names_uri && !is_host).then_some(["URI=", peer, ";"]),
+            (self.names_dns && is_host).then_some(["DNS=", peer, ";"]),
         ];
         let mut description = String::with_capacity(own.len() + peer.len() + 32);
         description.extend(parts.into_iter().flatten().flatten());

@@ -133,6 +133,13 @@ impl PodMaker<'_> {
     fn make(&mut self, resource: &Resource, blueprint: &Blueprint, ip: Option<IpAddr>) -> Pod {
         let (meta, spec) = (&resource.meta, blueprint.spec);
         let role = role(blueprint, self.namespaces.get(&*meta.namespace).copied());
+        let own = blueprint.annotations.get("proxy.istio.io/config");
+        if let Some(own) = own.filter(|own| own.contains("gatewayTopology")) {
+            let notice = Diagnostic::not_modelled(own.span, "a pod's own `gatewayTopology`");
+            if self.found.last() != Some(&notice) {
+                self.found.push(notice);
+            }
+        }
         let node = spec.node_name.as_deref().cloned().unwrap_or_default();
         let of_node = || Some(Locality::of_node(self.nodes.get(&*node)?));
         let locality = Locality::from_labels(blueprint.labels).or_else(of_node);
