@@ -18,7 +18,8 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
     let scenario = args.manifests.scenario()?;
     let (lab, sound) = report::load(&scenario);
-    for fact in lab.describe(Some(&namespace_first(&args.pod)))? {
+    let pod = namespace_first(&args.pod);
+    for fact in [lab.describe(Some(&pod))?, lab.patches(Some(&pod))].concat() {
         let place = fact
             .lines
             .map(|lines| match scenario.files.get(lines.file) {

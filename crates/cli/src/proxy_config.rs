@@ -36,6 +36,8 @@ enum Part {
     Endpoint,
     #[value(aliases = ["secrets", "s"])]
     Secret,
+    #[value(alias = "ec")]
+    Ecds,
     #[value(alias = "b")]
     Bootstrap,
     #[value(alias = "a")]
@@ -56,6 +58,7 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
         Part::Cluster => Section::Clusters,
         Part::Endpoint => Section::Endpoints,
         Part::Secret => Section::Secrets,
+        Part::Ecds => Section::Extensions,
         Part::Bootstrap => Section::Bootstrap,
         Part::All => Section::All,
     };

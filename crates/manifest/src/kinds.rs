@@ -126,6 +126,18 @@ pub static KINDS: &[KindInfo] = &[
         Kind::DestinationRule(spec(node))
     }),
     KindInfo::networking::<crate::Sidecar>("Sidecar", |node| Kind::Sidecar(spec(node))),
+    KindInfo {
+        versions: &["v1alpha3"],
+        ..KindInfo::networking::<crate::EnvoyFilter>("EnvoyFilter", |node| {
+            Kind::EnvoyFilter(spec(node))
+        })
+    },
+    KindInfo {
+        versions: &["v1alpha1"],
+        ..KindInfo::new::<crate::WasmPlugin>("WasmPlugin", "extensions.istio.io", |node| {
+            Kind::WasmPlugin(spec(node))
+        })
+    },
     KindInfo::networking::<VirtualService>("VirtualService", |node| {
         Kind::VirtualService(spec(node))
     }),
@@ -165,12 +177,9 @@ fn spec<T: Decode>(resource: &Node) -> T {
 /// Kinds that can change an outcome but are not read, by API group. All other kinds are inert.
 pub static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
     ("networking.k8s.io", &["Ingress", "NetworkPolicy"]),
-    (
-        "networking.istio.io",
-        &["WorkloadGroup", "EnvoyFilter", "ProxyConfig"],
-    ),
+    ("networking.istio.io", &["WorkloadGroup", "ProxyConfig"]),
     ("security.istio.io", &["RequestAuthentication"]),
-    ("extensions.istio.io", &["WasmPlugin", "TrafficExtension"]),
+    ("extensions.istio.io", &["TrafficExtension"]),
     ("telemetry.istio.io", &["Telemetry"]),
     ("multicluster.x-k8s.io", &["ServiceExport", "ServiceImport"]),
     ("install.istio.io", &["IstioOperator"]),

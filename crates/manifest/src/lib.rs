@@ -1,4 +1,5 @@
-//! Typed Kubernetes and Istio resources, and the validation that a cluster applies. Knows nothing of xDS.
+//! Typed Kubernetes and Istio resources, and the validation that a cluster applies. Of xDS it
+//! knows only how to read an EnvoyFilter's values.
 //!
 //! Every struct and leaf has a span: a list item's covers the item, a field's its key and value.
 
@@ -21,6 +22,7 @@ pub use istio::{
     destination_rule::*, http_action::*, load_balancer::*, service_entry::*, tcp_route::*,
     traffic_policy::*, virtual_service::*,
 };
+pub use istio::{envoy_filter::*, wasm_plugin::*};
 pub use istio::{gateway::*, security::*};
 pub use kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
 pub use kubernetes::{endpoints::*, secret::*, service::*, workload::*};

@@ -56,6 +56,8 @@ pub enum Part {
     Subset(SmolStr),
     /// A `trafficPolicy`, or a setting in one.
     Policy,
+    /// One of an EnvoyFilter's `configPatches`, counted from 0.
+    Patch(usize),
 }
 
 /// Where a rule stands in the generated routes.
@@ -242,6 +244,17 @@ pub enum Reason {
         selector: Span,
     },
     SidecarOfOtherNamespace,
+    OtherPods {
+        selector: Span,
+    },
+    OtherTarget {
+        target: Span,
+    },
+    /// An EnvoyFilter's patch changed nothing.
+    PatchMissed {
+        why: SmolStr,
+        span: Span,
+    },
     /// A PeerAuthentication's `selector` does not pick this pod.
     PeerOfOtherPods {
         selector: Span,
@@ -293,6 +306,9 @@ impl Reason {
             | Reason::ServerTaken { first: span }
             | Reason::OutsideSidecar { hosts: span }
             | Reason::SidecarOfOtherPods { selector: span }
+            | Reason::OtherPods { selector: span }
+            | Reason::OtherTarget { target: span }
+            | Reason::PatchMissed { span, .. }
             | Reason::NoService { host: span }
             | Reason::NoHttpPort { host: span } => Some(*span),
             Reason::HiddenRule | Reason::NothingToLookUp | Reason::SecretNeedsSelector => None,
@@ -372,6 +388,9 @@ impl fmt::Display for Reason {
             Reason::OlderPeer(winner) => return write!(out, "{winner} is as narrow and comes first, and Istio never merges the two"),
             Reason::NarrowerPeer(winner) => return write!(out, "{winner} is narrower, and sets a mode of its own"),
             Reason::SidecarOfOtherNamespace => "it is for the pods of another namespace",
+            Reason::OtherPods { .. } => "its selector does not pick this pod",
+            Reason::OtherTarget { .. } => "this proxy is not among its targets",
+            Reason::PatchMissed { why, .. } => why,
             Reason::NoHosts => "it names no hosts, and no VirtualService delegates to it",
             Reason::OtherNamespace => {
                 "it is in neither the client's, the Service's nor the root namespace"

@@ -10,6 +10,7 @@ mod fate;
 mod gateway_api;
 mod host;
 mod mesh;
+mod patch;
 mod plan;
 mod plumbing;
 mod scope;
@@ -28,6 +29,7 @@ pub use mesh::{
     Endpoint, EndpointHost, Locality, Mesh, Pod, Port, Protocol, ProtocolSource, Resolution, Role,
     Service, Subnet, TrafficDistribution,
 };
+pub use patch::{Edit, Miss, PatchRecord, Patching, patches_pod};
 pub use plumbing::{INBOUND_LISTENER, INBOUND_PASSTHROUGH_CLUSTER, Plumbing};
 pub use settings::Settings;
 
@@ -43,11 +45,15 @@ pub struct Translation {
     pub snapshot: xds::Snapshot,
     pub fates: Vec<Fate>,
     pub plumbing: Plumbing,
+    pub patching: Patching,
 }
 
 /// Empty for a pod that has no proxy.
 pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
     let mut translation = without_secrets(mesh, proxy);
+    if proxy.role != Role::Plain {
+        translation = patch::apply(translation, mesh, proxy);
+    }
     emit::secrets::add(&mut translation.snapshot, mesh, proxy);
     translation
 }
@@ -70,6 +76,7 @@ fn without_secrets(mesh: &Mesh, proxy: &Pod) -> Translation {
         snapshot,
         fates,
         plumbing: plan.plumbing,
+        patching: Patching::default(),
     }
 }
 
@@ -88,10 +95,14 @@ fn translate_gateway(mesh: &Mesh, proxy: &Pod) -> Translation {
 /// Only what a sidecar needs to serve its own app: no listener or cluster for other services.
 pub fn translate_inbound(mesh: &Mesh, proxy: &Pod) -> Translation {
     let plan = plan::inbound(mesh, proxy);
-    let mut snapshot = emit::inbound::alone(&plan, proxy, mesh.settings());
-    emit::secrets::add(&mut snapshot, mesh, proxy);
-    Translation {
-        snapshot,
+    let unpatched = Translation {
+        snapshot: emit::inbound::alone(&plan, proxy, mesh.settings()),
         ..Translation::default()
+    };
+    let mut translation = patch::apply(unpatched, mesh, proxy);
+    if translation.patching.routes_outbound() {
+        return translate(mesh, proxy);
     }
+    emit::secrets::add(&mut translation.snapshot, mesh, proxy);
+    translation
 }

@@ -77,6 +77,20 @@ impl Node {
         self
     }
 
+    /// A copy with this field set, and the same origin.
+    #[must_use]
+    pub fn with(&self, field: &str, value: Node) -> Node {
+        Message::from(self).entry(field, value).because(self.origin)
+    }
+
+    /// A copy with this field unset, and the same origin.
+    #[must_use]
+    pub fn without(&self, field: &str) -> Node {
+        let mut message = Message::from(self);
+        message.fields.retain(|(name, _)| name != field);
+        message.because(self.origin)
+    }
+
     pub fn list<T: Into<Node>>(items: impl IntoIterator<Item = T>) -> Node {
         Value::List(items.into_iter().map(Into::into).collect()).into()
     }

@@ -43,6 +43,8 @@ pub struct Snapshot {
     pub clusters: Vec<Node>,
     pub endpoints: Vec<Node>,
     pub secrets: Vec<Node>,
+    /// The settings of filters that get them apart from their listeners (ECDS).
+    pub extensions: Vec<Node>,
 }
 
 impl Snapshot {

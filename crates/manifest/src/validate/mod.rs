@@ -3,6 +3,7 @@
 mod access_values;
 mod authorization;
 mod destination_rule;
+mod envoy_filter;
 mod gateway;
 mod gateway_api;
 mod gateway_tls;
@@ -19,6 +20,7 @@ mod service_entry;
 mod sidecar;
 mod tcp_route;
 mod virtual_service;
+mod wasm_plugin;
 mod workload_entry;
 
 use std::fmt::Display;
@@ -40,6 +42,8 @@ pub(crate) fn validate(resource: &Resource, found: &mut Vec<Diagnostic>) {
         Kind::Gateway(spec) => gateway::check(spec, &resource.meta, report),
         Kind::PeerAuthentication(spec) => peer_authentication::check(spec, &resource.meta, report),
         Kind::AuthorizationPolicy(spec) => authorization::check(spec, &resource.meta, report),
+        Kind::EnvoyFilter(spec) => envoy_filter::check(spec, &resource.meta, report),
+        Kind::WasmPlugin(spec) => wasm_plugin::check(spec, &resource.meta, report),
         Kind::Service(spec) => service::check(spec, report),
         Kind::ServiceEntry(spec) => service_entry::check(spec, &resource.meta, report),
         Kind::WorkloadEntry(spec) => workload_entry::check(spec, &resource.meta, report),

@@ -58,7 +58,7 @@ pub(super) fn check(sidecar: &Sidecar, meta: &Meta, report: &mut Report) {
     }
 }
 
-fn selector(selector: &SidecarSelector, report: &mut Report) {
+pub(super) fn selector(selector: &SidecarSelector, report: &mut Report) {
     if selector.labels.is_empty() {
         let message = "this selector has no labels, so it picks every pod in the namespace";
         report.warn(WEBHOOK_WARNING, selector.span, message);

@@ -105,8 +105,8 @@ fn kinds_and_versions() {
         &[],
     );
     check(
-        "apiVersion: extensions.istio.io/v1alpha1\nkind: WasmPlugin",
-        &["2 Info: The kind WasmPlugin is not modelled, so a real proxy may act differently"],
+        "apiVersion: extensions.istio.io/v1alpha1\nkind: TrafficExtension",
+        &["2 Info: The kind TrafficExtension is not modelled, so a real proxy may act differently"],
     );
     check(
         "spec: {}",

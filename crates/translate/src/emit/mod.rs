@@ -44,6 +44,7 @@ pub(crate) fn snapshot(plan: &Plan, proxy: &Pod, settings: &Settings) -> Snapsho
             .filter_map(|cluster| endpoints::assignment(cluster, settings))
             .collect(),
         secrets: Vec::new(),
+        extensions: Vec::new(),
     }
 }
 

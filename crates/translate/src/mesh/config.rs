@@ -16,7 +16,7 @@ pub(crate) struct Config<'a, Spec> {
 }
 
 impl<'a, Spec> Config<'a, Spec> {
-    pub(super) fn new(resource: &Resource, spec: &'a Spec) -> Self {
+    pub(crate) fn new(resource: &Resource, spec: &'a Spec) -> Self {
         let id = identify(resource);
         Config { id, spec }
     }

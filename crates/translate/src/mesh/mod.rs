@@ -65,6 +65,7 @@ pub struct Mesh {
     secrets: secrets::Secrets,
     pub(crate) peers: peers::PeerPolicies,
     pub(crate) gateway_api: GatewayApi,
+    extensions: Vec<Rc<Resource>>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -88,6 +89,10 @@ impl Mesh {
                 .filter(|one| matches!(one.kind, Kind::Namespace))
                 .map(|one| (one.meta.name.value.clone(), one.clone()))
                 .collect(),
+            extensions: (resources.iter())
+                .filter(|one| matches!(one.kind, Kind::EnvoyFilter(_) | Kind::WasmPlugin(_)))
+                .cloned()
+                .collect(),
             rule_places: destination_rules::places(&resources, &settings),
             secrets: secrets::Secrets::new(&resources),
             peers: peers::PeerPolicies::new(&resources, &settings),
@@ -102,6 +107,11 @@ impl Mesh {
 
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// EnvoyFilters and WasmPlugins, oldest first.
+    pub fn extensions(&self) -> &[Rc<Resource>] {
+        &self.extensions
     }
 
     /// What is wrong between resources, each of which a cluster accepts.

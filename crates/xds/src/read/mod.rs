@@ -1,5 +1,6 @@
 //! Parsed YAML or JSON to a typed tree, by the rules of proto JSON as Envoy applies them.
 
+mod patch;
 mod scalar;
 mod spelling;
 
@@ -9,6 +10,8 @@ use source::{Diagnostic, Entry, Span};
 use crate::schema::{Field, MessageType, Shape, TYPE_KEY, Type};
 use crate::{Message, Node, Value, unmodelled_in};
 
+pub use patch::read_patch;
+
 /// The code of the error on a field that its message does not have.
 pub const UNKNOWN_FIELD: &str = "unknown-field";
 const INVALID_VALUE: &str = "invalid-value";
@@ -16,15 +19,7 @@ const INVALID_VALUE: &str = "invalid-value";
 /// Reads an instance of the message with this full name, or with [`ANY`](crate::ANY) one that names
 /// its own. A field with an error is left out, and the rest is still read.
 pub fn read(node: &source::Node, message: &str) -> (Node, Vec<Diagnostic>) {
-    let mut reader = Reader::default();
-    let tree = reader.value(node, Type::named(message), "the resource");
-    let tree = tree.unwrap_or_else(|| Message::new().because(node.span));
-    for part in unmodelled_in(&tree, message) {
-        let span = part.origin.span().unwrap_or(node.span);
-        let notice = Diagnostic::not_modelled(span, &part.what);
-        reader.diagnostics.push(notice);
-    }
-    (tree, reader.diagnostics)
+    Reader::default().finish(node, message)
 }
 
 /// As [`read`], from JSON that has no place in any file.
@@ -56,10 +51,30 @@ fn unplaced(json: &serde_json::Value) -> source::Node {
 
 #[derive(Default)]
 struct Reader {
+    /// Set when the text is for istiod to read.
+    istiod: Option<patch::GoDuration>,
     diagnostics: Vec<Diagnostic>,
 }
 
 impl Reader {
+    fn finish(mut self, node: &source::Node, message: &str) -> (Node, Vec<Diagnostic>) {
+        let tree = self.value(node, Type::named(message), "the resource");
+        let tree = tree.unwrap_or_else(|| Message::new().because(node.span));
+        for part in unmodelled_in(&tree, message) {
+            let span = part.origin.span().unwrap_or(node.span);
+            self.diagnostics
+                .push(Diagnostic::not_modelled(span, &part.what));
+        }
+        (tree, self.diagnostics)
+    }
+
+    fn scalar(&self, node: &source::Node, of: Type) -> Result<Value, String> {
+        match self.istiod {
+            Some(go) => patch::scalar(node, of, go),
+            None => scalar::read(node, of),
+        }
+    }
+
     /// `label` is what errors call the value.
     fn value(&mut self, node: &source::Node, of: Type, label: &str) -> Option<Node> {
         let value = match of {
@@ -70,7 +85,7 @@ impl Reader {
                 let entries = self.mapping(node, label)?;
                 self.message(entries, id.get())
             }
-            _ => match scalar::read(node, of) {
+            _ => match self.scalar(node, of) {
                 Ok(value) => value,
                 Err(wanted) => return self.mismatch(node, label, &wanted),
             },
@@ -99,7 +114,10 @@ impl Reader {
         };
         Some(match MessageType::at_url(url) {
             Some(message) => self.message(entries, message),
-            None => verbatim(node).value,
+            None => match self.istiod.and_then(|_| patch::unknown_type(url)) {
+                Some(why) => return self.refuse(INVALID_VALUE, named.span, why),
+                None => verbatim(node).value,
+            },
         })
     }
 
@@ -161,13 +179,16 @@ impl Reader {
             Shape::Single => self.value(node, of, name),
             // Envoy also takes a wrapper spelt out as the message that it is.
             Shape::Wrapped => match node.entries() {
-                [only] if only.key == "value" => self.value(&only.value, of, name),
+                [only] if only.key == "value" && self.istiod.is_none() => {
+                    self.value(&only.value, of, name)
+                }
                 _ => self.value(node, of, name),
             },
             Shape::List => {
                 // Envoy takes a lone value for a list of one.
                 let items = match &node.value {
                     source::Value::List(items) => items,
+                    _ if self.istiod.is_some() => return self.mismatch(node, name, "a list"),
                     _ => std::slice::from_ref(node),
                 };
                 let read = items.iter().filter_map(|item| self.value(item, of, name));

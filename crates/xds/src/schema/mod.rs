@@ -161,7 +161,12 @@ impl Field {
     }
 }
 
-fn is_default(of: Type, value: &Value) -> bool {
+/// Without their packages.
+pub(crate) fn message_names<'a>() -> impl Iterator<Item = &'a str> {
+    SCHEMA.messages.iter().map(|message| message.name)
+}
+
+pub(crate) fn is_default(of: Type, value: &Value) -> bool {
     match (of, value) {
         (Type::Json | Type::Duration, _) => false,
         (Type::Enum(id), Value::Text(name)) => id.get().values.first() == Some(&(name, 0)),

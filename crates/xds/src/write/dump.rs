@@ -21,7 +21,7 @@ fn dump(snapshot: &Snapshot) -> Node {
         section(name).set_all(field, resources.map(|resource| entry(layer, resource)))
     };
     // istioctl wants every section, even an empty one.
-    let sections = [
+    let mut sections = vec![
         section("Bootstrap").set_some("bootstrap", snapshot.bootstrap.clone()),
         list("Clusters", "dynamic_active_clusters", Layer::Cluster),
         list("Endpoints", "dynamic_endpoint_configs", Layer::Endpoint),
@@ -30,12 +30,21 @@ fn dump(snapshot: &Snapshot) -> Node {
         list("Routes", "dynamic_route_configs", Layer::Route),
         list("Secrets", "dynamic_active_secrets", Layer::Secret),
     ];
+    if !snapshot.extensions.is_empty() {
+        let filters = snapshot.extensions.iter().map(extension);
+        sections.insert(2, section("Ecds").set_all("ecds_filters", filters));
+    }
     Message::new().set_all("configs", sections).into()
 }
 
 fn section(name: &str) -> Message {
     let url = format!("type.googleapis.com/envoy.admin.v3.{name}ConfigDump");
     Message::new().set(TYPE_KEY, url)
+}
+
+fn extension(config: &Node) -> Message {
+    let url = format!("type.googleapis.com/{}", crate::EXTENSION_CONFIG);
+    Message::new().set("ecds_filter", Message::from(config).set(TYPE_KEY, url))
 }
 
 fn entry(layer: Layer, resource: &Node) -> Message {

@@ -2,6 +2,7 @@
 
 mod clusters;
 mod endpoints;
+mod extensions;
 mod filter;
 mod identity;
 mod listeners;
@@ -28,6 +29,8 @@ pub enum Section {
     Clusters,
     Endpoints,
     Secrets,
+    /// The settings of filters that get them apart from their listeners (ECDS).
+    Extensions,
     Bootstrap,
     All,
 }
@@ -40,7 +43,7 @@ impl Section {
             Section::Clusters => Some(Layer::Cluster),
             Section::Endpoints => Some(Layer::Endpoint),
             Section::Secrets => Some(Layer::Secret),
-            Section::Bootstrap | Section::All => None,
+            Section::Extensions | Section::Bootstrap | Section::All => None,
         }
     }
 }
@@ -107,6 +110,7 @@ impl Selection<'_> {
         let bootstrap = || identity::bootstrap(self.snapshot.bootstrap.as_ref());
         match (self.section, self.section.layer()) {
             (_, Some(layer)) => vec![self.table(layer)],
+            (Section::Extensions, _) => vec![extensions::table(&self.snapshot.extensions)],
             (Section::All, _) => {
                 let layers = [
                     Layer::Cluster,
@@ -163,6 +167,9 @@ impl Selection<'_> {
             return resources.map(|node| xds::to_json(node, layer)).collect();
         }
         match (self.section, &self.snapshot.bootstrap) {
+            (Section::Extensions, _) => (self.snapshot.extensions.iter())
+                .map(|node| xds::message_to_json(node, xds::EXTENSION_CONFIG))
+                .collect(),
             (Section::All, _) => xds::config_dump(self.snapshot),
             (_, Some(bootstrap)) => xds::message_to_json(bootstrap, xds::BOOTSTRAP),
             (_, None) => Value::Null,

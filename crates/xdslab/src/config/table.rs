@@ -46,7 +46,7 @@ impl Table {
             Section::Routes => ("route", true),
             Section::Endpoints => ("endpoint", true),
             Section::Secrets => ("secret", true),
-            Section::Bootstrap | Section::All => return self,
+            Section::Extensions | Section::Bootstrap | Section::All => return self,
         };
         if !has_name {
             self.headings.insert(0, "NAME");

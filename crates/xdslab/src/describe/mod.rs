@@ -2,6 +2,7 @@
 //! rules apply from a proxy's configuration. Not a stable interface.
 
 mod conditions;
+mod patches;
 mod routes;
 mod subsets;
 mod tls;

@@ -4,6 +4,7 @@ mod burst;
 mod envoy;
 mod error;
 mod input;
+mod patches;
 mod problem;
 mod senders;
 mod usage;

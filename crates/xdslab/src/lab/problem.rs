@@ -71,7 +71,7 @@ impl Lab {
     /// The problems, each with its place in the files if it has one.
     pub(crate) fn diagnostics(&self) -> Vec<(Diagnostic, Option<Location>)> {
         let of_files = self.input.contents.diagnostics.iter();
-        let rejections = self.rejections();
+        let rejections = [self.rejections(), self.patch_diagnostics()].concat();
         let placed = of_files
             .chain(&self.input.envoy.diagnostics)
             .chain(&rejections)
