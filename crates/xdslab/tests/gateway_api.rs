@@ -44,9 +44,8 @@ fn a_bare_route_just_works() {
         ),
     ] {
         let mut lab = lab(&route(parent, TO_WEB));
-        let mut request = Request::get(url);
-        request.from = Some(from.into());
-        let result = lab.send(&request).unwrap().to_json();
+        assert_eq!(lab.sender().unwrap(), from);
+        let result = lab.send(&Request::get(url)).unwrap().to_json();
         assert_eq!(result["route"], "default.shop.0", "{parent}");
         assert_eq!(result["status"], 200, "{parent}");
         assert!(lab.problems().is_empty(), "{:?}", lab.problems());

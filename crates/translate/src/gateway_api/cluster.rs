@@ -11,6 +11,8 @@ use crate::{Service, Settings};
 
 pub(super) struct Cluster<'a> {
     pub settings: &'a Settings,
+    /// Without any, every Secret that is named is taken to exist.
+    pub has_secrets: bool,
     classes: Vec<Rc<Resource>>,
     /// By kind, namespace and name.
     resources: HashMap<[&'a str; 3], &'a Resource>,
@@ -27,6 +29,7 @@ impl<'a> Cluster<'a> {
     ) -> Self {
         let mut cluster = Cluster {
             settings,
+            has_secrets: false,
             classes: Vec::new(),
             resources: HashMap::new(),
             services: HashMap::new(),
@@ -41,6 +44,7 @@ impl<'a> Cluster<'a> {
                 .resources
                 .insert([resource.kind.distinct_name(), namespace, name], resource);
             match &resource.kind {
+                Kind::Secret(_) => cluster.has_secrets = true,
                 Kind::GatewayClass(_) => cluster.classes.push(resource.clone()),
                 Kind::ReferenceGrant(grant) => {
                     cluster.grants.entry(namespace).or_default().push(grant)

@@ -221,6 +221,10 @@ fn credential(secret: &ObjectRef, home: &str, cluster: &Cluster) -> Result<Text,
             "a certificate must be in a Secret",
         ));
     }
+    if cluster.has_secrets && cluster.find("Secret", namespace, name).is_none() {
+        let cause = format!("the namespace {namespace} has no Secret {name}");
+        return Err(Fault::new("InvalidCertificateRef", secret.span, cause));
+    }
     if !cluster.grants("Gateway", home, ["Secret", namespace, name]) {
         let cause = format!(
             "no ReferenceGrant in {namespace} lets Gateways of {home} use the Secret {name}"

@@ -39,7 +39,7 @@ impl Mesh {
     /// The gateway pod that requests are best sent to, if no VirtualService is for sidecars.
     pub fn default_gateway(&self) -> Option<&Rc<Pod>> {
         let mut named = Vec::new();
-        for Config { id, spec } in self.virtual_services() {
+        for Config { id, spec } in self.all_virtual_services() {
             if !spec.hosts.is_empty() {
                 only_gateways(&spec.gateways)?;
                 named.extend((spec.gateways.iter()).map(|name| full_gateway(name, &id.namespace)));
@@ -51,7 +51,7 @@ impl Mesh {
             for gateway in self.gateways() {
                 let id = &gateway.config.id;
                 let is_named = |name: &smol_str::SmolStr| {
-                    name.split_once('/') == Some((id.namespace.as_str(), id.name.as_str()))
+                    name.split_once('/') == Some((id.namespace.as_str(), id.istio_name().as_str()))
                 };
                 let rank = (
                     gateway.passes_over(pod, &targets).is_some(),

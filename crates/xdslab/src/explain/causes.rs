@@ -9,6 +9,9 @@ use super::{Atlas, Diagnosis, Layer, NodeId, access, balancing, connection};
 
 pub(crate) fn no_cluster(name: &str, atlas: &Atlas) -> String {
     let Some(wanted) = ClusterName::parse(name) else {
+        if name == "UnknownService" {
+            return "istiod could not use this backend: no ReferenceGrant allows it, or it is not a Service.".to_owned();
+        }
         return format!("The proxy has no cluster named {name}.");
     };
     let names = atlas

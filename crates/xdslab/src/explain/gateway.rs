@@ -141,13 +141,17 @@ fn no_host(host: &str, table: &str, hop: &Hop, atlas: &Atlas, lab: &Lab) -> (Str
         let cause = format!("The gateway serves \"{host}\" only on another port.");
         return (cause, own);
     }
-    let lead = format!("No VirtualService gives the gateway a route for \"{host}\".");
+    let (kind, hosts, parents) = match lab.network.mesh().route_statuses().first() {
+        Some(status) => (status.route.kind, "hostnames", "parentRefs"),
+        None => ("VirtualService", "hosts", "gateways"),
+    };
+    let lead = format!("No {kind} gives the gateway a route for \"{host}\".");
     let missed = hop.envoy.translation.fates.iter().filter_map(left_out);
     let mut missed = missed.filter(|(fate, _)| is_about(fate, host, lab));
     match missed.next() {
         Some(it) => (format!("{lead} {}", told(it.0, it.1)), to_text(it, atlas)),
         None => (
-            format!("{lead} One must have that host in `hosts`, and the Gateway in `gateways`."),
+            format!("{lead} One must have that host in `{hosts}`, and the Gateway in `{parents}`."),
             own,
         ),
     }
