@@ -22,6 +22,9 @@ pub struct Args {
     /// A header, as 'name: value' (may be repeated)
     #[arg(short = 'H', long = "header", value_name = "HEADER", value_parser = header)]
     headers: Vec<(String, String)>,
+    /// The claims of a JWT that is taken as verified, as a JSON object
+    #[arg(long, value_name = "JSON", value_parser = claims)]
+    claims: Option<Claims>,
     /// The pod that sends it [default: client]
     #[arg(long, value_name = "NS/POD")]
     from: Option<String>,
@@ -38,6 +41,12 @@ pub struct Args {
     output: Format,
 }
 
+type Claims = serde_json::Map<String, serde_json::Value>;
+
+fn claims(text: &str) -> Result<Claims, &'static str> {
+    serde_json::from_str(text).or(Err(r#"write it as '{"iss": "ISSUER", "sub": "SUBJECT"}'"#))
+}
+
 fn header(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once(':').ok_or("write it as 'name: value'")?;
     Ok((name.to_owned(), value.to_owned()))
@@ -47,6 +56,7 @@ pub fn run(args: Args, out: &mut Printer) -> Result<bool, Failure> {
     let mut request = Request::get(args.url);
     (request.method, request.headers, request.count) = (args.method, args.headers, args.count);
     request.sni = args.sni;
+    request.claims = args.claims.unwrap_or_default();
     request.cert = args.cert;
     let mut scenario = args.manifests.scenario()?;
     (scenario.from, scenario.seed) = (args.from, args.seed);

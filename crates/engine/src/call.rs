@@ -108,6 +108,11 @@ pub struct Dispatch<'a> {
 pub trait Upstream {
     /// An answer that ends after the deadline counts as none, so an app may ignore the deadline.
     fn send(&mut self, dispatch: Dispatch<'_>) -> Answer;
+
+    /// Sends a question of the proxy's own, which is no part of the request's way.
+    fn consult(&mut self, dispatch: Dispatch<'_>) -> Answer {
+        self.send(dispatch)
+    }
 }
 
 /// What the caller of an app or a proxy got, and when.

@@ -10,6 +10,12 @@ pub(crate) struct Cidr {
     pub length: u32,
 }
 
+impl std::fmt::Display for Cidr {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}/{}", self.base, self.length)
+    }
+}
+
 impl Cidr {
     /// The list of `CidrRange`s at `path`.
     pub fn compile_all(config: Config<'_>, path: &str, cx: &mut Compiler<'_>) -> Vec<Cidr> {

@@ -4,6 +4,7 @@
 //! an [`Upstream`], and returns what the client got and why. Times are on the caller's clock.
 
 mod access_log;
+mod authorizer;
 mod call;
 mod cidr;
 mod cluster;
@@ -14,6 +15,7 @@ mod listener;
 mod log;
 mod matcher;
 mod message;
+mod metadata;
 mod proxy;
 mod rbac;
 pub mod regex;
@@ -25,6 +27,7 @@ mod stats;
 #[cfg(test)]
 mod tests;
 mod tls;
+mod token;
 pub mod trace;
 
 pub use call::{Address, Answer, Call, Connection, Dispatch, Payload, Reply, Tls, Upstream};
@@ -34,4 +37,5 @@ pub use message::{Headers, Request, Response};
 pub use proxy::{Proxy, Rejection};
 pub use stats::Stats;
 pub use tls::PeerCheck;
+pub use token::verified_token;
 pub use trace::{Event, Step};

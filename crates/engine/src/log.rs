@@ -86,6 +86,7 @@ flags! {
     StreamIdle "SI" "the stream was idle for too long",
     DelayInjected "DI" "delay injected",
     FaultInjected "FI" "abort injected",
+    Unauthorized "UAEX" "the outside authorizer did not allow it",
     DownstreamDisconnect "DC" "the client hung up",
     DownstreamProtocolError "DPE" "the client did not speak HTTP",
 }

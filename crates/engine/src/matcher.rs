@@ -118,7 +118,7 @@ impl Test {
                 number.is_ok_and(|number| (*start..*end).contains(&number))
             }
             Wanted::Present => true,
-            Wanted::Absent => false,
+            Wanted::Absent | Wanted::AnyOf(_) => false,
         }
     }
 }

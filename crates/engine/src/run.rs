@@ -6,6 +6,7 @@ use xds::Origin;
 
 use crate::access_log::Visit;
 use crate::compile::Gap;
+use crate::metadata::Metadata;
 use crate::proxy::Resources;
 use crate::{Answer, Call, Dispatch, Event, Handled, Log, Purpose, Reply, Step, Upstream};
 
@@ -19,6 +20,7 @@ pub(crate) struct Run<'a> {
     pub log: Log,
     /// Kept only if the call is traced.
     pub visit: Option<Box<Visit>>,
+    pub metadata: Metadata,
     uncertain: bool,
     trace: Vec<Step>,
 }
@@ -32,6 +34,7 @@ impl<'a> Run<'a> {
             now: call.now,
             log: Log::default(),
             visit: None,
+            metadata: Metadata::default(),
             uncertain: false,
             trace: Vec::new(),
         }
@@ -43,6 +46,17 @@ impl<'a> Run<'a> {
             let event = event();
             self.trace.push(Step { origin, event });
         }
+    }
+
+    /// Takes back the choice of a route, which is about to be made again.
+    pub fn forget_route(&mut self) {
+        (self.log.route, self.log.cluster) = (None, None);
+        self.trace.retain(|step| {
+            !matches!(
+                step.event,
+                Event::VirtualHost { .. } | Event::Route { .. } | Event::Split { .. }
+            )
+        });
     }
 
     /// The call goes past things that are not modelled.

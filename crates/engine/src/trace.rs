@@ -81,6 +81,10 @@ pub enum Event {
     },
     /// An RBAC filter applied its policies. Its origin is that of the one that matched, if any.
     Access(Access),
+    /// The JWT filter looked for a token. Its origin is that of the issuer that judged it, if any.
+    Token(TokenCheck),
+    /// The proxy asked an outside authorizer.
+    Consultation(Consultation),
     /// A filter or a setting on the way that the engine does not run.
     Unmodelled {
         what: SmolStr,
@@ -206,6 +210,50 @@ pub struct Access {
     pub tried: Vec<TriedPolicy>,
     /// The identity in the client's certificate.
     pub peer: Option<SmolStr>,
+    /// The filter saw a connection, and no HTTP request.
+    pub on_connection: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TokenCheck {
+    Missing {
+        allowed: bool,
+    },
+    /// `claims` is JSON.
+    Valid {
+        claims: SmolStr,
+    },
+    /// `why` is in Envoy's words.
+    Malformed {
+        why: &'static str,
+    },
+    UnknownIssuer {
+        issuer: SmolStr,
+        known: Vec<SmolStr>,
+    },
+    OtherAudience {
+        wanted: Vec<SmolStr>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Consultation {
+    pub cluster: SmolStr,
+    /// `None` if the cluster is missing or empty.
+    pub endpoint: Option<Address>,
+    /// `None` without an answer.
+    pub status: Option<u16>,
+    pub ruling: Ruling,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ruling {
+    Allowed,
+    Denied,
+    /// The authorizer failed, and so does the request.
+    Failed,
+    /// The authorizer failed, and the request goes on.
+    FailedOpen,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -224,6 +272,8 @@ pub struct TriedPolicy {
     pub principal: bool,
     /// Its principals look at the client's certificate.
     pub asks_identity: bool,
+    /// What made it match, or else what kept it from matching.
+    pub conditions: Vec<Condition>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -270,6 +320,8 @@ pub enum Field {
     /// Also `:method`, `:authority` and `:scheme`.
     Header(SmolStr),
     Query(SmolStr),
+    /// The identity in the client's certificate.
+    Identity,
     /// A roll of the dice.
     Chance,
     /// Something else that a route can match on, by its xDS field name.
@@ -293,6 +345,7 @@ pub enum Wanted {
     },
     Present,
     Absent,
+    AnyOf(Vec<Wanted>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

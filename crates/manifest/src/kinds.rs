@@ -73,11 +73,6 @@ impl KindInfo {
         }
     }
 
-    const fn unmodelled(mut self) -> Self {
-        self.status = Status::Unmodelled;
-        self
-    }
-
     /// An empty security policy has a meaning, so a cluster takes one without a `spec`.
     pub(crate) fn needs_spec(&self) -> bool {
         self.group != SECURITY
@@ -147,8 +142,10 @@ pub static KINDS: &[KindInfo] = &[
     }),
     KindInfo::security::<crate::AuthorizationPolicy>("AuthorizationPolicy", |node| {
         Kind::AuthorizationPolicy(spec(node))
-    })
-    .unmodelled(),
+    }),
+    KindInfo::security::<crate::RequestAuthentication>("RequestAuthentication", |node| {
+        Kind::RequestAuthentication(spec(node))
+    }),
     KindInfo::gateway_api::<gateway_api::Gateway>("Gateway", |node| {
         Kind::KubernetesGateway(spec(node))
     }),
@@ -178,7 +175,6 @@ fn spec<T: Decode>(resource: &Node) -> T {
 pub static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
     ("networking.k8s.io", &["Ingress", "NetworkPolicy"]),
     ("networking.istio.io", &["WorkloadGroup", "ProxyConfig"]),
-    ("security.istio.io", &["RequestAuthentication"]),
     ("extensions.istio.io", &["TrafficExtension"]),
     ("telemetry.istio.io", &["Telemetry"]),
     ("multicluster.x-k8s.io", &["ServiceExport", "ServiceImport"]),

@@ -17,6 +17,7 @@ mod validate;
 mod values;
 
 pub use istio::mesh_config::*;
+pub use istio::request_authentication::*;
 pub use istio::sidecar::*;
 pub use istio::{
     destination_rule::*, http_action::*, load_balancer::*, service_entry::*, tcp_route::*,

@@ -62,6 +62,7 @@ pub enum Kind {
     ReferenceGrant(gateway_api::ReferenceGrant),
     PeerAuthentication(crate::PeerAuthentication),
     AuthorizationPolicy(crate::AuthorizationPolicy),
+    RequestAuthentication(crate::RequestAuthentication),
 }
 
 impl Kind {
@@ -119,6 +120,7 @@ impl Kind {
             Kind::ReferenceGrant(_) => "ReferenceGrant",
             Kind::PeerAuthentication(_) => "PeerAuthentication",
             Kind::AuthorizationPolicy(_) => "AuthorizationPolicy",
+            Kind::RequestAuthentication(_) => "RequestAuthentication",
         }
     }
 }

@@ -262,6 +262,17 @@ impl<'a> Wire<'a> {
 }
 
 impl Upstream for Wire<'_> {
+    /// It travels as a mirrored copy does, but is not listed among them.
+    fn consult(&mut self, dispatch: Dispatch<'_>) -> Answer {
+        let mirrors = self.mirrors.len();
+        let answer = self.send(Dispatch {
+            mirror: true,
+            ..dispatch
+        });
+        self.mirrors.truncate(mirrors);
+        answer
+    }
+
     fn send(&mut self, dispatch: Dispatch<'_>) -> Answer {
         if self.looped {
             return refused(dispatch.now);

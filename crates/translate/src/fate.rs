@@ -46,6 +46,8 @@ pub enum Part {
     /// A `tls` or `tcp` rule, counted from 0.
     TlsRule(usize),
     TcpRule(usize),
+    /// A rule of an AuthorizationPolicy, counted from 0. It has a fate for HTTP and one for TCP.
+    AccessRule(usize),
     /// A Gateway's server, counted from 0.
     Server {
         index: usize,
@@ -238,6 +240,14 @@ pub enum Reason {
     OutsideSidecar {
         hosts: Span,
     },
+    /// An ALLOW rule tests what a TCP port cannot see.
+    AllowNeedsHttp {
+        field: Span,
+    },
+    /// So does a rule of another action, which stays without those fields.
+    FieldNeedsHttp {
+        field: Span,
+    },
     /// A proxy follows one Sidecar alone.
     OtherSidecar(ResourceId),
     SidecarOfOtherPods {
@@ -283,6 +293,8 @@ impl Reason {
             | Reason::RepeatedSubset { first: span }
             | Reason::NoTlsPort { host: span }
             | Reason::NoTcpPort { host: span }
+            | Reason::AllowNeedsHttp { field: span }
+            | Reason::FieldNeedsHttp { field: span }
             | Reason::RepeatedMatch { first: span }
             | Reason::AddressTaken { by: span }
             | Reason::ReservedPort { port: span }
@@ -341,6 +353,8 @@ impl fmt::Display for Reason {
             Reason::RepeatedMatch { .. } => "an earlier rule matches the same server names",
             Reason::AddressTaken { .. } => "another service has this port at the same address, and nothing tells their connections apart",
             Reason::ReservedPort { .. } => "the sidecar keeps this port for itself",
+            Reason::AllowNeedsHttp { .. } => "it tests an HTTP field, so it allows nothing on a TCP port",
+            Reason::FieldNeedsHttp { .. } => "on a TCP port it goes without its HTTP fields, and so matches more",
             Reason::OtherPort { .. } => "its match is for another port",
             Reason::OnlyGateways { .. } => "`gateways` does not list `mesh`, so sidecars ignore it",
             Reason::NotExported { .. } => "`exportTo` leaves out this proxy's namespace",

@@ -52,9 +52,15 @@ pub struct Translation {
 pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
     let mut translation = without_secrets(mesh, proxy);
     if proxy.role != Role::Plain {
-        translation = patch::apply(translation, mesh, proxy);
+        translation = patch::apply(guarded(translation, mesh, proxy), mesh, proxy);
     }
     emit::secrets::add(&mut translation.snapshot, mesh, proxy);
+    translation
+}
+
+fn guarded(mut translation: Translation, mesh: &Mesh, proxy: &Pod) -> Translation {
+    let listeners = &mut translation.snapshot.listeners;
+    emit::access::guard(listeners, mesh, proxy, &mut translation.fates);
     translation
 }
 
@@ -94,12 +100,15 @@ fn translate_gateway(mesh: &Mesh, proxy: &Pod) -> Translation {
 
 /// Only what a sidecar needs to serve its own app: no listener or cluster for other services.
 pub fn translate_inbound(mesh: &Mesh, proxy: &Pod) -> Translation {
+    if emit::access::calls_out(mesh, proxy) {
+        return translate(mesh, proxy);
+    }
     let plan = plan::inbound(mesh, proxy);
     let unpatched = Translation {
         snapshot: emit::inbound::alone(&plan, proxy, mesh.settings()),
         ..Translation::default()
     };
-    let mut translation = patch::apply(unpatched, mesh, proxy);
+    let mut translation = patch::apply(guarded(unpatched, mesh, proxy), mesh, proxy);
     if translation.patching.routes_outbound() {
         return translate(mesh, proxy);
     }

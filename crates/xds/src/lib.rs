@@ -22,6 +22,7 @@ pub use merge::{extension_name, merge, merge_extension};
 pub use node::{Message, Node, Origin, Value};
 pub use path::Step;
 pub use read::{UNKNOWN_FIELD, read, read_json, read_patch};
+pub use schema::{enum_name, enum_number};
 pub use snapshot::{Layer, Snapshot};
 pub use survey::{assignment_of, filter_chains, listener_address, table_of, terminals};
 pub use unmodelled::{Unmodelled, unmodelled, unmodelled_besides, unmodelled_in};

@@ -33,8 +33,13 @@ impl LocalReply {
     }
 
     pub fn forbidden(Denial { details, origin }: Denial) -> LocalReply {
-        let reply = LocalReply::new(403, "", origin).body("RBAC: access denied");
-        LocalReply { details, ..reply }
+        LocalReply::new(403, "", origin)
+            .details(details)
+            .body("RBAC: access denied")
+    }
+
+    pub fn details(self, details: SmolStr) -> LocalReply {
+        LocalReply { details, ..self }
     }
 
     pub fn body(self, body: impl Into<SmolStr>) -> LocalReply {

@@ -200,6 +200,7 @@ impl Manager {
             None => Routing::Nowhere(self.origin),
         };
         let mut stream = Stream::new(self, downstream, request, client, routing, run.now);
+        stream.table = table.as_deref();
         let announced = self.pass_operation(&mut stream);
         let response = match self.refuses_upgrade(&stream.request) {
             true => Some(LocalReply::new(403, "upgrade_failed", self.origin).send(&stream, run)),

@@ -9,8 +9,9 @@ use smol_str::SmolStr;
 use super::Manager;
 use crate::listener::Downstream;
 use crate::rbac::Attributes;
-use crate::route::{Level, Routed, Routing, Sources};
-use crate::{Dice, Log, Request, Response};
+use crate::route::{Level, Routed, Routing, Sources, Table};
+use crate::run::Run;
+use crate::{Log, Request, Response};
 
 /// The protocols to offer an upstream over HTTP/1.1 and over HTTP/2.
 pub(super) type AlpnOverride = [Option<Rc<[SmolStr]>>; 2];
@@ -19,6 +20,8 @@ pub(super) struct Stream<'a> {
     pub manager: &'a Manager,
     pub request: Request,
     pub routing: Routing<'a>,
+    /// Where `routing` came from.
+    pub table: Option<&'a Table>,
     pub started: Duration,
     pub alpn: Option<&'a AlpnOverride>,
     downstream: &'a Downstream<'a>,
@@ -40,6 +43,7 @@ impl<'a> Stream<'a> {
             request,
             routing,
             started,
+            table: None,
             alpn: None,
             downstream,
             client,
@@ -53,12 +57,20 @@ impl<'a> Stream<'a> {
         }
     }
 
-    pub fn attributes(&self, dice: Dice) -> Attributes<'_> {
+    pub fn route_again(&mut self, run: &mut Run<'_>) {
+        if let Some(table) = self.table {
+            run.forget_route();
+            self.routing = table.route(&self.request, run);
+        }
+    }
+
+    pub fn attributes(&self, run: &Run<'_>) -> Attributes<'_> {
         Attributes {
             downstream: self.downstream,
             request: Some(&self.request),
             client: self.client.ip(),
-            dice,
+            dice: run.call.dice,
+            metadata: run.metadata.clone(),
         }
     }
 

@@ -7,6 +7,7 @@ use xds::Origin;
 
 use super::chain_match::{ChainMatch, Facts};
 use super::tcp::TcpProxy;
+use crate::authorizer::Authorizer;
 use crate::compile::{Compiler, Config, Gap};
 use crate::http::Manager;
 use crate::rbac::{Attributes, Denial, Rbac, Sees};
@@ -38,6 +39,11 @@ pub(crate) struct Session {
     pub peer: Option<SmolStr>,
 }
 
+enum Guard {
+    Rbac(Box<Rbac>),
+    Authorizer(Box<Authorizer>),
+}
+
 enum Terminal {
     Http(Box<Manager>),
     Tcp(TcpProxy),
@@ -48,7 +54,7 @@ pub(super) struct FilterChain {
     pub origin: Origin,
     pub matcher: ChainMatch,
     tls: Option<TlsContext>,
-    guards: Vec<Rbac>,
+    guards: Vec<Guard>,
     terminal: Option<Terminal>,
     gaps: Vec<Gap>,
 }
@@ -80,7 +86,14 @@ impl FilterChain {
                     ))));
                 }
                 "TcpProxy" => terminal = Some(Terminal::Tcp(TcpProxy::compile(typed, cx))),
-                "RBAC" => guards.push(Rbac::compile(typed, Sees::Connections, cx)),
+                "RBAC" => guards.push(Guard::Rbac(Box::new(Rbac::compile(
+                    typed,
+                    Sees::Connections,
+                    cx,
+                )))),
+                "ExtAuthz" => {
+                    guards.push(Guard::Authorizer(Box::new(Authorizer::compile(typed, cx))))
+                }
                 // Without a delay to inject, it only counts what passes.
                 "MongoProxy" if !typed.has("delay") => {}
                 _ if INERT.contains(&name) => {}
@@ -172,8 +185,18 @@ impl FilterChain {
             request: None,
             client: downstream.source.ip(),
             dice: run.call.dice,
+            metadata: run.metadata.clone(),
         };
         let mut guards = self.guards.iter();
-        guards.try_for_each(|guard| guard.check(&attributes, run))
+        guards.try_for_each(|guard| match guard {
+            Guard::Rbac(rbac) => rbac.check(&attributes, run),
+            Guard::Authorizer(authorizer) => authorizer.check(None, run).map_err(|no| {
+                run.log.details = Some(no.details.into());
+                Denial {
+                    details: no.details.into(),
+                    origin: no.origin,
+                }
+            }),
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! Role-based access control, as the HTTP filter and the network filter share it.
 
+mod reasons;
 mod rule;
 
 use smol_str::{SmolStr, format_smolstr};
@@ -12,7 +13,10 @@ use rule::Rule;
 use crate::Event;
 use crate::compile::{Compiler, Config, Gap};
 use crate::run::Run;
-use crate::trace::{Access, PolicyAction, TriedPolicy};
+use crate::trace::{Access, Condition, PolicyAction, TriedPolicy};
+
+/// After a prefix, the key of the note that names the shadow rule that matched.
+pub(crate) const SHADOW_MATCH: &str = "shadow_effective_policy_id";
 
 const POLICY: &str = "envoy.config.rbac.v3.Policy";
 
@@ -24,6 +28,13 @@ pub(crate) enum Sees {
 }
 
 impl Sees {
+    fn filter(self) -> &'static str {
+        match self {
+            Sees::Requests => "envoy.filters.http.rbac",
+            Sees::Connections => "envoy.filters.network.rbac",
+        }
+    }
+
     fn message(self) -> &'static str {
         match self {
             Sees::Requests => "envoy.extensions.filters.http.rbac.v3.RBAC",
@@ -42,6 +53,8 @@ pub(crate) struct Denial {
 pub(crate) struct Rbac {
     enforced: Option<Policies>,
     shadow: Option<Policies>,
+    /// The filter and the key under which the shadow rule that matched is noted.
+    note: (&'static str, SmolStr),
     gaps: Vec<Gap>,
 }
 
@@ -59,14 +72,22 @@ impl Rbac {
         Rbac {
             enforced: compile("rules", cx),
             shadow,
+            note: (
+                sees.filter(),
+                format_smolstr!("{}{SHADOW_MATCH}", config.word("shadow_rules_stat_prefix")),
+            ),
             gaps: cx.gaps_since(mark),
         }
     }
 
     pub fn check(&self, attributes: &Attributes<'_>, run: &mut Run<'_>) -> Result<(), Denial> {
         run.pass(&self.gaps);
-        if let Some(shadow) = self.shadow.as_ref().filter(|_| run.call.trace) {
+        if let Some(shadow) = &self.shadow {
             shadow.decide(attributes, true, run);
+            if let Some(matched) = shadow.by_name.iter().find(|it| it.applies(attributes)) {
+                let (filter, key) = &self.note;
+                run.metadata.set(filter, key, matched.name.as_str().into());
+            }
         }
         let enforced = self.enforced.as_ref();
         let denial = enforced.and_then(|policies| policies.decide(attributes, false, run));
@@ -79,6 +100,22 @@ struct Policy {
     origin: Origin,
     permission: Rule,
     principal: Rule,
+}
+
+impl Policy {
+    fn applies(&self, seen: &Attributes<'_>) -> bool {
+        self.permission.holds(seen) && self.principal.holds(seen)
+    }
+
+    fn conditions(&self, seen: &Attributes<'_>) -> Vec<Condition> {
+        let (applies, mut found) = (self.applies(seen), Vec::new());
+        for half in [&self.principal, &self.permission] {
+            if half.holds(seen) == applies {
+                half.explain(seen, false, &mut found);
+            }
+        }
+        found
+    }
 }
 
 struct Policies {
@@ -114,8 +151,7 @@ impl Policies {
     }
 
     fn decide(&self, seen: &Attributes<'_>, shadow: bool, run: &mut Run<'_>) -> Option<Denial> {
-        let applies = |it: &Policy| it.permission.holds(seen) && it.principal.holds(seen);
-        let place = self.by_name.iter().position(applies);
+        let place = self.by_name.iter().position(|it| it.applies(seen));
         let matched = place.and_then(|place| self.by_name.get(place));
         let denied = match self.action {
             PolicyAction::Allow => matched.is_none(),
@@ -131,6 +167,7 @@ impl Policies {
                 permission: policy.permission.holds(seen),
                 principal: policy.principal.holds(seen),
                 asks_identity: policy.principal.asks_identity(),
+                conditions: policy.conditions(seen),
             });
             Event::Access(Access {
                 action: self.action,
@@ -139,6 +176,7 @@ impl Policies {
                 matched: matched.map(|policy| policy.name.clone()),
                 tried: tried.collect(),
                 peer: seen.peer().cloned(),
+                on_connection: seen.request.is_none(),
             })
         });
         denied.then(|| {

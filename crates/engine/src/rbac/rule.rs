@@ -11,6 +11,7 @@ use crate::compile::{Compiler, Config};
 use crate::listener::Downstream;
 use crate::matcher::Test;
 use crate::message::split_query;
+use crate::metadata::{Metadata, MetadataTest};
 use crate::route::{Check, Subject, Template};
 use crate::{Dice, Headers, Request};
 
@@ -24,6 +25,7 @@ pub(crate) struct Attributes<'a> {
     /// The client, as far as forwarding headers are trusted.
     pub client: IpAddr,
     pub dice: Dice,
+    pub metadata: Metadata,
 }
 
 impl Attributes<'_> {
@@ -42,7 +44,9 @@ pub(super) enum Rule {
     ServerName(Test),
     /// Any client over TLS, or one with such an identity.
     Authenticated(Option<Test>),
-    Address(fn(&Attributes<'_>) -> IpAddr, Cidr),
+    /// What to call the address, how to read it, and where it must be.
+    Address(&'static str, fn(&Attributes<'_>) -> IpAddr, Cidr),
+    Metadata(MetadataTest),
     Ports(Range<i64>),
 }
 
@@ -57,15 +61,19 @@ impl Rule {
         let Some((kind, value)) = config.entries().next() else {
             return Rule::Fixed(false);
         };
-        let mut address = |read| match Cidr::compile(value, cx) {
-            Some(range) => Rule::Address(read, range),
+        let mut address = |name, read| match Cidr::compile(value, cx) {
+            Some(range) => Rule::Address(name, read, range),
             None => Rule::Fixed(false),
         };
         match kind.as_str() {
             "any" => Rule::Fixed(true),
-            "destination_ip" => address(|seen| seen.downstream.destination.ip()),
-            "source_ip" | "direct_remote_ip" => address(|seen| seen.downstream.source.ip()),
-            "remote_ip" => address(|seen| seen.client),
+            "destination_ip" => address("the server's address", |seen| {
+                seen.downstream.destination.ip()
+            }),
+            "source_ip" | "direct_remote_ip" => {
+                address("the caller's address", |seen| seen.downstream.source.ip())
+            }
+            "remote_ip" => address("the original client's address", |seen| seen.client),
             "and_rules" => Rule::All(Rule::list(value, "rules", sees, cx)),
             "and_ids" => Rule::All(Rule::list(value, "ids", sees, cx)),
             "or_rules" => Rule::Any(Rule::list(value, "rules", sees, cx)),
@@ -93,23 +101,13 @@ impl Rule {
             "destination_port_range" => {
                 Rule::Ports(value.int("start").unwrap_or(0)..value.int("end").unwrap_or(0))
             }
-            "metadata" => Rule::metadata(value, cx),
+            "metadata" => Rule::Metadata(MetadataTest::compile(value, cx)),
             _ => Rule::Fixed(false),
         }
     }
 
     fn identity(config: Config<'_>, field: &str, cx: &mut Compiler<'_>) -> Rule {
         Rule::Authenticated(config.child(field).map(|name| Test::string(name, cx)))
-    }
-
-    /// Of the filters that write metadata only RBAC is modelled, and the others make a request
-    /// uncertain by themselves. So there is nothing to find.
-    fn metadata(config: Config<'_>, cx: &mut Compiler<'_>) -> Rule {
-        let filter = config.word("filter");
-        if filter.ends_with(".rbac") || filter == "envoy.common" {
-            cx.gap(config.origin, "a match on the metadata that RBAC writes");
-        }
-        Rule::Fixed(config.is_on("invert"))
     }
 
     pub fn asks_identity(&self) -> bool {
@@ -136,7 +134,8 @@ impl Rule {
                 let peer = seen.peer().map_or("", SmolStr::as_str);
                 downstream.session.is_some() && name.as_ref().is_none_or(|it| it.accepts(peer))
             }
-            Rule::Address(read, range) => range.contains(read(seen)),
+            Rule::Metadata(test) => test.holds(&seen.metadata),
+            Rule::Address(_, read, range) => range.contains(read(seen)),
             Rule::Ports(range) => range.contains(&downstream.destination.port().into()),
         }
     }
@@ -145,7 +144,7 @@ impl Rule {
 pub(super) struct HeaderRule {
     name: SmolStr,
     inverted: bool,
-    checks: Vec<Check>,
+    pub checks: Vec<Check>,
 }
 
 impl HeaderRule {

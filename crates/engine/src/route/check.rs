@@ -15,7 +15,8 @@ use crate::{Dice, Purpose, Request};
 pub(super) const ROUTE_ROLL: Purpose = Purpose::named("route");
 
 const KNOWN: &str = "prefix path safe_regex path_separated_prefix path_match_policy \
-    connect_matcher case_sensitive runtime_fraction headers query_parameters grpc";
+    connect_matcher case_sensitive runtime_fraction headers query_parameters grpc \
+    dynamic_metadata";
 
 /// A request, as checks read it.
 pub(crate) struct Subject<'a> {
@@ -104,7 +105,7 @@ impl Check {
         }
     }
 
-    pub(super) fn compile_match(route: Config<'_>, cx: &mut Compiler<'_>) -> Vec<Check> {
+    pub fn compile_match(route: Config<'_>, cx: &mut Compiler<'_>) -> Vec<Check> {
         let Some(config) = route.child("match") else {
             cx.reject(route.origin, "a route needs a match");
             return Vec::new();
@@ -207,7 +208,7 @@ impl Check {
         }
     }
 
-    pub(super) fn explain(&self, subject: &Subject<'_>) -> Condition {
+    pub fn explain(&self, subject: &Subject<'_>) -> Condition {
         let got = subject.read(&self.source);
         Condition {
             origin: self.test.origin,

@@ -30,6 +30,7 @@ pub(crate) use template::Template;
 use crate::cluster::Cluster;
 use crate::compile::{Compiler, Config, Gap};
 use crate::message::split_port;
+use crate::metadata::MetadataTest;
 use crate::run::Run;
 use crate::trace::{Domain, RouteId, Verdict};
 use crate::{Event, Request};
@@ -73,6 +74,7 @@ pub(crate) struct Route {
     name: Option<SmolStr>,
     pub origin: Origin,
     checks: Vec<Check>,
+    metadata_tests: Vec<MetadataTest>,
     /// Gaps in the match, which count for every request that tries the route.
     match_gaps: Vec<Gap>,
     pub action: Action,
@@ -233,12 +235,16 @@ impl Table {
         run: &mut Run<'_>,
     ) -> Option<&'a Route> {
         let subject = Subject::new(request, run.call.dice, self.ignores_parameters);
+        let notes = run.metadata.clone();
+        let fits = |route: &Route| {
+            subject.passes(&route.checks) && route.metadata_tests.iter().all(|it| it.holds(&notes))
+        };
         let mut matched = None;
         for (index, route) in host.routes.iter().enumerate() {
             let verdict = match matched {
                 Some(_) if !run.call.trace => break,
                 Some(_) => Verdict::NotTried,
-                None if subject.passes(&route.checks) => Verdict::Matched,
+                None if fits(route) => Verdict::Matched,
                 None => Verdict::Missed,
             };
             let tried = matched.is_none();
@@ -253,8 +259,9 @@ impl Table {
                 conditions: route
                     .checks
                     .iter()
-                    .filter(|_| tried)
                     .map(|check| check.explain(&subject))
+                    .chain(route.metadata_tests.iter().map(|it| it.explain(&notes)))
+                    .take(if tried { usize::MAX } else { 0 })
                     .collect(),
             });
             run.pass(route.match_gaps.iter().filter(|_| tried));
@@ -297,6 +304,9 @@ impl Route {
             name: config.string("name"),
             origin: config.origin,
             checks: Check::compile_match(config, cx),
+            metadata_tests: (config.children("match.dynamic_metadata"))
+                .map(|it| MetadataTest::compile(it, cx))
+                .collect(),
             match_gaps: cx.gaps_since(mark),
             action: Action::compile(config, parents, cx),
             operation: config.string("decorator.operation").filter(|_| propagates),

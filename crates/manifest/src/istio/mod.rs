@@ -6,6 +6,7 @@ pub(crate) mod gateway;
 pub(crate) mod http_action;
 pub(crate) mod load_balancer;
 pub(crate) mod mesh_config;
+pub mod request_authentication;
 pub(crate) mod security;
 pub(crate) mod service_entry;
 pub(crate) mod sidecar;

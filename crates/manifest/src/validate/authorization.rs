@@ -39,7 +39,7 @@ pub(super) fn check(policy: &AuthorizationPolicy, meta: &Meta, report: &mut Repo
     }
 }
 
-fn too_many(field: &str, limit: usize, excess: Option<Span>, report: &mut Report) {
+pub(super) fn too_many(field: &str, limit: usize, excess: Option<Span>, report: &mut Report) {
     if let Some(span) = excess {
         report.refuse(span, &format!("`{field}` takes at most {limit} entries"));
     }

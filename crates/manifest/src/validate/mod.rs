@@ -15,6 +15,7 @@ mod names;
 mod peer_authentication;
 mod policy_target;
 mod regex;
+mod request_authentication;
 mod service;
 mod service_entry;
 mod sidecar;
@@ -44,6 +45,9 @@ pub(crate) fn validate(resource: &Resource, found: &mut Vec<Diagnostic>) {
         Kind::AuthorizationPolicy(spec) => authorization::check(spec, &resource.meta, report),
         Kind::EnvoyFilter(spec) => envoy_filter::check(spec, &resource.meta, report),
         Kind::WasmPlugin(spec) => wasm_plugin::check(spec, &resource.meta, report),
+        Kind::RequestAuthentication(spec) => {
+            request_authentication::check(spec, &resource.meta, report)
+        }
         Kind::Service(spec) => service::check(spec, report),
         Kind::ServiceEntry(spec) => service_entry::check(spec, &resource.meta, report),
         Kind::WorkloadEntry(spec) => workload_entry::check(spec, &resource.meta, report),

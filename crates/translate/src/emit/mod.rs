@@ -1,5 +1,6 @@
 //! The last stage: spells a plan out as xDS, and notes on each node why it is there.
 
+pub(crate) mod access;
 mod bootstrap;
 mod clusters;
 mod connection_manager;

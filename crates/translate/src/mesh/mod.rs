@@ -1,5 +1,6 @@
 //! The cluster as istiod knows it: Services, pods and rules, indexed.
 
+mod access;
 mod addresses;
 mod backends;
 mod config;
@@ -62,6 +63,7 @@ pub struct Mesh {
     pods_by_ip: HashMap<IpAddr, Rc<Pod>>,
     namespaces: HashMap<SmolStr, Rc<Resource>>,
     rule_places: destination_rules::Places,
+    access_policies: access::AccessPolicies,
     secrets: secrets::Secrets,
     pub(crate) peers: peers::PeerPolicies,
     pub(crate) gateway_api: GatewayApi,
@@ -93,6 +95,7 @@ impl Mesh {
                 .filter(|one| matches!(one.kind, Kind::EnvoyFilter(_) | Kind::WasmPlugin(_)))
                 .cloned()
                 .collect(),
+            access_policies: access::index(&resources),
             rule_places: destination_rules::places(&resources, &settings),
             secrets: secrets::Secrets::new(&resources),
             peers: peers::PeerPolicies::new(&resources, &settings),

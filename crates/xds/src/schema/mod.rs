@@ -102,6 +102,23 @@ pub(crate) struct EnumType {
     pub values: Vec<(&'static str, i64)>,
 }
 
+fn enum_values(name: &str) -> &'static [(&'static str, i64)] {
+    match Type::named(name) {
+        Type::Enum(id) => &id.get().values,
+        _ => &[],
+    }
+}
+
+/// The name of a value of the enum with the full name `of`.
+pub fn enum_name(of: &str, number: i64) -> Option<&'static str> {
+    Some(enum_values(of).iter().find(|it| it.1 == number)?.0)
+}
+
+/// The number of a value of the enum with the full name `of`.
+pub fn enum_number(of: &str, name: &str) -> Option<i64> {
+    Some(enum_values(of).iter().find(|it| it.0 == name)?.1)
+}
+
 impl EnumId {
     pub fn get(self) -> &'static EnumType {
         &SCHEMA.enums[self.0]

@@ -7,7 +7,7 @@ mod routes;
 mod subsets;
 mod tls;
 
-use manifest::{Kind, Resource};
+use manifest::Resource;
 use serde::{Deserialize, Serialize};
 use source::Span;
 use translate::{ClusterName, Pod, Port, Protocol, ProtocolSource, Role, Service, Translation};
@@ -93,24 +93,9 @@ impl<'a> Sheet<'a> {
             }
         };
         self.say(1, None, role);
-        for resource in &self.lab.input.contents.resources {
-            let selector = match &resource.kind {
-                Kind::AuthorizationPolicy(policy)
-                    if policy.target_ref.is_none() && policy.target_refs.is_empty() =>
-                {
-                    &policy.selector
-                }
-                _ => continue,
-            };
-            let is_near =
-                [&pod.namespace, &settings.root_namespace].contains(&&resource.meta.namespace);
-            let selects = selector
-                .as_ref()
-                .is_none_or(|it| it.match_labels.selects(&pod.labels));
-            if is_near && selects && pod.role != Role::Plain {
-                let text = format!("{} may apply to it, but is not modelled", title(resource));
-                self.say(1, Some(resource.meta.name.span), text);
-            }
+        for resource in self.lab.network.mesh().access_policies(pod) {
+            let text = format!("{} applies to the requests that it gets", title(resource));
+            self.say(1, Some(resource.meta.name.span), text);
         }
     }
 

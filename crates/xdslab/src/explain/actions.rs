@@ -16,8 +16,8 @@ pub(super) fn stage(step: &Step, atlas: &Atlas) -> Option<Stage> {
     {
         return split(*roll, *total, shares, *chosen, atlas);
     }
-    if let Event::Access(decided) = &step.event {
-        return Some(access::stage(decided, step.origin, atlas));
+    if let Some(stage) = access::stage(step, atlas) {
+        return Some(stage);
     }
     let mut row = row(&step.event, atlas).or_else(|| balancing::row(&step.event, atlas))?;
     row.link.lines = atlas.lines(step.origin);

@@ -131,6 +131,10 @@ impl<'a> Atlas<'a> {
         tables.map(|table| xds::Layer::Route.name_of(table))
     }
 
+    pub fn fates(&self) -> &'a [Fate] {
+        &self.translation.fates
+    }
+
     pub fn table(&self, name: &str) -> Option<&'a Node> {
         self.find(Layer::Route, name).map(|(_, table)| table)
     }

@@ -179,8 +179,8 @@ fn blame(
                 .map(|found| atlas.host_id(table, found.index));
             (cause, node, view("route", "name", table))
         }
-        Event::Access(decided) if decided.denied && !decided.shadow => {
-            (access::cause(decided), None, None)
+        Event::Access(_) | Event::Token(_) | Event::Consultation(_) => {
+            (access::cause(step, atlas)?, None, None)
         }
         Event::Pick(pick) => (balancing::no_pick(pick, atlas)?, None, None),
         Event::Overflow { limit } => (

@@ -21,11 +21,12 @@ fn is_trivial(condition: &Condition) -> bool {
     condition.met && condition.field == Field::Path && any_path
 }
 
-fn sentence(condition: &Condition) -> String {
+pub(super) fn sentence(condition: &Condition) -> String {
     let subject = match &condition.field {
         Field::Path => "path".to_owned(),
         Field::Header(name) => header_subject(name),
         Field::Query(name) => format!("query parameter {name}"),
+        Field::Identity => "identity".to_owned(),
         Field::Other(name) => name.to_string(),
         Field::Chance if condition.met => return "the roll fell in its share".to_owned(),
         Field::Chance => return "the roll fell outside its share".to_owned(),
@@ -49,6 +50,21 @@ fn wish(condition: &Condition) -> String {
     let wanted = match (&condition.wanted, condition.inverted) {
         (Wanted::Present, false) | (Wanted::Absent, true) => return "any value".to_owned(),
         (Wanted::Present, true) | (Wanted::Absent, false) => return "none".to_owned(),
+        (Wanted::AnyOf(options), _) => {
+            let plain = Condition {
+                inverted: false,
+                ignore_case: false,
+                wanted: Wanted::Present,
+                ..condition.clone()
+            };
+            let option = |it: &Wanted| {
+                wish(&Condition {
+                    wanted: it.clone(),
+                    ..plain.clone()
+                })
+            };
+            options.iter().map(option).collect::<Vec<_>>().join(" or ")
+        }
         (Wanted::Exact(text), _) => format!("\"{text}\""),
         (Wanted::Prefix(text), _) => format!("prefix \"{text}\""),
         (Wanted::SegmentPrefix(text), _) => format!("\"{text}\" or a path below it"),

@@ -10,6 +10,7 @@ pub(crate) mod causes;
 mod caveats;
 mod conditions;
 mod connection;
+mod credentials;
 mod culprit;
 mod dead_ends;
 pub(crate) mod ends;

@@ -44,6 +44,10 @@ pub(super) fn sentence(journey: &Journey, atlases: &[Atlas], culprit: Option<usi
             Side::Gateway => ", failed by the gateway",
         };
     }
+    let steps = &blamed.unwrap_or(first).handled.trace;
+    if let Some(refusal) = steps.iter().find_map(super::access::refusal) {
+        sentence += &format!(": {refusal}");
+    }
     let flags = blamed.unwrap_or(first).handled.log.flags;
     if !flags.is_empty() {
         let flags: Vec<_> = flags.iter().map(flag_words).collect();
@@ -94,9 +98,6 @@ fn waypoint(step: &Step, atlas: &Atlas) -> Option<String> {
         | Event::ClusterMissing { name }
         | Event::ClusterEmpty { name } => Some(atlas.cluster_title(name)),
         Event::Redirect { location, .. } => Some(format!("redirect to {location}")),
-        Event::Access(decided) if decided.denied && !decided.shadow => {
-            Some("a denial by policy".to_owned())
-        }
         Event::DirectResponse { .. } => Some("the proxy's own answer".to_owned()),
         _ => None,
     }

@@ -42,6 +42,9 @@ pub(super) fn hop(passage: &sim::Hop, atlas: &Atlas) -> Hop {
             }
         )
     };
+    let stages = steps.chunk_by(same_stage).filter_map(|it| stage(it, atlas));
+    let mut stages = stages.collect();
+    super::access::introduce_caller(&mut stages, steps);
     Hop {
         proxy: atlas.proxy_title(),
         pod: atlas.pod.map(pod_name),
@@ -53,10 +56,7 @@ pub(super) fn hop(passage: &sim::Hop, atlas: &Atlas) -> Hop {
         },
         mtls: steps.iter().any(is_mutual),
         failed: false,
-        stages: steps
-            .chunk_by(same_stage)
-            .filter_map(|steps| stage(steps, atlas))
-            .collect(),
+        stages,
         path: steps.iter().flat_map(|step| passed(step, atlas)).collect(),
     }
 }

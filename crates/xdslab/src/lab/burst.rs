@@ -57,7 +57,9 @@ impl Lab {
             return Err(LabError::BadCount(request.count));
         }
         let sender = self.sender_named(request.from.as_deref())?;
-        let mut errand = Errand::new(sender, &request.method, &request.url, &request.headers);
+        let (url, headers) = super::claims::with_token(request)
+            .map_err(|why| LabError::BadRequest(why.to_owned()))?;
+        let mut errand = Errand::new(sender, &request.method, &url, &headers);
         if let Some(name) = &request.sni {
             errand = errand.and_then(|errand| errand.with_server_name(name));
         }

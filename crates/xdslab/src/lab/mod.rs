@@ -1,6 +1,7 @@
 //! Ties text, translation and traffic together, and redoes only what a change touches.
 
 mod burst;
+mod claims;
 mod envoy;
 mod error;
 mod input;

@@ -26,6 +26,9 @@ pub struct Request {
     pub method: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty", with = "headers")]
     pub headers: Vec<(String, String)>,
+    /// It carries a JWT with these claims, which is taken as verified.
+    #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
+    pub claims: serde_json::Map<String, serde_json::Value>,
     /// The pod that sends it, if not the scenario's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
@@ -50,6 +53,7 @@ impl Request {
             after: Duration::ZERO,
             method: get(),
             headers: Vec::new(),
+            claims: serde_json::Map::new(),
             from: None,
             count: 1,
             expect: serde_json::Map::new(),

@@ -2,6 +2,7 @@
 
 mod cors;
 mod fault;
+mod jwt;
 
 use std::ops::ControlFlow;
 
@@ -10,12 +11,14 @@ use xds::Origin;
 
 use super::stream::AlpnOverride;
 use super::{LocalReply, Stream, router};
+use crate::authorizer::Authorizer;
 use crate::compile::{Compiler, Config, Gap};
 use crate::rbac::{Rbac, Sees};
 use crate::run::Run;
 use crate::{Headers, Response};
 use cors::CorsPolicy;
 use fault::FaultPolicy;
+use jwt::Jwt;
 
 const ROUTER: &str = "envoy.extensions.filters.http.router.v3.Router";
 
@@ -33,6 +36,8 @@ enum Kind {
     Fault(Box<FaultPolicy>),
     Cors,
     Rbac(Box<Rbac>),
+    Jwt(Box<Jwt>),
+    Authorizer(Box<Authorizer>),
     Alpn(AlpnOverride),
     /// It acts on gRPC-Web requests only.
     GrpcWeb(Gap),
@@ -51,6 +56,7 @@ pub(crate) enum Override {
     Fault(Box<FaultPolicy>),
     Cors(Box<CorsPolicy>),
     Rbac(Box<Rbac>),
+    Unmodelled(Gap),
     /// It turns the filter on, and has nothing else that the engine reads.
     Other,
 }
@@ -65,6 +71,11 @@ impl Override {
                 let own = own.map(|own| Rbac::compile(own, Sees::Requests, cx));
                 Override::Rbac(Box::new(own.unwrap_or_default()))
             }
+            "ExtAuthzPerRoute" | "PerRouteConfig" if config.is_on("disabled") => Override::Disabled,
+            name @ ("ExtAuthzPerRoute" | "PerRouteConfig") => Override::Unmodelled(Gap {
+                what: name.into(),
+                origin: config.origin,
+            }),
             "FilterConfig" if config.is_on("disabled") => Override::Disabled,
             "FilterConfig" => config
                 .child("config")
@@ -141,6 +152,8 @@ impl Kind {
             "HTTPFault" => Kind::Fault(Box::new(FaultPolicy::compile(typed, cx))),
             "Cors" => Kind::Cors,
             "RBAC" => Kind::Rbac(Box::new(Rbac::compile(typed, Sees::Requests, cx))),
+            "JwtAuthentication" => Kind::Jwt(Box::new(Jwt::compile(typed, cx))),
+            "ExtAuthz" => Kind::Authorizer(Box::new(Authorizer::compile(typed, cx))),
             "GrpcWeb" => Kind::GrpcWeb(Gap { what, origin }),
             _ if name == "istio.alpn" => Kind::Alpn(["HTTP11", "HTTP2"].map(|protocol| {
                 let mut entries = typed.children("alpn_override");
@@ -177,8 +190,18 @@ impl Filter {
                 policy.run(stream, run)?
             }
             (Kind::Rbac(_), Some(Override::Rbac(rbac))) | (Kind::Rbac(rbac), _) => {
-                if let Err(denial) = rbac.check(&stream.attributes(run.call.dice), run) {
+                if let Err(denial) = rbac.check(&stream.attributes(run), run) {
                     let reply = LocalReply::forbidden(denial);
+                    return ControlFlow::Break(Some(reply.send(stream, run)));
+                }
+            }
+            (Kind::Jwt(_) | Kind::Authorizer(_), Some(Override::Unmodelled(gap))) => {
+                run.pass([gap])
+            }
+            (Kind::Jwt(jwt), _) => jwt.run(stream, run)?,
+            (Kind::Authorizer(authorizer), _) => {
+                if let Err(no) = authorizer.check(Some(&stream.request), run) {
+                    let reply = LocalReply::new(no.status, no.details, no.origin);
                     return ControlFlow::Break(Some(reply.send(stream, run)));
                 }
             }

@@ -6,6 +6,7 @@ use source::Order;
 use source::Span;
 use xds::{Message, Node};
 
+use crate::emit::access::claim_matcher;
 use crate::emit::proto::only;
 
 /// With `by_segment`, a prefix must end where a segment does, as in the Gateway API.
@@ -24,6 +25,7 @@ pub(super) fn route_match(condition: Option<&HttpMatch>, by_segment: bool) -> No
         .set("case_sensitive", case_sensitive)
         .set_all("headers", headers(condition))
         .set_all("query_parameters", parameters)
+        .set_all("dynamic_metadata", claims(condition))
         .because(condition.span)
 }
 
@@ -82,6 +84,39 @@ fn safe_regex(regex: &Text, origin: Span) -> Message {
     only("safe_regex", only("regex", regex).because(origin))
 }
 
+/// The nested names in `@request.auth.claims.a.b` or `@request.auth.claims[a][b]`.
+fn claim_names(header: &str) -> Option<Vec<&str>> {
+    const CLAIMS: &str = "@request.auth.claims";
+    let (start, rest) = header.split_at_checked(CLAIMS.len())?;
+    let (names, separator) = match rest.strip_prefix('.') {
+        Some(names) => (names, "."),
+        None => (rest.strip_prefix('[')?.strip_suffix(']')?, "]["),
+    };
+    (start.eq_ignore_ascii_case(CLAIMS) && !names.is_empty())
+        .then(|| names.split(separator).collect())
+}
+
+fn claims(condition: &HttpMatch) -> Vec<Node> {
+    let mut matchers = Vec::new();
+    for (pairs, invert) in [
+        (&condition.headers, None),
+        (&condition.without_headers, Some(true)),
+    ] {
+        for pair in pairs {
+            let Some(names) = claim_names(&pair.key) else {
+                continue;
+            };
+            let value = only(
+                "string_match",
+                string_matcher(&pair.value).unwrap_or_default(),
+            );
+            let matcher = claim_matcher(&names, value.into()).set_some("invert", invert);
+            matchers.push(matcher.because(pair.span));
+        }
+    }
+    matchers
+}
+
 /// Headers by name, then the pseudo-headers.
 fn headers(condition: &HttpMatch) -> Vec<Node> {
     let wanted = (condition.headers.iter()).map(|pair| (pair, named_match(&pair.key, &pair.value)));
@@ -94,6 +129,7 @@ fn headers(condition: &HttpMatch) -> Vec<Node> {
         (pair, matcher)
     });
     let mut named: Vec<_> = wanted.chain(unwanted).collect();
+    named.retain(|(pair, _)| claim_names(&pair.key).is_none());
     named.order_by_key(|(pair, _)| &pair.key);
     let pseudo = [
         (":method", &condition.method),
