@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use xdslab::{Lab, Scenario};
 
 /// In teaching order, with the choices that each lesson's prose explains as true.
-const LESSONS: [(&str, &[&str]); 12] = [
+const LESSONS: [(&str, &[&str]); 13] = [
     ("chain", &["None"]),
     ("names", &["ratings", "It lets the request", "A 404"]),
     ("first-match", &["To v2", "To v3"]),
@@ -22,6 +22,7 @@ const LESSONS: [(&str, &[&str]); 12] = [
         "strict-disable",
         &["A 200", "Neither: a 503, and the connection is closed"],
     ),
+    ("envoy-filter", &["Still `/b`", "A 200"]),
     ("forbidden", &["A 403 from the sidecar of ratings", "A 403"]),
 ];
 
