@@ -141,6 +141,14 @@ impl Runtime {
         runtime
     }
 
+    pub fn without_regex_limit() -> Runtime {
+        let limit = (
+            "re2.max_program_size.error_level".into(),
+            Node::from(u32::MAX),
+        );
+        Runtime(HashMap::from([limit]))
+    }
+
     fn add(&mut self, prefix: &str, layer: &Node) {
         for (key, node) in layer.fields() {
             self.add(&format!("{prefix}{key}."), node);

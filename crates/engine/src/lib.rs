@@ -35,6 +35,7 @@ pub use dice::{Dice, Purpose};
 pub use log::{Flag, Flags, Handled, Log, Mirrored};
 pub use message::{Headers, Request, Response};
 pub use proxy::{Proxy, Rejection};
+pub use route::{Demand, Matches};
 pub use stats::Stats;
 pub use tls::PeerCheck;
 pub use token::verified_token;

@@ -1,0 +1,3 @@
+//! What a configuration will do, worked out without sending traffic. Changes nothing.
+
+pub mod proof;
