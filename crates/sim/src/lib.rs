@@ -7,6 +7,7 @@ mod dns;
 mod errand;
 mod journey;
 mod network;
+mod rehearsal;
 mod sidecars;
 mod standalone;
 mod tally;

@@ -163,7 +163,7 @@ fn is_captured(sender: &Pod, destination: SocketAddr) -> bool {
     sender.has_sidecar() && !destination.ip().is_loopback() && destination.ip() != sender.ip
 }
 
-fn connection(errand: &Errand, dialled: Dialled) -> Connection {
+pub(crate) fn connection(errand: &Errand, dialled: Dialled) -> Connection {
     Connection {
         source: SocketAddr::new(errand.sender.ip(), CLIENT_PORT),
         destination: dialled.address,

@@ -27,6 +27,8 @@ mod lab;
 mod lesson;
 #[doc(hidden)]
 pub mod page;
+#[allow(dead_code)]
+mod reach;
 mod result;
 mod scenario;
 mod share;

@@ -16,7 +16,7 @@ pub(super) fn of(wanted: &Wanted, ignore_case: bool) -> Option<Hir> {
         Wanted::Regex(pattern) => engine::regex::parse(pattern).ok()?,
         Wanted::Present => anything(),
         Wanted::Absent => Hir::fail(),
-        Wanted::Template(_) | Wanted::Range { .. } => return None,
+        Wanted::Template(_) | Wanted::Range { .. } | Wanted::AnyOf(_) => return None,
     })
 }
 

@@ -52,7 +52,7 @@ impl Lab {
         })
     }
 
-    fn errand(&self, request: &Request) -> Result<Errand, LabError> {
+    pub(crate) fn errand(&self, request: &Request) -> Result<Errand, LabError> {
         if !(1..=Request::MAX_COUNT).contains(&request.count) {
             return Err(LabError::BadCount(request.count));
         }
