@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Span;
+use crate::{Fix, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,6 +32,8 @@ pub struct Diagnostic {
     pub span: Span,
     /// A cluster would refuse the resource, so it is left out.
     pub refused: bool,
+    /// Offered only if [`crate::Sources::edit`] can make it.
+    pub fix: Option<Box<Fix>>,
 }
 
 impl Diagnostic {
@@ -45,6 +47,7 @@ impl Diagnostic {
             message: message.into(),
             span,
             refused: false,
+            fix: None,
         }
     }
 
@@ -54,6 +57,19 @@ impl Diagnostic {
             refused: true,
             ..Self::new(Level::Error, code, span, message)
         }
+    }
+
+    #[must_use]
+    pub fn with_fix(mut self, fix: Option<Fix>) -> Self {
+        self.fix = fix.map(Box::new);
+        self
+    }
+
+    /// Offers `meant` in place of the word `written`, which is within the span.
+    #[must_use]
+    pub fn suggesting(self, written: &str, meant: Option<&str>) -> Self {
+        let fix = meant.map(|meant| Fix::reword(self.span, written, meant));
+        self.with_fix(fix)
     }
 
     pub fn not_modelled(span: Span, what: &str) -> Self {

@@ -155,6 +155,12 @@ impl Sources {
         }
     }
 
+    /// `None` for an earlier version.
+    pub(crate) fn present(&self, id: DocumentId) -> Option<(&Document, &Layout)> {
+        let Placed { parsed, layout } = self.placed.get(&id)?;
+        Some((&parsed.document, layout))
+    }
+
     /// The file and lines of a document's present version.
     pub fn lines(&self, id: DocumentId) -> Option<LineRange> {
         Some(self.placed.get(&self.current(id)?)?.layout.lines)

@@ -1,6 +1,7 @@
 //! Text in, and what a user would see of it out.
 
 mod editing;
+mod fixes;
 mod pastes;
 mod syntax;
 
