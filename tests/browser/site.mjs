@@ -95,7 +95,7 @@ export async function settled(page) {
 
 /** Fills in the request bar and sends. Resolves to the result, as `xdslab test` prints it. */
 export async function send(page, { url, headers = {}, count = 1 }) {
-  await page.getByLabel("URL").fill(url);
+  await page.getByLabel("URL", { exact: true }).fill(url);
   const remove = page.getByLabel("Remove header 1");
   while (await remove.count()) await remove.click();
   for (const [index, [name, value]] of Object.entries(headers).entries()) {

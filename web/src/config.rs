@@ -23,6 +23,7 @@ pub fn draw(page: &Page) -> Html {
         )
     };
     let summaries = [
+        (Tab::Applied, "What applied"),
         (Tab::Table, "istioctl's tables"),
         (Tab::Describe, "Describe the pod"),
         (Tab::Stats, "Stats"),
@@ -46,7 +47,7 @@ pub fn draw(page: &Page) -> Html {
                 <TextField class="search" label="Find a resource" placeholder="Find a resource"
                     value={page.state.search.clone()} on_input={linking.act.reform(Action::Search)} />
                 {for summaries.map(summary_entry)}
-                {for Layer::ALL.map(section)}
+                {for Layer::WITH_SECRETS.map(section)}
                 if config.unlisted > 0 {
                     <p class="muted">{format!("and {} more: search to find them", config.unlisted)}</p>
                 }
@@ -56,6 +57,7 @@ pub fn draw(page: &Page) -> Html {
             </nav>
             {match open {
                 Tab::Stats => stats::draw(page),
+                Tab::Applied => summary::applied(page),
                 Tab::Table => summary::table(page),
                 Tab::Describe => summary::describe(page),
                 _ => html!(<Json key={shown.unwrap_or_default()} ..page.clone() />),

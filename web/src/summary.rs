@@ -30,12 +30,17 @@ pub fn describe(page: &Page) -> Html {
     )
 }
 
+pub fn applied(page: &Page) -> Html {
+    let about = html!(<span class="muted">{"What became of each resource, on this proxy"}</span>);
+    draw(page, "summary described", about)
+}
+
 fn draw(page: &Page, class: &'static str, command: Html) -> Html {
     let (summary, linking) = (&page.views.config.summary, &page.linking);
     let row = |row: &SummaryRow| {
         let lit = row.link.lines.is_some() && linking.focus.lines == row.link.lines;
         html! {
-            <tr class={lit.then_some("lit")} data-depth={row.depth.to_string()} onmouseenter={linking.point(&row.link)} onclick={linking.pick(&row.link)}>
+            <tr class={classes!(lit.then_some("lit"), change(row))} data-depth={row.depth.to_string()} onmouseenter={linking.point(&row.link)} onclick={linking.pick(&row.link)}>
                 {for row.cells.iter().map(|cell| html!(<td>{cell}</td>))}
             </tr>
         }
@@ -50,11 +55,26 @@ fn draw(page: &Page, class: &'static str, command: Html) -> Html {
                     <tbody>{for summary.rows.iter().map(row)}</tbody>
                 </table>
                 if summary.unlisted > 0 {
-                    <p class="muted">{format!("and {} more: filter to find them", thousands(summary.unlisted as u64))}</p>
+                    <p class="muted">{format!("and {} more are not shown", thousands(summary.unlisted as u64))}</p>
                 } else if summary.rows.is_empty() && summary.complaint.is_none() {
                     <p class="muted">{"No rows."}</p>
                 }
             </div>
         </div>
+    }
+}
+
+/// The class of a line of a diff.
+fn change(row: &SummaryRow) -> Option<&'static str> {
+    match row
+        .cells
+        .first()?
+        .bytes()
+        .next()
+        .filter(|_| row.depth == 3)?
+    {
+        b'+' => Some("added"),
+        b'-' => Some("removed"),
+        _ => None,
     }
 }

@@ -4,8 +4,8 @@ use xdslab::explain::{Layer, Link, NodeId};
 use xdslab::page::{Card, Edge, EdgeKind};
 use yew::prelude::*;
 
-use super::card_classes;
 use super::layout::{Area, COLUMNS, Curve, Layout, shorten};
+use super::{card_classes, secrets_in_brief};
 use crate::app::Page;
 use crate::linking::Linking;
 
@@ -126,9 +126,23 @@ fn node(card: &Card, area: Area, page: &Page, path: &[NodeId]) -> Html {
             if let Some(badge) = &card.badge {
                 <text class="badge" x={px(area.width - 5.0)} y="16">{badge}</text>
             }
+            {secret_mark(card, area)}
             if area.height > 30.0 {
                 <text class="detail" x={px(PADDING)} y="32">{fitted(&card.detail, DETAIL_LETTER, 0)}</text>
             }
         </g>
     }
+}
+
+/// A tab on the card's upper edge. The inspector lists the secrets.
+fn secret_mark(card: &Card, area: Area) -> Option<Html> {
+    let (text, is_missing) = secrets_in_brief(card)?;
+    let width = (text.chars().count() as f64 * DETAIL_LETTER + 6.0).min(area.width);
+    Some(html! {
+        <g class={classes!("secret", is_missing.then_some("absent"))}
+            transform={format!("translate({} -7)", px((area.width - width - 4.0).max(0.0)))}>
+            <rect width={px(width)} height="12" rx="4" />
+            <text x={px(width / 2.0)} y="9.5">{text}</text>
+        </g>
+    })
 }

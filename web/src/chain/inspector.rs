@@ -48,6 +48,12 @@ pub fn inspector(page: &Page) -> Html {
             <div class="about">
                 <p><strong>{&card.title}</strong><code>{&card.detail}</code></p>
                 {for card.notes.iter().map(|note| html!(<p class="muted">{note}</p>))}
+                {for card.secrets.iter().map(|secret| html! {
+                    <p class="muted">
+                        {if secret.is_authority { "Trusts (SDS) " } else { "Shows (SDS) " }}
+                        <code>{&secret.name}</code>{" "}{&secret.detail}
+                    </p>
+                })}
             </div>
             <div class="actions">
                 {card.app.as_ref().map(|app| app_choice(app, linking))}

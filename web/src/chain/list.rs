@@ -4,7 +4,7 @@ use xdslab::explain::{Layer, NodeId};
 use xdslab::page::{Card, Group};
 use yew::prelude::*;
 
-use super::card_classes;
+use super::{card_classes, secrets_in_brief};
 use crate::app::Page;
 
 pub fn draw(page: &Page, path: &[NodeId]) -> Html {
@@ -37,7 +37,7 @@ pub fn draw(page: &Page, path: &[NodeId]) -> Html {
         let content = html! {<>
             <span class="title">{&card.title}</span>
             <span class="share">{card.badge.clone().or(taken.and_then(|edge| edge.label.clone()))}</span>
-            <span class="detail">{&card.detail}</span>
+            <span class="detail">{&card.detail}{secrets_in_brief(card).map(|(text, _)| format!(" · {text}"))}</span>
         </>};
         linking.button(
             class,

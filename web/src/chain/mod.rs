@@ -86,3 +86,13 @@ fn card_classes(card: &Card, path: &[NodeId]) -> Classes {
         card.badge.is_some().then_some("ailing"),
     )
 }
+
+/// A word on the secrets that a card uses, and whether one is missing.
+fn secrets_in_brief(card: &Card) -> Option<(&'static str, bool)> {
+    let is_missing = card
+        .secrets
+        .iter()
+        .any(|secret| secret.standing == Standing::Missing);
+    let text = if is_missing { "no secret" } else { "SDS" };
+    (!card.secrets.is_empty()).then_some((text, is_missing))
+}

@@ -96,6 +96,7 @@ pub fn RequestForm(page: &Page) -> Html {
                 </span>
             </div>
             {for (0..draft.headers.len()).map(|index| header_row(index, &edit))}
+            {super::extras::draw(page)}
         </form>
     }
 }

@@ -2,6 +2,7 @@
 
 mod bars;
 mod callers;
+mod extras;
 mod form;
 mod history;
 mod trace;

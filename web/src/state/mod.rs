@@ -184,6 +184,7 @@ impl State {
                 stats: (self.view.tab == Tab::Stats).then_some(self.resets),
                 table: (self.view.tab == Tab::Table).then(|| self.view.table.clone()),
                 describe: self.view.tab == Tab::Describe,
+                applied: self.view.tab == Tab::Applied,
             }),
         }
     }
@@ -325,6 +326,9 @@ impl State {
         let mut request = Request::clone(&self.draft);
         request.url = request.url.trim().to_owned();
         request.expect.clear();
+        if !request.url.starts_with("https://") {
+            (request.sni, request.cert) = (None, None);
+        }
         request
             .headers
             .retain(|(name, value)| !(name.is_empty() && value.is_empty()));
@@ -355,7 +359,7 @@ fn layer_word(layer: Layer) -> String {
 /// From `route/9080` and the like.
 fn resource_id(text: &str) -> Option<NodeId> {
     let (word, name) = text.split_once('/')?;
-    let layer = Layer::ALL
+    let layer = Layer::WITH_SECRETS
         .into_iter()
         .find(|layer| layer_word(*layer) == word)?;
     Some(NodeId::new(layer, name))

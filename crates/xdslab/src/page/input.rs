@@ -31,6 +31,8 @@ pub(super) fn draw(lab: &Lab) -> Input {
         unused: prose.collect(),
         senders: senders(lab),
         sender: lab.sender().unwrap_or_default(),
+        reads_claims: (lab.input.contents.resources.iter())
+            .any(|it| matches!(it.kind, manifest::Kind::RequestAuthentication(_))),
         suggested_url: None,
     }
 }

@@ -57,6 +57,7 @@ pub struct ConfigSelection {
     /// Asks for a table, as a view names it.
     pub table: Option<String>,
     pub describe: bool,
+    pub applied: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

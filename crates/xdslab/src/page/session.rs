@@ -224,9 +224,11 @@ impl Session {
         if let Some(arguments) = chosen.and_then(|it| it.table.as_ref()) {
             config.summary = table::draw(arguments, &ProxyConfig(translation.clone()), &atlas);
         }
+        let name = pod.as_deref().map(crate::lab::pod_name);
         if chosen.is_some_and(|it| it.describe) {
-            let name = pod.as_deref().map(crate::lab::pod_name);
             config.summary = table::describe(lab, name.as_deref());
+        } else if chosen.is_some_and(|it| it.applied) {
+            config.summary = table::applied(lab, name.as_deref());
         }
         Views {
             input: Rc::new(input::with_proxy(

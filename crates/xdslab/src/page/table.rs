@@ -2,6 +2,7 @@
 
 use super::{Summary, SummaryRow};
 use crate::config::Row;
+use crate::describe::Fact;
 use crate::explain::{Atlas, Layer, Link, NodeId};
 use crate::{Filter, Lab, ProxyConfig, Section};
 
@@ -9,7 +10,7 @@ use crate::{Filter, Lab, ProxyConfig, Section};
 const MOST_ROWS: usize = 300;
 
 /// The kinds of table, and the filters of each. The first is the default.
-pub const TABLES: [(&str, &[&str]); 6] = [
+pub const TABLES: [(&str, &[&str]); 7] = [
     ("listener", &["--port", "--address", "--type"]),
     ("route", &["--name"]),
     ("cluster", &["--fqdn", "--port", "--subset", "--direction"]),
@@ -18,15 +19,17 @@ pub const TABLES: [(&str, &[&str]); 6] = [
         &["--cluster", "--port", "--address", "--status"],
     ),
     ("secret", &[]),
+    ("ecds", &[]),
     ("bootstrap", &[]),
 ];
 
-const SECTIONS: [(Section, Option<Layer>); 6] = [
+const SECTIONS: [(Section, Option<Layer>); 7] = [
     (Section::Listeners, Some(Layer::Listener)),
     (Section::Routes, Some(Layer::Route)),
     (Section::Clusters, Some(Layer::Cluster)),
     (Section::Endpoints, Some(Layer::Endpoint)),
     (Section::Secrets, Some(Layer::Secret)),
+    (Section::Extensions, None),
     (Section::Bootstrap, None),
 ];
 
@@ -71,21 +74,35 @@ pub(super) fn draw(arguments: &str, config: &ProxyConfig, atlas: &Atlas) -> Summ
 
 /// Of the pod with this name, or else of the sender.
 pub(super) fn describe(lab: &Lab, pod: Option<&str>) -> Summary {
-    let mut summary = Summary::default();
     match lab.describe(pod) {
-        Ok(facts) => summary
-            .rows
-            .extend(facts.into_iter().map(|fact| SummaryRow {
-                depth: fact.depth,
-                cells: vec![fact.text],
-                link: Link {
-                    node: None,
-                    lines: fact.lines,
-                },
-            })),
-        Err(error) => summary.complaint = Some(format!("There is no pod to describe: {error}")),
+        Ok(facts) => listed(facts),
+        Err(error) => Summary {
+            complaint: Some(format!("There is no pod to describe: {error}")),
+            ..Summary::default()
+        },
     }
-    summary
+}
+
+pub(super) fn applied(lab: &Lab, pod: Option<&str>) -> Summary {
+    listed([lab.route_conditions(), lab.patches(pod)].concat())
+}
+
+fn listed(mut facts: Vec<Fact>) -> Summary {
+    let unlisted = facts.len().saturating_sub(MOST_ROWS);
+    facts.truncate(MOST_ROWS);
+    let row = |fact: Fact| SummaryRow {
+        depth: fact.depth,
+        cells: vec![fact.text],
+        link: Link {
+            node: None,
+            lines: fact.lines,
+        },
+    };
+    Summary {
+        rows: facts.into_iter().map(row).collect(),
+        unlisted,
+        ..Summary::default()
+    }
 }
 
 fn link(row: &Row, layer: Option<Layer>, atlas: &Atlas) -> Link {

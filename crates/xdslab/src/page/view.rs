@@ -20,6 +20,8 @@ pub struct Input {
     /// The pods that can send, as `NS/POD` and in words.
     pub senders: Vec<(String, String)>,
     pub sender: String,
+    /// Whether anything reads a token's claims.
+    pub reads_claims: bool,
     /// A URL that the input routes.
     pub suggested_url: Option<String>,
 }
