@@ -2,6 +2,7 @@
 
 import base from "../styles/base.css";
 import chain from "../styles/chain.css";
+import checks from "../styles/checks.css";
 import config from "../styles/config.css";
 import dialogs from "../styles/dialogs.css";
 import editor from "../styles/editor.css";
@@ -10,6 +11,6 @@ import lesson from "../styles/lesson.css";
 import request from "../styles/request.css";
 
 const sheet = new CSSStyleSheet();
-sheet.replaceSync([base, layout, editor, chain, config, request, lesson, dialogs].join(""));
+sheet.replaceSync([base, layout, editor, chain, config, request, checks, lesson, dialogs].join(""));
 
 export default sheet;

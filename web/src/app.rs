@@ -206,6 +206,9 @@ impl App {
         self.draw(answer);
         if self.page.current {
             self.follow_lesson();
+            if let Some(granted) = self.page.run.checks.granted.clone() {
+                self.act(Action::Grant(granted));
+            }
         }
     }
 

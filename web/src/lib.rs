@@ -2,6 +2,7 @@
 
 mod app;
 mod chain;
+mod checks;
 mod config;
 mod controls;
 mod dialogs;

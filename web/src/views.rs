@@ -7,21 +7,26 @@ use crate::app::Page;
 use crate::chain::{self, ChainView};
 use crate::controls::tab;
 use crate::state::{Action, holder};
-use crate::{config, hops, problems};
+use crate::{checks, config, hops, problems};
 
-const TABS: [(Panel, Tab, &str); 3] = [
+const TABS: [(Panel, Tab, &str); 4] = [
     (Panel::Chain, Tab::Chain, "Chain"),
     (Panel::Config, Tab::Config, "Config"),
     (Panel::Problems, Tab::Problems, "Problems"),
+    (Panel::Problems, Tab::Checks, "Checks"),
 ];
 
 impl Page {
+    fn offers(&self, panel: Panel, tab: Tab) -> bool {
+        self.shows(panel) && (tab != Tab::Checks || self.has_checks())
+    }
+
     /// The tab that the view asks for, or else the first that is shown at all.
     pub fn shown_tab(&self) -> Option<Tab> {
         let wanted = self.state.view.tab;
         let mut shown = TABS
             .iter()
-            .filter(|(panel, ..)| self.shows(*panel))
+            .filter(|(panel, tab, _)| self.offers(*panel, *tab))
             .map(|(_, tab, _)| *tab);
         if shown.clone().any(|tab| tab == holder(wanted)) {
             Some(wanted)
@@ -41,6 +46,7 @@ pub fn draw(page: &Page) -> Html {
         let count = worst.filter(|_| *to == Tab::Problems).map(|worst| {
             html!(<span class="count" data-level={worst.as_str()}>{input.problems.len()}</span>)
         });
+        let count = count.or((*to == Tab::Checks).then(|| checks::count(page)));
         tab(
             holder(open) == *to,
             page.linking.on(Action::OpenTab(*to)),
@@ -49,7 +55,7 @@ pub fn draw(page: &Page) -> Html {
     };
     let tabs: Vec<Html> = TABS
         .iter()
-        .filter(|(panel, ..)| page.shows(*panel))
+        .filter(|(panel, tab, _)| page.offers(*panel, *tab))
         .map(view_tab)
         .collect();
     html! {
@@ -68,6 +74,7 @@ pub fn draw(page: &Page) -> Html {
             </div>
             {match holder(open) {
                 Tab::Config => config::draw(page),
+                Tab::Checks => checks::draw(page),
                 Tab::Problems => problems::draw(page),
                 _ => html!(<><ChainView ..page.clone() />{chain::inspector(page)}</>),
             }}

@@ -6,6 +6,7 @@ mod export;
 mod failure;
 mod filters;
 mod input;
+mod junit;
 mod link;
 mod printer;
 mod proxy_config;

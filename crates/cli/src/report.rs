@@ -34,7 +34,8 @@ pub fn problem(problem: &Problem) -> String {
 /// A burst's counts, each with its share of the requests.
 pub fn tallies(outcome: &Outcome, out: &mut Printer) {
     let (result, mut rows) = (outcome.to_json(), Vec::new());
-    for (name, tally) in result.as_object().into_iter().flatten() {
+    let fields = result.as_object().into_iter().flatten();
+    for (name, tally) in fields.filter(|(name, _)| *name != "shares") {
         let mut label = name.clone();
         for (key, count) in tally.as_object().into_iter().flatten() {
             let count = count.as_u64().unwrap_or(0);

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use xdslab::{LabError, Mismatch, Outcome, Request, Scenario, StepReport};
+use xdslab::{Coverage, LabError, Level, Mismatch, Outcome, Request, Scenario, StepReport};
 
-use crate::{Failure, Format, Printer, input, report};
+use crate::junit::{self, Case, Suite};
+use crate::{Failure, Printer, input, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,13 +16,24 @@ pub struct Args {
     /// How to print the results
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
+    /// Judge by the checks alone, for files that are wrong on purpose
+    #[arg(long)]
+    allow_errors: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Junit,
 }
 
 struct Run {
     scenario: String,
-    /// Whether the scenario's files are free of errors.
-    sound: bool,
+    /// Those of the scenario's files, unless they are allowed.
+    errors: Vec<String>,
     findings: Findings,
+    coverage: Option<Coverage>,
 }
 
 enum Findings {
@@ -38,10 +50,14 @@ struct Check {
 }
 
 pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
-    let runs = args.scenarios.iter().map(|path| Run::of(path));
+    let runs = args.scenarios.iter().map(|path| Run::of(path, args));
     let runs = runs.collect::<Result<Vec<_>, _>>()?;
     match (args.output, &runs[..]) {
         (Format::Text, _) => runs.iter().for_each(|run| run.print(out)),
+        (Format::Junit, _) => {
+            let suites: Vec<_> = runs.iter().map(Run::to_suite).collect();
+            out.document(&junit::document(&suites));
+        }
         (Format::Json, [only]) => out.json(&only.to_json()),
         (Format::Json, _) => out.json(&runs.iter().map(Run::to_named_json).collect()),
     }
@@ -49,26 +65,39 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
 }
 
 impl Run {
-    fn of(path: &Path) -> Result<Run, Failure> {
+    fn of(path: &Path, args: &Args) -> Result<Run, Failure> {
         let scenario = input::scenario_at(path)?;
         let name = path.display().to_string();
         if scenario.steps.is_empty() {
-            return Run::of_requests(name, scenario);
+            return Run::of_requests(name, scenario, args);
         }
         Ok(Run {
             scenario: name,
             // A lesson's files may be wrong on purpose, so each step answers for its own.
-            sound: true,
+            errors: Vec::new(),
+            coverage: None,
             findings: Findings::Lesson(scenario.rehearse()),
         })
     }
 
-    fn of_requests(name: String, scenario: Scenario) -> Result<Run, Failure> {
+    fn of_requests(name: String, scenario: Scenario, args: &Args) -> Result<Run, Failure> {
         let (mut lab, sound) = report::load(&scenario);
+        let mut errors = Vec::new();
+        if !sound && !args.allow_errors {
+            let problems = lab.problems();
+            let found = problems.iter().filter(|it| it.level == Level::Error);
+            errors.extend(found.map(report::problem));
+        }
+        // Coverage is read from traces.
+        let covers = args.output != Format::Json;
         let mut rejected = lab.rejection().map(|why| why.to_string());
         let mut checks = Vec::new();
         for (number, request) in (1..).zip(scenario.requests) {
-            match lab.send_untraced(&request) {
+            let sent = match covers {
+                true => lab.send(&request),
+                false => lab.send_untraced(&request),
+            };
+            match sent {
                 Ok(outcome) => checks.push(Check {
                     mismatches: outcome.mismatches(&request),
                     request,
@@ -84,9 +113,13 @@ impl Run {
                 }
             }
         }
+        let pinned = checks.iter().filter(|check| check.request.is_check());
+        let outcomes: Vec<_> = pinned.map(|check| &check.outcome).collect();
+        let coverage = (covers && rejected.is_none()).then(|| lab.coverage(&outcomes));
         Ok(Run {
             scenario: name,
-            sound,
+            errors,
+            coverage,
             findings: rejected.map_or(Findings::Checks(checks), Findings::Rejected),
         })
     }
@@ -97,7 +130,7 @@ impl Run {
             Findings::Rejected(_) => false,
             Findings::Lesson(steps) => steps.iter().all(|step| step.faults.is_empty()),
         };
-        self.sound && holds
+        self.errors.is_empty() && holds
     }
 
     fn to_json(&self) -> Value {
@@ -119,13 +152,51 @@ impl Run {
     fn print(&self, out: &mut Printer) {
         let verdict = if self.passed() { "PASS" } else { "FAIL" };
         out.line(&format!("{verdict} {}", self.scenario));
-        if !self.sound {
-            out.line("  its files have errors");
+        if !self.errors.is_empty() {
+            out.line("  its files have errors (if that is on purpose, pass --allow-errors)");
         }
         match &self.findings {
             Findings::Checks(checks) => checks.iter().for_each(|check| check.print(out)),
             Findings::Rejected(why) => out.line(&format!("  {why}")),
             Findings::Lesson(steps) => print_steps(steps, out),
+        }
+        for line in self.coverage_lines() {
+            out.line(&format!("  {line}"));
+        }
+    }
+
+    fn coverage_lines(&self) -> Vec<String> {
+        let Some(coverage) = self.coverage.as_ref().filter(|it| it.rules > 0) else {
+            return Vec::new();
+        };
+        let gaps = coverage.gaps.iter();
+        let gaps =
+            gaps.map(|gap| format!("  {}:{}: no check reaches {}", gap.file, gap.line, gap.rule));
+        [coverage.to_string()].into_iter().chain(gaps).collect()
+    }
+
+    fn to_suite(&self) -> Suite {
+        let case = |name: String, faults| Case { name, faults };
+        let mut files = case("the files are valid".to_owned(), self.errors.clone());
+        let mut cases = Vec::new();
+        match &self.findings {
+            Findings::Checks(checks) => {
+                let numbered = (1..).zip(checks).filter(|(_, it)| it.request.is_check());
+                cases.extend(numbered.map(|(number, check)| {
+                    let faults = check.mismatches.iter().map(Mismatch::to_string);
+                    case(format!("{number}. {}", check.title()), faults.collect())
+                }));
+            }
+            Findings::Rejected(why) => files.faults.push(why.clone()),
+            Findings::Lesson(steps) => cases.extend((1..).zip(steps).map(|(number, step)| {
+                case(format!("{number}. {}", step.title), step.faults.clone())
+            })),
+        }
+        cases.insert(0, files);
+        Suite {
+            name: self.scenario.clone(),
+            cases,
+            notes: self.coverage_lines(),
         }
     }
 }
@@ -151,20 +222,32 @@ impl Check {
         json
     }
 
-    fn print(&self, out: &mut Printer) {
+    /// Checks often differ only in a header, so those are named.
+    fn title(&self) -> String {
         let Request {
             method,
             url,
-            expect,
+            headers,
             ..
         } = &self.request;
+        let mut title = format!("{method} {url}");
+        for (name, value) in headers {
+            // CI logs are widely read.
+            let is_secret =
+                ["authorization", "proxy-authorization", "cookie"].contains(&&*name.to_lowercase());
+            title += &format!(" · {name}: {}", if is_secret { "…" } else { value });
+        }
+        title
+    }
+
+    fn print(&self, out: &mut Printer) {
         let mark = match self.mismatches.is_empty() {
-            true if expect.is_empty() => "sent",
+            true if !self.request.is_check() => "sent",
             true => "ok",
             false => "FAIL",
         };
         let brief = report::brief(&self.outcome);
-        out.line(&format!("  {mark:4}  {method} {url} → {brief}"));
+        out.line(&format!("  {mark:4}  {} → {brief}", self.title()));
         for mismatch in &self.mismatches {
             out.line(&format!("        {mismatch}"));
         }

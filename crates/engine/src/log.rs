@@ -1,10 +1,12 @@
 //! What a proxy did with a call, as its access log would tell it.
 
 use std::fmt;
+use std::rc::Rc;
 
 use smol_str::SmolStr;
 
 use crate::access_log::Visit;
+use crate::trace::Share;
 use crate::{Address, Answer, Request, Step};
 
 #[derive(Clone, Debug)]
@@ -33,6 +35,8 @@ pub struct Log {
     pub cluster: Option<SmolStr>,
     /// The name that was asked for, where no cluster has it.
     pub missing_cluster: Option<SmolStr>,
+    /// The weighted clusters among which it was chosen.
+    pub split: Option<Rc<[Share]>>,
     /// The last endpoint tried.
     pub endpoint: Option<Address>,
     pub attempts: u32,
@@ -58,6 +62,8 @@ macro_rules! flags {
         }
 
         impl Flag {
+            pub const ALL: &[Flag] = &[$(Flag::$flag,)*];
+
             /// As access logs write it.
             pub fn code(self) -> &'static str {
                 match self {

@@ -1,5 +1,7 @@
 //! Weighted clusters, for routes and TCP proxies alike.
 
+use std::rc::Rc;
+
 use crate::Event;
 use crate::compile::{Compiler, Config};
 use crate::run::Run;
@@ -7,7 +9,7 @@ use crate::trace::Share;
 
 pub(crate) struct Split<T> {
     origin: xds::Origin,
-    shares: Vec<Share>,
+    shares: Rc<[Share]>,
     targets: Vec<T>,
     pub total: u64,
 }
@@ -23,7 +25,7 @@ impl<T> Split<T> {
             cluster: entry.word("name").into(),
             weight: entry.number::<u32>("weight").unwrap_or(0).into(),
         };
-        let shares: Vec<Share> = config.children("clusters").map(share).collect();
+        let shares: Rc<[Share]> = config.children("clusters").map(share).collect();
         let total = shares.iter().map(|share| share.weight).sum();
         if !(1..=u32::MAX.into()).contains(&total) {
             let message = format!("the weights add up to {total}, outside 1 to {}", u32::MAX);
@@ -52,9 +54,10 @@ impl<T> Split<T> {
         run.note(self.origin, || Event::Split {
             roll,
             total,
-            shares: self.shares.clone(),
+            shares: self.shares.to_vec(),
             chosen,
         });
+        run.log.split = Some(self.shares.clone());
         self.targets.get(chosen)
     }
 }

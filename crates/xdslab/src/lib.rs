@@ -17,6 +17,7 @@
 //! # Ok::<(), xdslab::LabError>(())
 //! ```
 
+mod checks;
 mod config;
 #[doc(hidden)]
 pub mod describe;
@@ -33,6 +34,7 @@ mod result;
 mod scenario;
 mod share;
 
+pub use checks::{Coverage, Gap};
 pub use config::{Filter, ProxyConfig, Row, Section, Selection, Table};
 pub use lab::{Burst, Lab, LabError, Level, Problem, UnreadableText, decode};
 pub use lesson::StepReport;

@@ -43,14 +43,18 @@ pub fn History(
             </button>
         }
     };
+    // Either way, checks stay.
+    let (label, kept) = if run.busy {
+        ("Stop", run.finished.len())
+    } else {
+        ("Clear", 0)
+    };
     html! {
         if requests.len() > 1 || run.busy {
             <div class="history">
                 <nav ref={strip} aria-label="Sent requests">{for requests.iter().enumerate().map(chip)}</nav>
-                if run.busy {
-                    {button("quiet", "Stop", linking.on(Action::KeepRequests(run.finished.len())))}
-                } else {
-                    {button("quiet", "Clear", linking.on(Action::KeepRequests(0)))}
+                if requests.iter().skip(kept).any(|request| !state.is_check(request)) {
+                    {button("quiet", label, linking.on(Action::KeepRequests(kept)))}
                 }
             </div>
         }

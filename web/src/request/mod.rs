@@ -84,6 +84,7 @@ fn outcome(story: &Story, page: &Page) -> Html {
                 <strong class="status">{status}</strong>{" "}{sentence}
             </p>
             if story.by_chance || run.burst.is_some() {<Seed ..page.clone() />}
+            {crate::checks::pin(page)}
         </div>
         {for story.assumption.iter().map(|text| html!(<p class="caveat">{text}</p>))}
         {for story.warnings.iter().map(|text| html!(<p class="warning">{text}</p>))}

@@ -1,11 +1,12 @@
 //! All that the user has chosen, and what each of their actions does to it.
 
+mod checks;
 mod steps;
 
 use std::rc::Rc;
 
 use xdslab::explain::{Layer, Link, NodeId};
-use xdslab::page::{ConfigSelection, Selection};
+use xdslab::page::{ConfigSelection, Selection, Wish};
 use xdslab::{Behaviour, File, Request, Scenario, Step, Tab, View};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,6 +25,8 @@ pub struct State {
     /// The choice that the learner has predicted in the open step.
     pub prediction: Option<usize>,
     pub notice: Option<Notice>,
+    /// Checks that the lab has yet to write.
+    pub wish: Option<Wish>,
     /// Counts the scenarios that have replaced one another, each with an undo history of its own.
     pub generation: u32,
 }
@@ -76,8 +79,11 @@ pub enum Action {
     Try(Request),
     ShowRequest(usize),
     ShowHop(usize),
-    /// Keeps only the first so many requests.
+    /// Keeps only the first so many requests, and the checks.
     KeepRequests(usize),
+    Wish(Wish),
+    Grant(Result<String, String>),
+    RemoveCheck(usize),
     SetSeed(u64),
     SetApp(String, Behaviour),
     ResetCounters,
@@ -178,6 +184,8 @@ impl State {
             hop: self.view.hop,
             compare: self.view.compare,
             unfold: self.view.unfold,
+            coverage: self.view.tab == Tab::Checks,
+            wish: self.wish,
             config: (holder(self.view.tab) == Tab::Config).then(|| ConfigSelection {
                 node: self.opened.clone(),
                 search: self.search.clone(),
@@ -220,10 +228,10 @@ impl State {
             }
             Action::ShowRequest(index) => self.show_request(index),
             Action::ShowHop(hop) => self.view.hop = hop,
-            Action::KeepRequests(count) => {
-                self.change().requests.truncate(count);
-                (self.view.request, self.view.hop) = (None, 0);
-            }
+            Action::KeepRequests(count) => self.keep_requests(count),
+            Action::Wish(wish) => self.wish = Some(wish),
+            Action::Grant(granted) => self.grant(granted),
+            Action::RemoveCheck(index) => self.remove_check(index),
             Action::SetSeed(seed) => self.change().seed = seed,
             Action::SetApp(app, behaviour) => {
                 self.change().upstreams.insert(app, behaviour);
@@ -313,11 +321,9 @@ impl State {
 
     fn choose_sender(&mut self, sender: String) {
         Rc::make_mut(&mut self.draft).from = None;
-        let shown = self.shown_request();
-        let scenario = self.change();
-        scenario.from = Some(sender);
-        if let Some(request) = shown.and_then(|index| scenario.requests.get_mut(index)) {
-            request.from = None;
+        self.change().from = Some(sender);
+        if let Some(index) = self.shown_request() {
+            self.release_sender(index);
         }
         (self.view.hop, self.view.compare) = (0, false);
     }

@@ -44,6 +44,9 @@ pub struct Selection {
     pub compare: bool,
     /// Draws plumbing and untouched services too.
     pub unfold: bool,
+    /// Asks for the rules that no check reaches.
+    pub coverage: bool,
+    pub wish: Option<super::Wish>,
     /// Set while the Config view is open.
     pub config: Option<ConfigSelection>,
 }

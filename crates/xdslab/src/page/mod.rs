@@ -4,6 +4,7 @@ mod bars;
 mod callers;
 mod chain;
 mod chance;
+mod checklist;
 mod checks;
 mod config;
 mod excerpt;
@@ -17,6 +18,7 @@ mod suggestion;
 mod table;
 mod view;
 
+pub use checklist::{CheckRow, Checklist, CoverageView, Wish};
 pub use message::{Answer, ConfigSelection, Export, Garbled, Query, Selection, Views};
 pub use session::Session;
 pub use table::{TABLES, table_kind};

@@ -14,7 +14,13 @@ impl Replay {
     /// Returns whether it starts over.
     pub fn follow(&mut self, requests: &[Request], restarted: bool, lab: &mut Lab) -> bool {
         let begun = self.finished.len() + usize::from(self.running.is_some());
-        let afresh = restarted || requests.get(..begun) != self.requests.get(..begun);
+        let mut old = self.requests.iter_mut().zip(requests).take(begun);
+        // What is expected of a request does not change its outcome.
+        let is_same = |(old, new): (&mut Request, &Request)| {
+            old.expect.clone_from(&new.expect);
+            old == new
+        };
+        let afresh = restarted || requests.len() < begun || !old.all(is_same);
         if afresh {
             if !restarted {
                 lab.restart();

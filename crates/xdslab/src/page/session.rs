@@ -157,6 +157,12 @@ impl Session {
             story: self.shown().map(story),
             burst: burst.map(|outcome| bars::draw(outcome, &self.lab)),
             comparison: self.comparison.clone(),
+            checks: super::checklist::draw(
+                &self.scenario,
+                &self.selection,
+                &self.replay,
+                &self.lab,
+            ),
             busy: self.replay.is_busy(),
         }
     }

@@ -227,6 +227,7 @@ pub struct Run {
     pub story: Option<Rc<Story>>,
     pub burst: Option<Burst>,
     pub comparison: Option<Rc<Comparison>>,
+    pub checks: super::Checklist,
     /// Whether requests remain to be sent.
     pub busy: bool,
 }

@@ -5,6 +5,8 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::shares::rounded;
+
 /// A field of a result that is not as expected.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -30,12 +32,10 @@ pub(super) fn mismatches(expect: &Map<String, Value>, result: &Value) -> Vec<Mis
     let is_burst = result.get("statuses").is_some();
     let mut found = Vec::new();
     for (field, wanted) in expect {
-        let got = match result.get(field) {
-            None if field == "uncertain" => Some(&Value::Bool(false)),
-            got => got,
-        };
-        // In a tally, what never happened has no entry.
-        let unlisted = if is_burst { 0.into() } else { Value::Null };
+        // In a tally, what never happened has no entry; nor has a cluster without a share.
+        let counts = is_burst || field == "shares";
+        let unlisted = if counts { 0.into() } else { Value::Null };
+        let got = result.get(field);
         compare(field.clone(), wanted, got, &unlisted, &mut found);
     }
     found
@@ -67,6 +67,9 @@ fn compare(
                 );
             }
         }
+        (Value::Number(wanted), Some(got))
+            if field.starts_with("shares.")
+                && wanted.as_f64().map(rounded).as_ref() == Some(got) => {}
         _ if wanted == got.unwrap_or(&Value::Null) => {}
         _ => found.push(Mismatch {
             field,

@@ -2,6 +2,7 @@
 
 mod expect;
 mod json;
+mod shares;
 
 use std::rc::Rc;
 
@@ -40,6 +41,9 @@ impl Outcome {
             1 => json::single(&self.errand, &self.journey),
             _ => json::tallies(&self.tally, &self.mesh),
         };
+        if let Some(log) = self.first_log().filter(|log| log.split.is_some()) {
+            fields.insert("shares".to_owned(), shares::of(log).into());
+        }
         if self.tally.uncertain {
             fields.insert("uncertain".to_owned(), true.into());
         }
@@ -48,7 +52,19 @@ impl Outcome {
 
     /// Where it differs from a request's `expect`.
     pub fn mismatches(&self, request: &crate::Request) -> Vec<Mismatch> {
-        expect::mismatches(&request.expect, &self.to_json())
+        expect::mismatches(&request.expect, &self.checkable())
+    }
+
+    /// The result, with the fields that it leaves unsaid where they say nothing.
+    pub(crate) fn checkable(&self) -> serde_json::Value {
+        let mut result = self.to_json();
+        result["shares"] = self.first_log().map(shares::of).unwrap_or_default().into();
+        result["uncertain"] = self.tally.uncertain.into();
+        result
+    }
+
+    fn first_log(&self) -> Option<&engine::Log> {
+        self.journey.hops.first().map(|hop| &hop.handled.log)
     }
 }
 

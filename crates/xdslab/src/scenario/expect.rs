@@ -13,6 +13,7 @@ const RESULT_FIELDS: &[&str] = &[
     "virtualHost",
     "route",
     "cluster",
+    "shares",
     "endpoint",
     "attempts",
     "upstream",

@@ -60,6 +60,11 @@ impl Request {
         }
     }
 
+    /// Whether it expects anything.
+    pub fn is_check(&self) -> bool {
+        !self.expect.is_empty()
+    }
+
     #[must_use]
     pub fn with_header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.headers.push((name.into(), value.into()));

@@ -29,6 +29,8 @@ pub enum Tab {
     /// What became of each resource, which is a part of Config.
     Applied,
     Problems,
+    /// It is there once a request has an `expect`.
+    Checks,
 }
 
 /// What is open. Indexes count from 0, and one that is out of range is ignored.

@@ -1,0 +1,117 @@
+//! The Checks tab, and the control that pins a request.
+
+use xdslab::page::{CheckRow, CoverageView, Wish};
+use xdslab::{Panel, Request};
+use yew::prelude::*;
+
+use crate::app::Page;
+use crate::controls::button;
+use crate::problems::place;
+use crate::request::spell;
+use crate::state::Action;
+
+impl Page {
+    /// Checks go with the Problems panel, and a lesson has its own.
+    fn takes_checks(&self) -> bool {
+        self.shows(Panel::Problems) && self.state.scenario.steps.is_empty()
+    }
+
+    pub fn has_checks(&self) -> bool {
+        self.takes_checks() && self.state.scenario.requests.iter().any(Request::is_check)
+    }
+}
+
+/// The number that fail, for the tab.
+pub fn count(page: &Page) -> Html {
+    let failures = page.run.checks.failures();
+    html! {
+        if failures > 0 {
+            <span class="count" data-level="error" title="Checks that fail">{failures}</span>
+        }
+    }
+}
+
+/// Stands beside the verdict.
+pub fn pin(page: &Page) -> Html {
+    let Some(index) = page.state.shown_request().filter(|_| page.takes_checks()) else {
+        return Html::default();
+    };
+    match page.run.checks.rows.iter().find(|row| row.request == index) {
+        None => button(
+            "quiet pin-check",
+            "Pin as a check",
+            page.linking.on(Action::Wish(Wish::Pin(index))),
+        ),
+        Some(row) => {
+            let text = if row.passed == Some(false) {
+                "✗ Fails its check"
+            } else {
+                "Pinned"
+            };
+            let class = if row.passed == Some(false) {
+                "quiet failing"
+            } else {
+                "quiet pin-check"
+            };
+            button(
+                class,
+                text,
+                page.linking.on(Action::OpenTab(xdslab::Tab::Checks)),
+            )
+        }
+    }
+}
+
+pub fn draw(page: &Page) -> Html {
+    let list = &page.run.checks;
+    html! {
+        <div class="checklist scrolls">
+            <ul>{for list.rows.iter().map(|each| row(each, page))}</ul>
+            {list.coverage.as_ref().map(|it| coverage(it, page))}
+        </div>
+    }
+}
+
+fn row(row: &CheckRow, page: &Page) -> Html {
+    let (linking, index) = (&page.linking, row.request);
+    let Some(request) = page.state.scenario.requests.get(index) else {
+        return Html::default();
+    };
+    let (mark, said) = match row.passed {
+        Some(true) => ("✓", "passes"),
+        Some(false) => ("✗", "fails"),
+        None => ("…", "running"),
+    };
+    let mismatch = |[field, wanted, got]: &[String; 3]| html!(<span class="mismatch">{format!("{field}: wanted {wanted}, got {got}")}</span>);
+    html! {
+        <li class={classes!("check-row", said)}>
+            <button type="button" class="linked" onclick={linking.on(Action::ShowRequest(index))}
+                aria-current={(page.state.shown_request() == Some(index)).then_some("true")}>
+                <b role="img" aria-label={said}>{mark}</b>
+                <span>{spell(request)}<small>{&row.expects}</small>{for row.mismatches.iter().map(mismatch)}</span>
+            </button>
+            if row.passed == Some(false) {
+                {button("quiet", "Update", linking.on(Action::Wish(Wish::Pin(index))))}
+            }
+            {button("quiet", "Remove", linking.on(Action::RemoveCheck(index)))}
+        </li>
+    }
+}
+
+fn coverage(coverage: &CoverageView, page: &Page) -> Html {
+    let mut gaps = Vec::new();
+    for (rule, link) in &coverage.gaps {
+        let place = link.lines.map(|lines| place(&page.state.scenario, lines));
+        let content = html!(<>{rule}<small>{place}</small></>);
+        gaps.push(html!(<li>{page.linking.button("gap".into(), link, false, content)}</li>));
+    }
+    html! {<>
+        <div class="coverage">
+            <p>{&coverage.summary}</p>
+            if coverage.can_generate {
+                {button("plain", "Add checks for the rest", page.linking.on(Action::Wish(Wish::Cover)))}
+            }
+        </div>
+        <ul aria-label="Rules that no check reaches">{gaps}</ul>
+    </>}
+}
