@@ -35,7 +35,7 @@ inChromium("callers are compared side by side, and one is chosen", async (page) 
   await openShop(page);
   await send(page, { url: "https://shop.example.com/" });
   await page.getByLabel("The pod that sends").selectOption({ label: "compare callers" });
-  await page.locator(".caller", { hasText: /outside, via.*shop · v1/ }).waitFor();
+  await page.locator(".caller", { hasText: /outside, via.*shop-v1/ }).waitFor();
   await page.locator(".caller", { hasText: "from shop-v1" }).click();
   await page.locator(".verdict", { hasText: "203.0.113.10" }).waitFor();
 });

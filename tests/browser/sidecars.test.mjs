@@ -10,7 +10,7 @@ inChromium("the strip of hops chooses whose chain, trace and description are sho
   assert.deepEqual(await texts(strip, ".hop-link"), ["mTLS →"]);
   await strip.getByRole("button", { name: /^reviews-v1/ }).click();
   await page.locator(".card.taken", { hasText: "virtualInbound" }).waitFor();
-  assert.match((await texts(page, ".trace"))[0], /spiffe:\/\/cluster.local\/ns\/default\/sa\/default/);
+  assert.match((await texts(page, ".trace"))[0], /spiffe:\/\/cluster.local\/ns\/default\/sa\/client/);
   await button(page, "Config").click();
   await button(page, "Describe the pod").click();
   await page.locator(".described tr", { hasText: "Pod default/reviews-v1" }).waitFor();
