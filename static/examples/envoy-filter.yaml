@@ -1,8 +1,8 @@
 version: 1
 title: Patches to Envoy's own configuration
 notes: >-
-  An EnvoyFilter stamps each response and answers `/ping` without calling the app. The Applied view
-  shows what each patch changed.
+  An EnvoyFilter stamps each response and answers `/ping` without calling the app. In Config,
+  **What applied** shows what each patch changed.
 files:
   - name: mesh.yaml
     text: |
