@@ -24,14 +24,14 @@ pub(crate) fn is_wildcard(host: &str) -> bool {
 }
 
 /// Every pattern that covers `host`, most specific first, for look-ups in a map of patterns.
-pub(crate) fn patterns(host: &str) -> impl Iterator<Item = SmolStr> {
+pub fn patterns(host: &str) -> impl Iterator<Item = SmolStr> {
     let suffixes = host.match_indices(['.', '-']).map(|(at, _)| &host[at..]);
     let wildcards = suffixes.chain([""]).map(|end| format_smolstr!("*{end}"));
     iter::once(host.into()).chain(wildcards)
 }
 
 /// Whether every name that `host` stands for is one that `pattern` stands for.
-pub(crate) fn covers(pattern: &str, host: &str) -> bool {
+pub fn covers(pattern: &str, host: &str) -> bool {
     match pattern.strip_prefix('*') {
         Some(suffix) => host.trim_start_matches('*').ends_with(suffix),
         None => pattern == host,

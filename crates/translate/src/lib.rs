@@ -9,6 +9,7 @@ mod ends;
 mod fate;
 mod gateway_api;
 mod host;
+pub mod lookup;
 mod mesh;
 mod patch;
 mod plan;

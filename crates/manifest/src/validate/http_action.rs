@@ -222,7 +222,7 @@ fn fault(fault: &Fault, report: &mut Report) {
             "Istio does not implement `http2Error`: use `httpStatus`",
         ),
         _ => report.warn(
-            "empty-value",
+            super::destination_rule::WEBHOOK_WARNING,
             abort.span,
             "`abort` has no `httpStatus` or `grpcStatus`, so it fails no request",
         ),

@@ -55,7 +55,7 @@ fn split(routes: &[RouteDestination], rule: Span, report: &mut Report) {
 fn server_name(name: &Text, hosts: &[Text], on_mesh: bool, report: &mut Report) {
     if name.parse::<IpAddr>().is_ok() {
         let message = "clients do not send an address as a server name, so this matches nothing";
-        return report.warn("address-as-sni", name.span, message);
+        return report.warn(super::destination_rule::WEBHOOK_WARNING, name.span, message);
     }
     // A passthrough gateway routes on the server names that sidecars generate.
     if on_mesh || !name.starts_with("outbound_") {

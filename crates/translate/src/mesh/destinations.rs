@@ -5,7 +5,7 @@ use source::Spanned;
 
 /// What a destination gets.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Traffic {
+pub enum Traffic {
     Requests,
     /// It is in a `tcp` or `tls` rule.
     Connections,
@@ -14,11 +14,11 @@ pub(crate) enum Traffic {
     Nothing,
 }
 
-pub(crate) fn destinations(spec: &VirtualService) -> impl Iterator<Item = (&Destination, Traffic)> {
+pub fn destinations(spec: &VirtualService) -> impl Iterator<Item = (&Destination, Traffic)> {
     (spec.http.iter().flat_map(http_destinations)).chain(stream_destinations(spec))
 }
 
-pub(crate) fn http_destinations(rule: &HttpRoute) -> impl Iterator<Item = (&Destination, Traffic)> {
+pub fn http_destinations(rule: &HttpRoute) -> impl Iterator<Item = (&Destination, Traffic)> {
     let routed = rule.route.iter().map(|one| {
         (
             &one.destination,
@@ -31,9 +31,7 @@ pub(crate) fn http_destinations(rule: &HttpRoute) -> impl Iterator<Item = (&Dest
 }
 
 /// Those of the `tcp` and `tls` rules.
-pub(crate) fn stream_destinations(
-    spec: &VirtualService,
-) -> impl Iterator<Item = (&Destination, Traffic)> {
+pub fn stream_destinations(spec: &VirtualService) -> impl Iterator<Item = (&Destination, Traffic)> {
     let tcp = spec.tcp.iter().map(|rule| &rule.route);
     let mut found = Vec::new();
     for split in tcp.chain(spec.tls.iter().map(|rule| &rule.route)) {

@@ -34,9 +34,7 @@ use source::Diagnostic;
 
 pub(crate) use self::config::{Config, age, exports, identify, span_of};
 pub(crate) use self::destination_rules::{DestinationRules, MergedRule, Rule};
-pub(crate) use self::destinations::{
-    Traffic, destinations, http_destinations, stream_destinations,
-};
+pub use self::destinations::{Traffic, destinations, http_destinations, stream_destinations};
 pub use self::endpoint::{Endpoint, EndpointHost};
 pub(crate) use self::gateways::GATEWAY_SERVICES;
 pub use self::locality::Locality;
@@ -171,7 +169,7 @@ impl Mesh {
     }
 
     /// Oldest first.
-    pub(crate) fn in_force(&self) -> &[Rc<Resource>] {
+    pub fn in_force(&self) -> &[Rc<Resource>] {
         &self.resources
     }
 

@@ -79,11 +79,11 @@ pub(crate) fn for_namespace<'a>(mesh: &'a Mesh, namespace: &str) -> Vec<Routing<
 }
 
 /// A resource's `exportTo`, or else the mesh's default for its kind.
-pub(crate) fn export_list<'a>(own: &'a [Text], default: &'a [Text]) -> &'a [Text] {
+pub fn export_list<'a>(own: &'a [Text], default: &'a [Text]) -> &'a [Text] {
     if own.is_empty() { default } else { own }
 }
 
-pub(crate) fn is_public(export_to: &[Text]) -> bool {
+pub fn is_public(export_to: &[Text]) -> bool {
     export_to.is_empty() || export_to.iter().any(|entry| entry.value == "*")
 }
 
@@ -99,7 +99,7 @@ pub(crate) fn only_gateways(list: &[Text]) -> Option<Reason> {
 }
 
 /// The gateway that a rule in `namespace` means by `written`, as `namespace/name` or `mesh`.
-pub(crate) fn full_gateway(written: &str, namespace: &str) -> SmolStr {
+pub fn full_gateway(written: &str, namespace: &str) -> SmolStr {
     if written == MESH_GATEWAY {
         return written.into();
     }
