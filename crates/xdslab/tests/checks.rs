@@ -80,7 +80,7 @@ fn what_is_certain_is_pinned() {
         &split(100, 0),
         &["shop-v2"],
         1,
-        json!({"status": 200, "cluster": V1}),
+        json!({"status": 200, "shares": {V1: 100}}),
     );
     pins(
         &split(75, 25),
