@@ -1,3 +1,4 @@
 //! What a configuration will do, worked out without sending traffic. Changes nothing.
 
+pub mod istioctl;
 pub mod proof;

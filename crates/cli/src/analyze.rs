@@ -5,7 +5,8 @@ use serde_json::json;
 use xdslab::{Lab, Level};
 
 use crate::input::Manifests;
-use crate::{Failure, Format, Printer, report};
+use crate::suppression::Suppression;
+use crate::{Failure, Printer, report, sarif};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,9 +20,19 @@ pub struct Args {
         ignore_case = true
     )]
     failure_threshold: Threshold,
+    /// Leave out a code on a resource, as in 'IST0112=VirtualService default/*' (may be repeated)
+    #[arg(short = 'S', long, value_name = "CODE=RESOURCE")]
+    suppress: Vec<Suppression>,
     /// How to print the findings
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -42,9 +53,11 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
     }
     let mut lab = Lab::new();
     lab.load(&scenario?);
-    let problems = lab.problems();
+    let mut problems = lab.problems();
+    problems.retain(|problem| !args.suppress.iter().any(|it| it.hides(problem)));
     match args.output {
         Format::Json => out.json(&json!(problems)),
+        Format::Sarif => out.json(&sarif::log(&problems)),
         Format::Text if problems.is_empty() => out.line("No problems found."),
         Format::Text => problems
             .iter()

@@ -12,7 +12,9 @@ mod printer;
 mod proxy_config;
 mod report;
 mod request;
+mod sarif;
 mod story;
+mod suppression;
 mod test;
 
 use std::process::ExitCode;

@@ -7,6 +7,7 @@ mod error;
 mod input;
 mod patches;
 mod problem;
+mod review;
 mod senders;
 mod usage;
 
@@ -28,6 +29,7 @@ pub(crate) use problem::{UNKNOWN_APP, doubted, rejected};
 pub struct Lab {
     pub(crate) input: Input,
     pub(crate) network: Network,
+    review: review::Review,
     from: Option<String>,
     seed: u64,
     /// The keys of `upstreams` that name nothing.
@@ -52,6 +54,7 @@ impl Lab {
         Lab {
             input,
             network: Network::new(Mesh::new(&[])),
+            review: review::Review::default(),
             from: None,
             seed: Scenario::default().seed,
             stray_upstreams: Vec::new(),
@@ -82,6 +85,7 @@ impl Lab {
                 None => Network::new(Mesh::new(&self.input.contents.resources)),
             };
         }
+        self.review.update(mesh_changed, !scenario.assume);
         let mut apps = Apps::default();
         let upstreams = scenario.upstreams.iter();
         let strays = upstreams.filter(|(key, how)| !apps.set(&self.network, key, how.0));

@@ -36,6 +36,8 @@ pub struct Problem {
     pub code: &'static str,
     pub level: Level,
     pub message: String,
+    /// As in `VirtualService default/reviews`. `None` outside any, and in one that is refused.
+    pub resource: Option<String>,
     pub file: Option<String>,
     pub line: u32,
     pub column: u32,
@@ -57,6 +59,7 @@ impl Lab {
                 source::Level::Warning => Level::Warning,
                 source::Level::Error => Level::Error,
             },
+            resource: at.and_then(|_| self.resource_name_at(found.span)),
             message: found.message,
             file: at.map(|at| self.input.file_name(at.file).to_owned()),
             line: at.map_or(0, |at| at.start.line),
@@ -71,11 +74,14 @@ impl Lab {
     /// The problems, each with its place in the files if it has one.
     pub(crate) fn diagnostics(&self) -> Vec<(Diagnostic, Option<Location>)> {
         let of_files = self.input.contents.diagnostics.iter();
-        let rejections = [self.rejections(), self.patch_diagnostics()].concat();
+        let mut rejections = [self.rejections(), self.patch_diagnostics()].concat();
+        rejections.retain(|found| !self.is_ignored_patch(found.span));
         let placed = of_files
             .chain(&self.input.envoy.diagnostics)
             .chain(&rejections)
             .chain(self.network.mesh().diagnostics())
+            .chain(self.istioctl_findings())
+            .filter(|found| !self.is_suppressed(found))
             .map(|found| (found.clone(), self.input.sources.locate(found.span)));
         let unplaced = self.scenario_diagnostics().map(|found| (found, None));
         let mut all: Vec<_> = unplaced.chain(placed).collect();

@@ -1,0 +1,90 @@
+//! istioctl's findings on the mesh, and the resources that findings are about.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use analyze::istioctl::{self, Coverage};
+use manifest::Resource;
+use source::{Diagnostic, Order, Span};
+
+use super::Lab;
+
+/// Lists the codes, or `*`, that are not to be reported on a resource.
+const SUPPRESS: &str = "galley.istio.io/analyze-suppress";
+
+/// Worked out when first asked for, and kept as long as the mesh.
+#[derive(Default)]
+pub(super) struct Review {
+    is_whole_cluster: bool,
+    findings: OnceCell<Vec<Diagnostic>>,
+    /// In the order of their spans.
+    resources: OnceCell<Vec<Rc<Resource>>>,
+}
+
+impl Review {
+    pub fn update(&mut self, mesh_changed: bool, is_whole_cluster: bool) {
+        if mesh_changed || is_whole_cluster != self.is_whole_cluster {
+            *self = Review {
+                is_whole_cluster,
+                ..Review::default()
+            };
+        }
+    }
+}
+
+impl Lab {
+    pub(super) fn istioctl_findings(&self) -> &[Diagnostic] {
+        self.review.findings.get_or_init(|| {
+            let is_written = |span: Span| {
+                let lines = self.input.sources.lines(span.document);
+                lines.is_none_or(|lines| lines.file < self.input.files.len())
+            };
+            let coverage = Coverage {
+                is_whole: self.review.is_whole_cluster,
+                is_written: &is_written,
+            };
+            istioctl::check(self.network.mesh(), coverage)
+        })
+    }
+
+    /// The resource in which `span` lies, unless a cluster would refuse it.
+    pub(super) fn resource_at(&self, span: Span) -> Option<&Resource> {
+        let resources = self.review.resources.get_or_init(|| {
+            let mut resources = self.input.contents.resources.clone();
+            resources.order_by_key(|it| it.span);
+            resources
+        });
+        let start = |span: Span| (span.document, span.start);
+        let after = resources.partition_point(|it| start(it.span) <= start(span));
+        let resource = resources.get(after.checked_sub(1)?)?;
+        resource.span.contains(span).then_some(resource)
+    }
+
+    /// As istioctl names it, as in `VirtualService default/reviews`.
+    pub(super) fn resource_name_at(&self, span: Span) -> Option<String> {
+        let Resource { meta, kind, .. } = self.resource_at(span)?;
+        let slash = if meta.namespace.is_empty() { "" } else { "/" };
+        Some(format!(
+            "{} {}{slash}{}",
+            kind.name(),
+            meta.namespace,
+            meta.name.value
+        ))
+    }
+
+    pub(super) fn is_suppressed(&self, found: &Diagnostic) -> bool {
+        let resource = self.resource_at(found.span);
+        let codes = resource.and_then(|it| it.meta.annotations.text(SUPPRESS));
+        codes.is_some_and(|codes| {
+            codes
+                .split(',')
+                .any(|code| ["*", found.code].contains(&code.trim()))
+        })
+    }
+
+    /// Whether istioctl's code is given for a patch that istiod ignores, at `span`.
+    pub(super) fn is_ignored_patch(&self, span: Span) -> bool {
+        let mut found = self.istioctl_findings().iter();
+        found.any(|it| it.span == span && it.level == source::Level::Error)
+    }
+}
