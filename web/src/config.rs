@@ -76,7 +76,9 @@ fn outline_entry(resource: &Resource, page: &Page) -> Html {
         && page.views.config.shown.iter().any(|shown| id.holds(shown));
     let lit = (linking.focus.nodes.iter()).any(|node| node == id || (!open && id.holds(node)));
     let parts = page.views.chain.cards().filter(|card| {
-        open && card.standing == Standing::Live && card.id != *id && id.holds(&card.id)
+        open && matches!(card.standing, Standing::Live | Standing::Shadowed)
+            && card.id != *id
+            && id.holds(&card.id)
     });
     let class = classes!("entry", open.then_some("open"));
     html! {<>

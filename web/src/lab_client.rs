@@ -15,7 +15,7 @@ pub struct LabClient {
     revision: u32,
     generation: u32,
     waiting: bool,
-    /// The lab has requests left to send.
+    /// The lab has requests left to send, or proofs to run.
     busy: bool,
     /// The lab has lost what it was told.
     crashed: bool,
@@ -62,7 +62,9 @@ impl LabClient {
     pub fn heard(&mut self, answer: &Result<Answer, String>) {
         self.waiting = false;
         self.crashed = answer.is_err();
-        self.busy = answer.as_ref().is_ok_and(|answer| answer.run.busy);
+        self.busy = answer
+            .as_ref()
+            .is_ok_and(|answer| answer.run.busy || answer.proving);
     }
 
     /// Whether `answer` is about this scenario, and not one that has been edited since.

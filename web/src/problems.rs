@@ -1,11 +1,13 @@
 //! The list of errors, warnings and notices.
 
 use xdslab::explain::{Lines, Link};
-use xdslab::page::Problem;
-use xdslab::{ASSUMED_FILE, Scenario};
+use xdslab::page::{Problem, Trial};
+use xdslab::{ASSUMED_FILE, Panel, Scenario};
 use yew::prelude::*;
 
 use crate::app::Page;
+use crate::controls::button;
+use crate::state::Action;
 
 pub fn draw(page: &Page) -> Html {
     let (problems, linking) = (&page.views.input.problems, &page.linking);
@@ -24,7 +26,12 @@ pub fn draw(page: &Page) -> Html {
             <span class="level" data-level={problem.level.as_str()}>{problem.level.as_str()}</span>
             <span>{&problem.message}<small>{place}{&problem.code}{refused}</small></span>
         </>};
-        html!(<li>{linking.button("problem".into(), &link, false, content)}</li>)
+        html! {
+            <li>
+                {linking.button("problem".into(), &link, false, content)}
+                {problem.witness.as_ref().and_then(|it| try_button(page, "Try it", it))}
+            </li>
+        }
     };
     html! {
         if problems.is_empty() {
@@ -33,6 +40,12 @@ pub fn draw(page: &Page) -> Html {
             <ul class="problems scrolls">{for problems.iter().map(row)}</ul>
         }
     }
+}
+
+/// Sends a request, where there is a place to show its outcome.
+pub fn try_button(page: &Page, text: &str, trial: &Trial) -> Option<Html> {
+    let request = trial.request().filter(|_| page.shows(Panel::Request))?;
+    Some(button("plain", text, page.linking.on(Action::Try(request))))
 }
 
 /// As in `mesh.yaml, line 12`.

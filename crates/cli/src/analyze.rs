@@ -53,7 +53,7 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
     }
     let mut lab = Lab::new();
     lab.load(&scenario?);
-    let mut problems = lab.problems();
+    let mut problems = lab.analyze();
     problems.retain(|problem| !args.suppress.iter().any(|it| it.hides(problem)));
     match args.output {
         Format::Json => out.json(&json!(problems)),

@@ -24,11 +24,11 @@ pub mod describe;
 #[doc(hidden)]
 pub mod explain;
 mod export;
+mod findings;
 mod lab;
 mod lesson;
 #[doc(hidden)]
 pub mod page;
-#[allow(dead_code)]
 mod reach;
 mod result;
 mod scenario;

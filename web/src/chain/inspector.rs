@@ -8,7 +8,7 @@ use yew::prelude::*;
 use crate::app::Page;
 use crate::controls::{Choice, button, icon_button};
 use crate::linking::Linking;
-use crate::problems::place;
+use crate::problems::{place, try_button};
 use crate::state::Action;
 
 const BEHAVIOURS: [(&str, &str); 7] = [
@@ -43,6 +43,12 @@ pub fn inspector(page: &Page) -> Html {
             };
             button("plain", &place(scenario, lines), linking.pick(&line))
         });
+    let trial = page
+        .views
+        .chain
+        .trials
+        .iter()
+        .find(|(id, _)| *id == card.id);
     html! {
         <aside class="inspector" aria-label="Pinned node">
             <div class="about">
@@ -57,8 +63,9 @@ pub fn inspector(page: &Page) -> Html {
             </div>
             <div class="actions">
                 {card.app.as_ref().map(|app| app_choice(app, linking))}
+                {trial.and_then(|(_, it)| try_button(page, "Try this route", it))}
                 {source}
-                if card.standing == Standing::Live && page.shows(Panel::Config) {
+                if matches!(card.standing, Standing::Live | Standing::Shadowed) && page.shows(Panel::Config) {
                     {button("plain", "Show JSON", linking.on(Action::OpenTab(Tab::Config)))}
                 }
                 {icon_button("×", "Unpin", linking.on(Action::Unpin))}

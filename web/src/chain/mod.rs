@@ -76,6 +76,7 @@ fn card_classes(card: &Card, path: &[NodeId]) -> Classes {
     let standing = match card.standing {
         Standing::Live => None,
         Standing::Dropped => Some("dropped"),
+        Standing::Shadowed => Some("shadowed"),
         Standing::Missing => Some("missing"),
     };
     classes!(

@@ -12,6 +12,7 @@ mod boxes;
 mod classes;
 mod fields;
 mod language;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +21,7 @@ use smol_str::SmolStr;
 
 use self::boxes::{Found, Shape};
 use self::fields::Fields;
+pub use self::table::{Overlap, Proof, Prover, Reach};
 
 /// The steps that an analysis may still take. Counted, not timed, so that results repeat.
 #[derive(Debug)]
@@ -82,6 +84,26 @@ impl<'a> Space<'a> {
         let (inside, outside) = self.way_to(0, destination);
         let confirm = |request: &Request| self.lists[0].first(request) == destination;
         self.search(inside.as_slice(), &outside, &confirm, budget)
+    }
+
+    /// Like [`Space::reach`], but the example also counts on conditions that a request alone does
+    /// not settle, such as a token's claims. So only sending it tells whether it holds.
+    pub fn attempt(&self, destination: Destination, budget: &mut Budget) -> Verdict {
+        let (inside, outside) = self.way_to(0, destination);
+        self.search(inside.as_slice(), &outside, &|_| true, budget)
+    }
+
+    /// Whether a request matches a route of the first list, whatever stands before it.
+    pub fn matching(&self, route: usize, budget: &mut Budget) -> Verdict {
+        let confirm = |request: &Request| self.lists[0].accepts(route, request);
+        self.search(&[&self.shapes[0][route]], &[], &confirm, budget)
+    }
+
+    /// Whether some requests match both routes, and some match `one` alone.
+    pub fn straddles(&self, one: usize, other: usize) -> bool {
+        self.fields.are_complete
+            && !self.shapes[0][one].misses(&self.shapes[0][other])
+            && !self.is_within(one, other)
     }
 
     /// Whether a request that reaches `earlier` would reach `later` if that came first.

@@ -8,6 +8,7 @@ use source::Order;
 use source::{Diagnostic, Location};
 
 use super::Lab;
+use crate::Request;
 
 /// The code of a key in `upstreams`, or a `from`, that names nothing.
 pub(crate) const UNKNOWN_APP: &str = "unknown-app";
@@ -28,7 +29,7 @@ impl fmt::Display for Level {
 }
 
 /// Lines and columns count from 1. A problem of the scenario itself has no file, and they are 0.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Problem {
@@ -46,13 +47,42 @@ pub struct Problem {
     pub end_column: u32,
     /// A cluster would refuse the resource, so it is left out.
     pub refused: bool,
+    /// A request that shows it, which has been sent through the engine to make sure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub witness: Option<Request>,
 }
 
 impl Lab {
-    /// In the order of the files and their lines.
+    /// What shows without proofs, in the order of the files and their lines.
     pub fn problems(&self) -> Vec<Problem> {
         let found = self.diagnostics().into_iter();
-        let problem = |(found, at): (Diagnostic, Option<Location>)| Problem {
+        found
+            .map(|(found, at)| self.problem(found, at, None))
+            .collect()
+    }
+
+    /// The [`problems`](Self::problems), and among them what proofs find in the whole mesh: rules
+    /// that are dead or overlap, and requests that no rule takes.
+    pub fn analyze(&self) -> Vec<Problem> {
+        let mut all = Vec::new();
+        for (found, at) in self.diagnostics() {
+            all.push((self.problem(found, at, None), at));
+        }
+        for finding in self.findings() {
+            let at = self.input.sources.locate(finding.diagnostic.span);
+            all.push((self.problem(finding.diagnostic, at, finding.witness), at));
+        }
+        all.order_by_key(|(_, at)| *at);
+        all.into_iter().map(|(problem, _)| problem).collect()
+    }
+
+    fn problem(
+        &self,
+        found: Diagnostic,
+        at: Option<Location>,
+        witness: Option<Request>,
+    ) -> Problem {
+        Problem {
             code: found.code,
             level: match found.level {
                 source::Level::Info => Level::Info,
@@ -67,8 +97,8 @@ impl Lab {
             end_line: at.map_or(0, |at| at.end.line),
             end_column: at.map_or(0, |at| at.end.column),
             refused: found.refused,
-        };
-        found.map(problem).collect()
+            witness,
+        }
     }
 
     /// The problems, each with its place in the files if it has one.

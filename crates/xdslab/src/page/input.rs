@@ -13,7 +13,7 @@ use crate::explain::{Atlas, Lines};
 use crate::lab::{doubted, rejected};
 
 /// Nobody reads more, and each is drawn at every keystroke.
-const MOST_PROBLEMS: usize = 200;
+pub(super) const MOST_PROBLEMS: usize = 200;
 
 pub(super) fn draw(lab: &Lab) -> Input {
     let prose = lab.input.sources.set_aside().iter().map(|range| Unused {
@@ -56,13 +56,14 @@ fn problems(lab: &Lab) -> Vec<Problem> {
         all.order_by_key(|(found, _)| std::cmp::Reverse(found.level));
         let rest = all.drain(MOST_PROBLEMS..).len();
         all.order_by_key(|(_, at)| *at);
-        let message = format!("{rest} more are not listed; `xdslab analyze` prints them all");
-        all.push((
-            Diagnostic::new(Level::Info, "more", Span::default(), message),
-            None,
-        ));
+        all.push((more(rest), None));
     }
     all.into_iter().map(problem).collect()
+}
+
+pub(super) fn more(rest: usize) -> Diagnostic {
+    let message = format!("{rest} more are not listed; `xdslab analyze` prints them all");
+    Diagnostic::new(Level::Info, "more", Span::default(), message)
 }
 
 /// On the page, a setting for an app simply outlives the pod when other YAML is pasted.
@@ -101,13 +102,14 @@ pub(super) fn with_proxy(
     input
 }
 
-fn problem((found, at): (Diagnostic, Option<Location>)) -> Problem {
+pub(super) fn problem((found, at): (Diagnostic, Option<Location>)) -> Problem {
     Problem {
         code: found.code.to_owned(),
         level: found.level,
         message: found.message,
         refused: found.refused,
         lines: at.map(Lines::from),
+        witness: None,
         columns: at.map_or((0, 0), |at| (at.start.column, at.end.column)),
     }
 }

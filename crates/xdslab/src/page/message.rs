@@ -20,7 +20,7 @@ pub enum Query {
         fresh: bool,
         selection: Selection,
     },
-    /// Runs the next slice of the requests. The page cancels a run by not asking.
+    /// Runs the next slice of the requests, and then of the proofs. The page cancels a run by not asking.
     Continue,
     /// Writes the shown proxy's configuration as a file.
     Export(Export),
@@ -69,6 +69,8 @@ pub struct Answer {
     /// None where the last answer's still stand.
     pub views: Option<Views>,
     pub run: Rc<Run>,
+    /// Proofs remain to be run, and may change the views.
+    pub proving: bool,
     /// For each request that finished in this slice, the JSON that `xdslab test` prints.
     pub results: Vec<String>,
     /// The name and the text of an export.

@@ -11,15 +11,18 @@ mod excerpt;
 mod input;
 mod message;
 mod point;
+mod proofs;
 mod replay;
 mod session;
 mod stats;
 mod suggestion;
 mod table;
+mod trial;
 mod view;
 
 pub use checklist::{CheckRow, Checklist, CoverageView, Wish};
 pub use message::{Answer, ConfigSelection, Export, Garbled, Query, Selection, Views};
 pub use session::Session;
 pub use table::{TABLES, table_kind};
+pub use trial::Trial;
 pub use view::*;

@@ -8,6 +8,7 @@ use translate::{Pod, Translation};
 
 use super::callers::Comparer;
 use super::checks::Examiner;
+use super::proofs::Proofs;
 use super::replay::Replay;
 use super::{
     Answer, Chain, Check, Comparison, Config, Export, Query, Run, Selection, Views, bars, chain,
@@ -33,6 +34,7 @@ pub struct Session {
     selection: Selection,
     revision: u32,
     replay: Replay,
+    proofs: Proofs,
     /// The nodes that the last views were sure to include.
     drawn_path: Vec<NodeId>,
     examiner: Examiner,
@@ -53,6 +55,7 @@ impl Default for Session {
             selection: Selection::default(),
             revision: 0,
             replay: Replay::default(),
+            proofs: Proofs::default(),
             drawn_path: Vec::new(),
             examiner: Examiner::default(),
             checks: Rc::default(),
@@ -94,6 +97,9 @@ impl Session {
 
     fn catch_up(&mut self, same_files: bool) {
         let restarted = self.lab.amend_knowing(&self.scenario, same_files);
+        if restarted {
+            self.proofs.outdate();
+        }
         if self
             .replay
             .follow(&self.scenario.requests, restarted, &mut self.lab)
@@ -114,6 +120,8 @@ impl Session {
     }
 
     fn advance(&mut self, redraw: bool) -> Answer {
+        // Proofs come last: neither a redraw nor a request waits for them.
+        let proved = !redraw && !self.replay.is_busy() && self.proofs.advance(&self.lab);
         let reported = self.replay.finished.len();
         self.replay
             .advance(&mut self.lab, if redraw { FIRST_SLICE } else { SLICE });
@@ -130,7 +138,8 @@ impl Session {
             .is_some_and(|config| config.stats.is_some());
         Answer {
             revision: self.revision,
-            views: (redraw || moved || counting).then(|| self.views()),
+            views: (redraw || moved || counting || proved).then(|| self.proven_views()),
+            proving: self.proofs.is_busy(),
             run: Rc::new(run),
             file: None,
             results: self.replay.finished[reported..]
@@ -198,6 +207,13 @@ impl Session {
             Export::Dump => ("config_dump.json".to_owned(), config.json(Section::All)),
             Export::Bootstrap => ("envoy.yaml".to_owned(), config.to_bootstrap()),
         })
+    }
+
+    fn proven_views(&mut self) -> Views {
+        let mut views = self.views();
+        let pod = self.shown_proxy().ok().and_then(|(pod, ..)| pod);
+        self.proofs.add_to(&mut views, pod);
+        views
     }
 
     fn views(&mut self) -> Views {

@@ -35,6 +35,8 @@ pub struct Problem {
     pub lines: Option<Lines>,
     /// In characters from 1: where it starts on its first line, and ends on its last.
     pub columns: (u32, u32),
+    /// A request that shows it.
+    pub witness: Option<super::Trial>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +53,8 @@ pub struct Chain {
     pub hosts: Vec<Group>,
     pub clusters: Vec<Group>,
     pub edges: Vec<Edge>,
+    /// A request for each route that one is known to reach.
+    pub trials: Vec<(NodeId, super::Trial)>,
     /// How many listeners and virtual hosts are left out.
     pub folded: usize,
     /// Why there is nothing to draw.
@@ -118,6 +122,8 @@ pub enum Standing {
     Live,
     /// Written, but never sent to Envoy.
     Dropped,
+    /// Sent to Envoy, but no request reaches it.
+    Shadowed,
     /// Needed, but not there.
     Missing,
 }

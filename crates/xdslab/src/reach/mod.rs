@@ -1,6 +1,7 @@
 //! Finds requests that reach a proxy's routes, and confirms each on a spare copy of the proxy, so
 //! that the lab's counters, clock and dice stay as they are.
 
+mod claims;
 mod doors;
 mod way;
 
@@ -8,8 +9,8 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use analyze::proof::{Budget, Destination, Space, Verdict};
-use engine::{Event, Matches, Proxy, trace};
+use analyze::proof::Destination;
+use engine::{Event, Proxy, trace};
 use smol_str::SmolStr;
 use translate::{Pod, Translation};
 use xds::{Node, Snapshot};
@@ -40,6 +41,11 @@ impl Site {
     pub fn domains(&self) -> Vec<SmolStr> {
         let domains = self.host.each("domains").iter();
         domains.filter_map(Node::as_text).cloned().collect()
+    }
+
+    /// The text that names its host.
+    pub fn span(&self) -> source::Span {
+        self.host.origin.span().unwrap_or_default()
     }
 
     /// A `host` header that leads here.
@@ -115,6 +121,9 @@ impl Probe {
     ) -> Option<Request> {
         site.ways.iter().find_map(|way| {
             let mut request = way.request(example, site.authority());
+            if let Some(route) = wanted.and_then(|index| site.routes().get(index)) {
+                request.claims = claims::wanted_by(route);
+            }
             request.from = self.pod.as_deref().map(pod_name);
             (self.destination(lab, site, &request)? == wanted).then_some(request)
         })
@@ -139,28 +148,6 @@ impl Probe {
             }
         }
         found
-    }
-
-    /// A confirmed request for each of `routes`. One that is dead, or not decided, has none.
-    pub fn requests(
-        &self,
-        lab: &Lab,
-        site: &Site,
-        routes: std::ops::Range<usize>,
-        budget: &mut Budget,
-    ) -> Vec<Option<Request>> {
-        // What follows the last of them cannot matter.
-        let matches = Matches::new(site.routes().get(..routes.end).unwrap_or(site.routes()));
-        let lists = [&matches];
-        let space = Space::new(&lists, &site.domains(), site.authority(), budget);
-        let mut requests = Vec::new();
-        for route in routes.start..routes.end.min(site.routes().len()) {
-            requests.push(match space.reach(Some(route), budget) {
-                Verdict::Example(example) => self.confirm(lab, site, &example, Some(route)),
-                _ => None,
-            });
-        }
-        requests
     }
 
     fn start(&self) -> Option<Proxy> {

@@ -11,6 +11,7 @@ use source::Order;
 use xds::Origin;
 
 use self::listeners::Entrance;
+pub(super) use self::routes::MOST_ROUTES;
 use super::{Card, Chain, Edge, EdgeKind, Standing};
 use crate::explain::{Atlas, Layer, NodeId, percentage};
 

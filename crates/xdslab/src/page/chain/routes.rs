@@ -11,7 +11,7 @@ use crate::explain::{NodeId, route_title};
 use crate::page::{Card, Group, Standing};
 
 /// Of a longer table, only the first routes and the one that the request took are drawn.
-const MOST_ROUTES: usize = 60;
+pub(in crate::page) const MOST_ROUTES: usize = 60;
 
 impl Drawing<'_> {
     pub(super) fn virtual_host(&mut self, entrance: &Entrance, path: &[NodeId]) -> Group {
