@@ -19,7 +19,7 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
     let scenario = args.manifests.scenario()?;
     let (lab, sound) = report::load(&scenario);
     let pod = namespace_first(&args.pod);
-    for fact in [lab.describe(Some(&pod))?, lab.patches(Some(&pod))].concat() {
+    for fact in [lab.describe(Some(&pod))?, lab.applied(Some(&pod))].concat() {
         let place = fact
             .lines
             .map(|lines| match scenario.files.get(lines.file) {

@@ -276,6 +276,18 @@ pub enum Reason {
     /// Of the PeerAuthentications of one level, the oldest alone counts.
     OlderPeer(ResourceId),
     NarrowerPeer(ResourceId),
+    /// A Gateway, on a sidecar.
+    NotAGateway,
+    SidecarOnGateway,
+    /// A Gateway API Gateway is another controller's, or has no valid listener.
+    NoListenerServed {
+        class: Span,
+    },
+    /// A WorkloadEntry is no service's endpoint.
+    NoServiceSelects,
+    /// It bears on other resources, and makes no configuration of its own.
+    ForIstiod,
+    NoPatches,
 }
 
 impl Reason {
@@ -321,6 +333,7 @@ impl Reason {
             | Reason::OtherPods { selector: span }
             | Reason::OtherTarget { target: span }
             | Reason::PatchMissed { span, .. }
+            | Reason::NoListenerServed { class: span }
             | Reason::NoService { host: span }
             | Reason::NoHttpPort { host: span } => Some(*span),
             Reason::HiddenRule | Reason::NothingToLookUp | Reason::SecretNeedsSelector => None,
@@ -333,6 +346,8 @@ impl Reason {
             Reason::NoRuleForServer { .. } | Reason::NothingToRelay => None,
             Reason::NoGateways | Reason::NoServerForRule => None,
             Reason::NoHosts | Reason::OtherNamespace => None,
+            Reason::NotAGateway | Reason::SidecarOnGateway | Reason::NoServiceSelects => None,
+            Reason::ForIstiod | Reason::NoPatches => None,
         }
     }
 }
@@ -405,6 +420,12 @@ impl fmt::Display for Reason {
             Reason::OtherPods { .. } => "its selector does not pick this pod",
             Reason::OtherTarget { .. } => "this proxy is not among its targets",
             Reason::PatchMissed { why, .. } => why,
+            Reason::NotAGateway => "a Gateway configures gateway pods, and this proxy is a sidecar",
+            Reason::SidecarOnGateway => "a gateway follows no Sidecar",
+            Reason::NoListenerServed { .. } => "its class is not Istio's, or none of its listeners is valid",
+            Reason::NoServiceSelects => "no Service or ServiceEntry selects it",
+            Reason::ForIstiod => "it tells istiod which Gateways and references count, and makes no configuration of its own",
+            Reason::NoPatches => "it has no patch for this proxy",
             Reason::NoHosts => "it names no hosts, and no VirtualService delegates to it",
             Reason::OtherNamespace => {
                 "it is in neither the client's, the Service's nor the root namespace"

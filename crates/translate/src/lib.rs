@@ -2,6 +2,7 @@
 //! [`Translation`]. Knows nothing of what Envoy does with the result.
 
 pub mod assume;
+mod bystanders;
 mod check;
 mod cluster_name;
 mod emit;
@@ -11,6 +12,7 @@ mod gateway_api;
 mod host;
 pub mod lookup;
 mod mesh;
+mod names;
 mod patch;
 mod plan;
 mod plumbing;
@@ -19,6 +21,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
+pub use bystanders::bystanders;
 pub use cluster_name::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
 pub use emit::secrets::{NOT_GENERATED, SecretUse, secret_uses};
 pub use ends::{Callee, Ends, SendCause, Sending, Sent};
@@ -30,6 +33,7 @@ pub use mesh::{
     Endpoint, EndpointHost, Locality, Mesh, Pod, Port, Protocol, ProtocolSource, Resolution, Role,
     Service, Subnet, TrafficDistribution,
 };
+pub use names::{Meaning, Name, Names};
 pub use patch::{Edit, Miss, PatchRecord, Patching, patches_pod};
 pub use plumbing::{INBOUND_LISTENER, INBOUND_PASSTHROUGH_CLUSTER, Plumbing};
 pub use settings::Settings;

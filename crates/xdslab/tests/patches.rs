@@ -29,7 +29,7 @@ fn patched(patches: &[[&str; 4]]) -> Lab {
 }
 
 fn report(lab: &Lab) -> String {
-    let facts = lab.patches(None).into_iter().map(|it| it.text);
+    let facts = lab.applied(None).into_iter().map(|it| it.text);
     let problems = lab
         .problems()
         .into_iter()

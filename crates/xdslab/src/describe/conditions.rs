@@ -1,7 +1,7 @@
 //! What istiod would write under each HTTPRoute's and GRPCRoute's `status`.
 
 use source::Span;
-use translate::{Condition, ParentStatus};
+use translate::{Condition, ParentStatus, ResourceId};
 
 use super::{Fact, Sheet};
 use crate::Lab;
@@ -10,10 +10,10 @@ impl Lab {
     /// Each route, then each of its parents, then that parent's `Accepted` and `ResolvedRefs`.
     #[doc(hidden)]
     pub fn route_conditions(&self) -> Vec<Fact> {
-        self.conditions_on(&|_| true)
+        self.conditions_on(&|_, _| true)
     }
 
-    fn conditions_on(&self, wanted: &dyn Fn(&ParentStatus) -> bool) -> Vec<Fact> {
+    fn conditions_on(&self, wanted: &dyn Fn(&ResourceId, &ParentStatus) -> bool) -> Vec<Fact> {
         let mut facts = Vec::new();
         let mut say = |depth, span: Span, text| {
             facts.push(Fact {
@@ -23,7 +23,7 @@ impl Lab {
             })
         };
         for status in self.network.mesh().route_statuses() {
-            let parents = status.parents.iter().filter(|it| wanted(it));
+            let parents = status.parents.iter().filter(|it| wanted(&status.route, it));
             for (index, parent) in parents.enumerate() {
                 if index == 0 {
                     say(0, status.route.span, format!("Status of {}", status.route));
@@ -42,10 +42,16 @@ impl Lab {
 }
 
 impl Sheet<'_> {
+    /// Of the route with this name, whose heading has been said.
+    pub(super) fn route_status(&mut self, name: Span) {
+        let facts = self.lab.conditions_on(&|route, _| route.span == name);
+        self.facts.extend(facts.into_iter().skip(1));
+    }
+
     /// Of the routes whose parent is this gateway, or a Service of this pod.
     pub(super) fn conditions(&mut self) {
         let (mesh, pod) = (self.lab.network.mesh(), self.pod);
-        let facts = self.lab.conditions_on(&|parent| {
+        let facts = self.lab.conditions_on(&|_, parent| {
             let mut services = parent.services.iter().filter_map(|host| mesh.service(host));
             services.any(|service| service.pods.iter().any(|it| **it == *pod))
         });

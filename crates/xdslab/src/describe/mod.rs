@@ -1,7 +1,9 @@
 //! A pod in a few lines, as `istioctl x describe pod` gives them. Like istioctl, it reads which
 //! rules apply from a proxy's configuration. Not a stable interface.
 
+mod applied;
 mod conditions;
+pub(crate) mod names;
 mod patches;
 mod routes;
 mod subsets;

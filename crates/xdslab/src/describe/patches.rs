@@ -1,10 +1,10 @@
 //! What each EnvoyFilter's patches did to a pod's proxy.
 
 use manifest::PatchOperation;
-use translate::{Edit, Outcome, Part, PatchRecord};
+use source::Span;
+use translate::{Edit, PatchRecord};
 
-use super::{Fact, Sheet};
-use crate::Lab;
+use super::Sheet;
 
 /// How many of a patch's edits are compared, and how many different results and places are shown.
 const MOST_EDITS: usize = 200;
@@ -12,50 +12,11 @@ const MOST_DIFFS: usize = 3;
 const MOST_PLACES: usize = 3;
 const MOST_LINES: usize = 24;
 
-impl Lab {
-    /// Each patch for the proxy of this pod, or else the sender's, in istiod's order: what it
-    /// changed, in lines that start with `+` or `-`, or why it changed nothing.
-    #[doc(hidden)]
-    pub fn patches(&self, pod: Option<&str>) -> Vec<Fact> {
-        let Ok(pod) = self.pod(pod) else {
-            return Vec::new();
-        };
-        let mut sheet = Sheet {
-            lab: self,
-            pod: &pod,
-            facts: Vec::new(),
-        };
-        if !self.network.mesh().extensions().is_empty() {
-            sheet.patches();
-        }
-        sheet.facts
-    }
-}
-
 impl Sheet<'_> {
-    fn patches(&mut self) {
-        let translation = self.lab.network.translation(self.pod);
-        for fate in &translation.fates {
-            let id = &fate.resource;
-            match (id.kind, &fate.part, &fate.outcome) {
-                ("WasmPlugin", _, Outcome::Applied) => {
-                    self.say(
-                        0,
-                        Some(id.span),
-                        format!("{id} adds its filter, which xdslab does not run"),
-                    );
-                }
-                ("WasmPlugin" | "EnvoyFilter", Part::Whole, Outcome::LeftOut(reason)) => {
-                    let span = reason.span().unwrap_or(id.span);
-                    self.say(0, Some(span), format!("{id} is left out: {reason}"));
-                }
-                _ => {}
-            }
-        }
-        for record in &translation.patching.records {
-            if record.index == 0 {
-                self.say(0, Some(record.resource.span), record.resource.to_string());
-            }
+    /// Each patch of the EnvoyFilter with this name: what it changed, in lines that start with `+`
+    /// or `-`, or why it changed nothing.
+    pub(super) fn patches(&mut self, name: Span, records: &[PatchRecord]) {
+        for record in records.iter().filter(|it| it.resource.span == name) {
             self.patch(record);
         }
     }

@@ -84,7 +84,7 @@ pub(super) fn describe(lab: &Lab, pod: Option<&str>) -> Summary {
 }
 
 pub(super) fn applied(lab: &Lab, pod: Option<&str>) -> Summary {
-    listed([lab.route_conditions(), lab.patches(pod)].concat())
+    listed(lab.applied(pod))
 }
 
 fn listed(mut facts: Vec<Fact>) -> Summary {
