@@ -131,6 +131,10 @@ impl<'a> Atlas<'a> {
         tables.map(|table| xds::Layer::Route.name_of(table))
     }
 
+    pub fn resources(&self) -> &'a [std::rc::Rc<manifest::Resource>] {
+        &self.lab.input.contents.resources
+    }
+
     pub fn fates(&self) -> &'a [Fate] {
         &self.translation.fates
     }

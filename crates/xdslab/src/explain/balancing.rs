@@ -34,6 +34,7 @@ pub(super) fn no_pick(pick: &Pick, atlas: &Atlas) -> Option<String> {
 
 fn clauses(pick: &Pick, atlas: &Atlas) -> String {
     let mut all: Vec<_> = pick.factors.iter().map(|it| factor(it, atlas)).collect();
+    all.dedup();
     all.push(match &pick.endpoint {
         Some(endpoint) => choice(pick, &atlas.endpoint_title(endpoint)),
         None => "none can take the request".to_owned(),

@@ -5,7 +5,7 @@ use engine::{Event, Step};
 use translate::{BLACK_HOLE_CLUSTER, ClusterName, INBOUND_LISTENER};
 
 use super::words::{duration, listed, shell_word};
-use super::{Atlas, Diagnosis, Layer, NodeId, access, balancing, connection};
+use super::{Atlas, Diagnosis, Layer, NodeId, access, balancing, connection, omissions};
 
 pub(crate) fn no_cluster(name: &str, atlas: &Atlas) -> String {
     let Some(wanted) = ClusterName::parse(name) else {
@@ -36,15 +36,18 @@ pub(crate) fn no_cluster(name: &str, atlas: &Atlas) -> String {
         .map(|it| it.port.to_string())
         .collect();
     if known.is_empty() {
-        format!("This proxy knows no Service {host}.")
+        let why = omissions::service(host, atlas).unwrap_or_default();
+        format!("This proxy knows no Service {host}.{why}")
     } else if on_port.is_empty() {
         format!("{host} has no port {port}, only {}.", listed(&ports))
     } else if subsets.is_empty() {
-        format!("No DestinationRule that this proxy uses gives {host} a subset \"{subset}\".")
+        let why = omissions::subset(&wanted, atlas).unwrap_or_default();
+        format!("No DestinationRule that this proxy uses gives {host} a subset \"{subset}\".{why}")
     } else {
         format!(
-            "The DestinationRule for {host} has no subset \"{subset}\", only {}.",
-            listed(&subsets)
+            "The DestinationRule for {host} has no subset \"{subset}\", only {}.{}",
+            listed(&subsets),
+            omissions::subset(&wanted, atlas).unwrap_or_default()
         )
     }
 }
@@ -150,7 +153,7 @@ fn blame(
             )
         }
         Event::ClusterEmpty { name } => (
-            no_endpoint(name),
+            no_endpoint(name) + &omissions::pods(name, atlas).unwrap_or_default(),
             Some(NodeId::no_endpoint(name)),
             view("endpoint", "cluster", name),
         ),
@@ -165,10 +168,12 @@ fn blame(
                      `prefix: /` would take the rest."
                         .to_owned()
                 }
-                Some(_) => {
-                    "The host is known, but none of its routes matches. A last rule without \
-                            `match` would take the rest."
-                        .to_owned()
+                Some(found) => {
+                    let why = omissions::routes(table, found.index, authority, atlas);
+                    let why = why
+                        .as_deref()
+                        .unwrap_or("A last rule without `match` would take the rest.");
+                    format!("The host is known, but none of its routes matches. {why}")
                 }
                 None => format!(
                     "No virtual host has the domain \"{authority}\", so no route was tried."
@@ -208,7 +213,14 @@ fn blame(
                     format!("Nothing accepts connections at {app} ({endpoint}).")
                 }
                 AttemptResult::HandshakeFailed => format!("The TLS handshake with {app} failed."),
-                AttemptResult::Reset => format!("{app} closed the connection before it answered."),
+                AttemptResult::Reset => {
+                    let is_own = atlas.pod.is_some() && atlas.app_misbehaves(endpoint);
+                    let why = omissions::early_close(cluster, atlas).filter(|_| is_own);
+                    format!(
+                        "{app} closed the connection before it answered.{}",
+                        why.unwrap_or_default()
+                    )
+                }
                 _ => return None,
             };
             let node = atlas.endpoint_id(cluster, endpoint);

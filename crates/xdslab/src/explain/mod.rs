@@ -17,6 +17,8 @@ pub(crate) mod ends;
 pub(crate) mod filter_chains;
 mod gateway;
 mod link;
+mod omissions;
+mod remarks;
 mod routing;
 mod sentence;
 mod stages;

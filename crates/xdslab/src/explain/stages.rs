@@ -3,7 +3,9 @@
 use engine::trace::Handshake;
 use engine::{Event, Step};
 
-use super::{Atlas, Hop, Layer, NodeId, Side, Stage, actions, attempts, connection, routing};
+use super::{
+    Atlas, Hop, Layer, NodeId, Side, Stage, actions, attempts, connection, remarks, routing,
+};
 use crate::lab::pod_name;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,8 +44,16 @@ pub(super) fn hop(passage: &sim::Hop, atlas: &Atlas) -> Hop {
             }
         )
     };
-    let stages = steps.chunk_by(same_stage).filter_map(|it| stage(it, atlas));
-    let mut stages = stages.collect();
+    let remarked = |own: &[Step]| {
+        let mut stage = stage(own, atlas)?;
+        let remark = remarks::on(own.first()?, steps, atlas);
+        stage
+            .head
+            .text
+            .extend(remark.or_else(|| remarks::on_alternatives(own)));
+        Some(stage)
+    };
+    let mut stages = steps.chunk_by(same_stage).filter_map(remarked).collect();
     super::access::introduce_caller(&mut stages, steps);
     Hop {
         proxy: atlas.proxy_title(),

@@ -1,0 +1,69 @@
+//! What a step means in the light of the route that was taken.
+
+use engine::trace::{Part, Verdict};
+use engine::{Event, Step};
+use xds::Node;
+
+use super::{Atlas, omissions};
+
+/// A clause to follow the words of `step`, which is one of `steps`.
+pub(super) fn on(step: &Step, steps: &[Step], atlas: &Atlas) -> Option<String> {
+    match &step.event {
+        Event::VirtualHost {
+            table,
+            authority,
+            matched: Some(found),
+        } if atlas.is_plumbing_host(atlas.hosts(table).get(found.index)?) => {
+            let (host, _) = sim::split_authority(authority).ok()?;
+            let (id, reason) = omissions::hidden(&host, atlas).filter(|_| found.domain == "*")?;
+            let is_inbound = found.virtual_host.starts_with("inbound|");
+            (!is_inbound).then(|| format!("; {id} is left out: {reason}"))
+        }
+        Event::Fault { injected: true, .. } => {
+            let route = taken(steps, atlas)?;
+            let is_timed = (route.duration("route.timeout")).is_some_and(|it| !it.is_zero());
+            (is_timed || route.at("route.retry_policy").is_some()).then(|| {
+                "; this comes before the router, so the route's retries and timeout do not act on it".to_owned()
+            })
+        }
+        Event::Rewrite {
+            part: Part::Path,
+            before,
+            ..
+        } => {
+            let route = taken(steps, atlas)?;
+            let (old, new) = (
+                route.text("match.prefix")?,
+                route.text("route.prefix_rewrite")?,
+            );
+            let rest = before.get(old.len()..)?;
+            Some(format!(
+                ": the matched \"{old}\" is replaced by \"{new}\", and \"{rest}\" is kept"
+            ))
+        }
+        Event::Mirror {
+            endpoint: Some(_), ..
+        } if atlas.pod.is_some() => {
+            Some("; the copy carries the request's Host header, not the mirror's name".to_owned())
+        }
+        _ => None,
+    }
+}
+
+fn taken<'a>(steps: &[Step], atlas: &Atlas<'a>) -> Option<&'a Node> {
+    steps.iter().rev().find_map(|step| match &step.event {
+        Event::Route { id, verdict, .. } if *verdict == Verdict::Matched => {
+            let host = atlas.hosts(&id.table).get(id.virtual_host)?;
+            host.each("routes").get(id.route)
+        }
+        _ => None,
+    })
+}
+
+/// istiod makes a route of each item of a rule's `match`.
+pub(super) fn on_alternatives(steps: &[Step]) -> Option<String> {
+    let is_taken = |it: &&Step| matches!(&it.event, Event::Route { verdict, .. } if *verdict == Verdict::Matched);
+    let rule = steps.iter().find(is_taken)?.origin.span()?;
+    let count = (steps.iter().filter(|it| it.origin.span() == Some(rule))).count();
+    (count > 1).then(|| format!("; its rule lists {count} matches, and any one of them is enough"))
+}
