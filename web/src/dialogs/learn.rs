@@ -25,6 +25,13 @@ struct Entry {
     progress: Option<(usize, usize)>,
 }
 
+/// Those whose titles are questions, or the others.
+fn examples(library: &Library, questions: bool) -> Vec<Entry> {
+    let mut examples = library.examples.clone();
+    examples.retain(|entry| entry.title.ends_with('?') == questions);
+    examples
+}
+
 #[function_component]
 pub fn Learn(DialogProps { page, close }: &DialogProps) -> Html {
     let library = use_state(|| Ok::<_, String>(Library::default()));
@@ -98,7 +105,8 @@ pub fn Learn(DialogProps { page, close }: &DialogProps) -> Html {
         {match &*library {
             Ok(library) => html! {<>
                 {section("Lessons", &library.lessons, false)}
-                {section("Examples", &[&[example], &library.examples[..]].concat(), false)}
+                {section("Examples", &[vec![example], examples(library, false)].concat(), false)}
+                {section("Common questions", &examples(library, true), false)}
                 {section("Your drafts", &library.drafts, true)}
             </>},
             Err(why) => html!(<p class="warning" role="alert">{format!("The lessons did not load: {why}")}</p>),
