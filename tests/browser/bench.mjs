@@ -1,10 +1,12 @@
 /** Times the built site in Chromium. `cargo xtask bench` runs it. */
 
 import { dropFile, largeDump } from "./large-dump.mjs";
-import { causing, launch, open, send, serve, settled } from "./site.mjs";
+import { causing, launch, open, paste, send, serve, settled } from "./site.mjs";
 
 const KEYSTROKES = 200;
 const BURSTS = 5;
+const PROOFS = 7;
+const ROUTES = 200;
 
 function report(name, times) {
   const sorted = times.toSorted((a, b) => a - b);
@@ -57,11 +59,50 @@ async function opening(page) {
   return times.jsonValue();
 }
 
+/** Routes with regexes. The last is dead, which only a proof shows, and is named after `round`. */
+function table(round) {
+  const rule = (name, regex, status) =>
+    `  - {name: ${name}, match: [{uri: {regex: "${regex}"}}], directResponse: {status: ${status}}}\n`;
+  let text = "apiVersion: networking.istio.io/v1\nkind: VirtualService\nmetadata: {name: shop}\n";
+  text += "spec:\n  hosts: [shop]\n  http:\n";
+  for (let index = 1; index < ROUTES; index++) {
+    text += rule(`r${index}`, `/api/v[0-9]+/thing${index}/[a-z0-9-]+(/.*)?`, 200 + index);
+  }
+  return text + rule(`dead-${round}`, "/api/v[12]/thing7/[0-9]+", 200);
+}
+
+/** From the redraw after an edit until the Problems list has the dead rule. */
+async function proofs(page) {
+  await page.getByRole("button", { name: /^Problems/ }).click();
+  const times = [];
+  for (let round = 0; round < PROOFS; round++) {
+    const watch = await page.evaluateHandle((name) => {
+      const time = new Promise((resolve) => {
+        const wait = ({ target }) => {
+          const [began, root] = [performance.now(), target.shadowRoot];
+          const observer = new MutationObserver(() => {
+            if (!root.querySelector(".problems")?.textContent.includes(name)) return;
+            observer.disconnect();
+            resolve(performance.now() - began);
+          });
+          observer.observe(root, { subtree: true, childList: true, characterData: true });
+        };
+        addEventListener("xdslab-change", wait, { once: true });
+      });
+      return { time };
+    }, `dead-${round}`);
+    await paste(page, table(round));
+    times.push(await watch.evaluate(({ time }) => time));
+  }
+  return times;
+}
+
 const site = await serve();
 const browser = await launch();
 const { page } = await open(browser, site.url);
 report("keystroke to redrawn graph", await keystrokes(page));
 report("100,000 requests", await bursts(page));
 report("opening a 30 MB dump", await opening((await open(browser, site.url)).page));
+report(`proofs for ${ROUTES} routes with regexes`, await proofs((await open(browser, site.url)).page));
 await browser.close();
 site.close();

@@ -126,6 +126,14 @@ fn dead_rules_name_what_covers_them() {
 }
 
 #[test]
+fn what_a_plain_check_has_is_told_once_and_gains_a_witness() {
+    check(
+        &web(&[API, "again {uri: {prefix: /api}}", "rest"]),
+        &[("IST0130", "again", "api")],
+    );
+}
+
+#[test]
 fn a_dead_match_leaves_its_rule_alive() {
     let both = "both {uri: {exact: /api/x}}, {uri: {exact: /x}}";
     check(

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use analyze::proof::{Prover, Reach};
-use source::{Diagnostic, Level, Order, Span};
+use source::{Diagnostic, DocumentId, Level, Order, Span};
 use translate::{Fate, Outcome, Part, Reason};
 
 use super::rules::Rule;
@@ -104,30 +104,16 @@ impl Ledger {
             .iter()
             .filter(|(_, span)| !self.has(*span));
         let in_doubt: HashSet<_> = unseen.map(|(rule, _)| *rule).collect();
-        let mut told: HashMap<_, Vec<&Diagnostic>> = HashMap::new();
-        for it in lab
-            .input
-            .contents
-            .diagnostics
-            .iter()
-            .chain(lab.network.mesh().diagnostics())
-        {
-            told.entry(it.span.document).or_default().push(it);
-        }
-        let is_told = |code: &str, span: Span| {
-            let mut near = told.get(&span.document).into_iter().flatten();
-            near.any(|it| it.code == code && span.contains(it.span))
-        };
+        let told = Told::new(lab);
         let mut found = Vec::new();
         for entries in &self.rules {
             let dead = Vec::from_iter(entries.iter().filter(|it| it.covers.is_some()));
-            let Some(Entry { rule, .. }) =
-                dead.first().filter(|it| !is_told(DEAD_RULE, it.rule.span))
-            else {
+            let Some(Entry { rule, .. }) = dead.first() else {
                 continue;
             };
-            if dead.len() == entries.len() && !in_doubt.contains(&rule.id) {
-                found.push(dead_rule(rule, &dead, lab));
+            let is_dead = dead.len() == entries.len() && !in_doubt.contains(&rule.id);
+            if is_dead || told.within(DEAD_RULE, rule.span).is_some() {
+                found.push(told.merge(dead_rule(rule, &dead, lab), rule.span));
                 continue;
             }
             for entry in &dead {
@@ -136,11 +122,44 @@ impl Ledger {
                     .rule
                     .condition
                     .filter(|it| entry.rule.span.contains(*it));
-                let new = own.filter(|span| !is_told(DEAD_MATCH, *span));
-                found.extend(new.map(|span| dead_match(entry, span, lab)));
+                found.extend(own.map(|span| told.merge(dead_match(entry, span, lab), span)));
             }
         }
         found
+    }
+}
+
+/// What plain checks have found, by document.
+struct Told<'a>(HashMap<DocumentId, Vec<&'a Diagnostic>>);
+
+impl<'a> Told<'a> {
+    fn new(lab: &'a Lab) -> Self {
+        let mut told = HashMap::<_, Vec<_>>::new();
+        for it in lab
+            .network
+            .mesh()
+            .diagnostics()
+            .iter()
+            .chain(lab.istioctl_findings())
+        {
+            told.entry(it.span.document).or_default().push(it);
+        }
+        Told(told)
+    }
+
+    fn within(&self, code: &str, span: Span) -> Option<Span> {
+        let mut near = self.0.get(&span.document)?.iter();
+        Some(
+            near.find(|it| it.code == code && span.contains(it.span))?
+                .span,
+        )
+    }
+
+    fn merge(&self, mut finding: Finding, whole: Span) -> Finding {
+        if let Some(span) = self.within(finding.diagnostic.code, whole) {
+            (finding.diagnostic.span, finding.is_echo) = (span, true);
+        }
+        finding
     }
 }
 
@@ -182,6 +201,7 @@ fn dead_rule(rule: &Rule, entries: &[&Entry], lab: &Lab) -> Finding {
     Finding {
         diagnostic: Diagnostic::new(Level::Warning, DEAD_RULE, rule.mark, message),
         witness: entries.iter().find_map(|it| it.witness.clone()),
+        is_echo: false,
     }
 }
 
@@ -199,6 +219,7 @@ fn dead_match(
     Finding {
         diagnostic: Diagnostic::new(Level::Info, DEAD_MATCH, span, message),
         witness: witness.clone(),
+        is_echo: false,
     }
 }
 

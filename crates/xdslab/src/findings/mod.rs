@@ -30,6 +30,8 @@ pub(crate) const STEPS_PER_REQUEST: usize = 5_000;
 pub(crate) struct Finding {
     pub diagnostic: Diagnostic,
     pub witness: Option<Request>,
+    /// A plain check has it already, with this code and span, and lacks only the witness.
+    pub is_echo: bool,
 }
 
 /// It runs in slices, and holds until the lab's files change.
@@ -184,8 +186,10 @@ impl Analysis {
             Finding {
                 diagnostic: Diagnostic::new(Level::Info, "not-decided", span, message),
                 witness: None,
+is_echo: false,
             }
         }));
+        found.retain(|it| !lab.is_suppressed(&it.diagnostic));
         found
     }
 }

@@ -43,6 +43,7 @@ pub(super) fn overlaps(case: Case, told: &mut Told, found: &mut Vec<Finding>) {
         found.push(Finding {
             diagnostic: Diagnostic::new(Level::Info, OVERLAP, later.mark, message),
             witness: Some(witness),
+            is_echo: false,
         });
     }
 }
@@ -71,6 +72,7 @@ pub(super) fn stray(case: Case, told: &mut Told, found: &mut Vec<Finding>) -> Op
     found.push(Finding {
         diagnostic: Diagnostic::new(Level::Info, NO_ROUTE, span.unwrap_or(last.mark), message),
         witness: Some(witness),
+        is_echo: false,
     });
     Some(())
 }

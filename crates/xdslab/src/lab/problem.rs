@@ -1,5 +1,6 @@
 //! What is wrong with a scenario, and where.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use engine::Rejection;
@@ -9,6 +10,7 @@ use source::{Diagnostic, Location};
 
 use super::Lab;
 use crate::Request;
+use crate::findings::Finding;
 
 /// The code of a key in `upstreams`, or a `from`, that names nothing.
 pub(crate) const UNKNOWN_APP: &str = "unknown-app";
@@ -64,13 +66,23 @@ impl Lab {
     /// The [`problems`](Self::problems), and among them what proofs find in the whole mesh: rules
     /// that are dead or overlap, and requests that no rule takes.
     pub fn analyze(&self) -> Vec<Problem> {
-        let mut all = Vec::new();
+        let (mut all, mut places) = (Vec::new(), HashMap::new());
         for (found, at) in self.diagnostics() {
+            places.insert((found.code, found.span), all.len());
             all.push((self.problem(found, at, None), at));
         }
-        for finding in self.findings() {
-            let at = self.input.sources.locate(finding.diagnostic.span);
-            all.push((self.problem(finding.diagnostic, at, finding.witness), at));
+        for Finding {
+            diagnostic,
+            witness,
+            is_echo,
+        } in self.findings()
+        {
+            let at = self.input.sources.locate(diagnostic.span);
+            if !is_echo {
+                all.push((self.problem(diagnostic, at, witness), at));
+            } else if let Some(&place) = places.get(&(diagnostic.code, diagnostic.span)) {
+                all[place].0.witness = witness;
+            }
         }
         all.order_by_key(|(_, at)| *at);
         all.into_iter().map(|(problem, _)| problem).collect()

@@ -33,7 +33,7 @@ impl Review {
 }
 
 impl Lab {
-    pub(super) fn istioctl_findings(&self) -> &[Diagnostic] {
+    pub(crate) fn istioctl_findings(&self) -> &[Diagnostic] {
         self.review.findings.get_or_init(|| {
             let is_written = |span: Span| {
                 let lines = self.input.sources.lines(span.document);
@@ -72,7 +72,7 @@ impl Lab {
         ))
     }
 
-    pub(super) fn is_suppressed(&self, found: &Diagnostic) -> bool {
+    pub(crate) fn is_suppressed(&self, found: &Diagnostic) -> bool {
         let resource = self.resource_at(found.span);
         let codes = resource.and_then(|it| it.meta.annotations.text(SUPPRESS));
         codes.is_some_and(|codes| {

@@ -20,7 +20,8 @@ const SLICE: u64 = 500_000;
 pub(super) struct Proofs {
     /// Made by the first slice.
     analysis: Option<Analysis>,
-    problems: Vec<Problem>,
+    /// Each with whether it only brings a witness for one that a plain check has.
+    problems: Vec<(Problem, bool)>,
     are_problems_current: bool,
     /// Whose chain is drawn.
     pod: Option<Rc<Pod>>,
@@ -90,7 +91,15 @@ impl Proofs {
         self.pod = pod;
         self.mark(Rc::make_mut(&mut views.chain));
         let all = &mut Rc::make_mut(&mut views.input).problems;
-        for problem in &self.problems {
+        for (problem, is_echo) in &self.problems {
+            if *is_echo {
+                let same = all
+                    .iter_mut()
+                    .find(|it| it.code == problem.code && it.lines == problem.lines);
+                same.into_iter()
+                    .for_each(|it| it.witness.clone_from(&problem.witness));
+                continue;
+            }
             let line = |it: &Problem| it.lines.map(|lines| (lines.file, lines.first));
             let later = all.iter().position(|it| line(it) > line(problem));
             let place = later
@@ -169,23 +178,25 @@ fn notes(
     Some(notes)
 }
 
-fn problems(findings: Vec<Finding>, lab: &Lab) -> Vec<Problem> {
+fn problems(findings: Vec<Finding>, lab: &Lab) -> Vec<(Problem, bool)> {
     let mut problems = Vec::new();
     for Finding {
         diagnostic,
         witness,
+        is_echo,
     } in findings
     {
         let at = lab.input.sources.locate(diagnostic.span);
-        problems.push(Problem {
+        let problem = Problem {
             witness: witness.map(|it| trial(it, lab)),
             ..input::problem((diagnostic, at))
-        });
+        };
+        problems.push((problem, is_echo));
     }
     if problems.len() > input::MOST_PROBLEMS {
-        problems.order_by_key(|it| std::cmp::Reverse(it.level));
+        problems.order_by_key(|(it, _)| std::cmp::Reverse(it.level));
         let rest = problems.drain(input::MOST_PROBLEMS..).len();
-        problems.push(input::problem((input::more(rest), None)));
+        problems.push((input::problem((input::more(rest), None)), false));
     }
     problems
 }
