@@ -79,3 +79,23 @@ fn uri(path: &str) -> String {
     }
     uri
 }
+
+#[cfg(test)]
+mod tests {
+    use xdslab::{Lab, Scenario};
+
+    #[test]
+    fn a_result_has_its_rule_and_region_and_makes_no_link() {
+        let text = "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec: {type: '[a](b){0}'}";
+        let mut lab = Lab::new();
+        lab.load(&Scenario::of_text("./my mesh.yaml", text));
+        let run = &super::log(&lab.problems())["runs"][0];
+        let result = &run["results"][0];
+        assert_eq!(result["ruleId"], run["tool"]["driver"]["rules"][0]["id"]);
+        let message = result["message"]["text"].as_str().unwrap();
+        assert!(message.contains(r"\[a\](b){{0}}"), "{message}");
+        let place = &result["locations"][0]["physicalLocation"];
+        assert_eq!(place["artifactLocation"]["uri"], "my%20mesh.yaml");
+        assert_eq!(place["region"]["startLine"], 4);
+    }
+}

@@ -54,3 +54,31 @@ fn fits(pattern: &str, text: &str) -> bool {
     let rest = parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1));
     rest.is_some_and(|rest| rest.ends_with(end))
 }
+
+#[cfg(test)]
+mod tests {
+    use xdslab::{Lab, Scenario};
+
+    use super::Suppression;
+
+    #[test]
+    fn both_forms_of_a_name_match_with_wildcards() {
+        let text =
+            "{apiVersion: v1, kind: Service, metadata: {name: shop}, spec: {ports: [{port: 80}]}}";
+        let mut lab = Lab::new();
+        lab.load(&Scenario::of_text("mesh.yaml", text));
+        for (written, hides) in [
+            ("IST0118=Service default/shop", true),
+            ("IST0118=Service shop.default", true),
+            ("IST0118=Service *.default", true),
+            ("IST01*=*e*/s*p", true),
+            ("IST0118=Service default/sho", false),
+            ("IST0118=*shop*shop", false),
+            ("IST0101=*", false),
+        ] {
+            let suppression: Suppression = written.parse().unwrap();
+            assert_eq!(suppression.hides(&lab.problems()[0]), hides, "{written}");
+        }
+        assert!("IST0118".parse::<Suppression>().is_err());
+    }
+}

@@ -4,7 +4,8 @@ use manifest::{Meta, Text, VirtualService};
 use source::Level;
 use translate::lookup::full_gateway;
 
-use super::survey::{Entrance, MESH, is_for_sidecars, name_of};
+use super::entrance::Entrance;
+use super::survey::{MESH, is_for_sidecars, name_of};
 
 use super::{Findings, Survey};
 

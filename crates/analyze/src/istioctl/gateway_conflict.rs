@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use manifest::{GatewayServer, Meta};
 use source::{Level, Span};
 
-use super::survey::{Offer, name_of, reads_http};
+use super::entrance::{Offer, reads_http};
+use super::survey::name_of;
 
 use super::{Findings, Survey};
 

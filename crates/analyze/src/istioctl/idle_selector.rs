@@ -47,10 +47,7 @@ pub(super) fn check(survey: &Survey, found: &mut Findings) {
             {
                 let (reach, selector) = (survey.reach(home), spec.selector.as_ref());
                 let labels = selector.map(|it| &it.match_labels);
-                let pods = labels.map_or_else(
-                    || survey.pods_in(reach).to_vec(),
-                    |it| survey.selected(it, reach),
-                );
+                let pods = survey.governed(selector, home);
                 if pods.iter().any(|pod| pod.has_proxy()) || !knows(home, &|_| true) {
                     continue;
                 }

@@ -5,8 +5,9 @@ use source::Level;
 use translate::lookup::{Traffic, destinations};
 use translate::{Protocol, Service};
 
+use super::entrance::reads_http;
 use super::rule::{Rule, Section, rules};
-use super::survey::{is_for_sidecars, reads_http};
+use super::survey::is_for_sidecars;
 
 use super::{Findings, Survey};
 

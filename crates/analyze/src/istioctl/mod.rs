@@ -4,6 +4,7 @@
 
 mod bypassed_subsets;
 mod deprecated;
+mod entrance;
 mod envoy_patch;
 mod gateway_binding;
 mod gateway_conflict;
@@ -22,6 +23,7 @@ mod shared_certificate;
 mod shared_pod_port;
 mod sidecar_conflict;
 mod survey;
+mod tcp_denial;
 mod unknown_host;
 mod unverified_claim;
 mod unverified_tls;
@@ -41,9 +43,12 @@ pub struct Coverage<'a> {
     pub is_written: &'a dyn Fn(Span) -> bool,
 }
 
-/// Leaves out what validation and [`Mesh::diagnostics`] say already.
-pub fn check(mesh: &Mesh, coverage: Coverage) -> Vec<Diagnostic> {
-    let (survey, mut found) = (Survey::new(mesh, coverage), Findings(Vec::new()));
+/// Leaves out what `validation` and [`Mesh::diagnostics`] say already, unless it knows better.
+pub fn check(mesh: &Mesh, coverage: Coverage, validation: &[Diagnostic]) -> Vec<Diagnostic> {
+    let (survey, mut found) = (
+        Survey::new(mesh, coverage, validation),
+        Findings(Vec::new()),
+    );
     for rule in [
         bypassed_subsets::check,
         deprecated::check,
@@ -60,9 +65,11 @@ pub fn check(mesh: &Mesh, coverage: Coverage) -> Vec<Diagnostic> {
         not_injected::check,
         port_name::check,
         repeated_match::check,
+        // After `gateway_conflict`, which tells which servers are dropped.
         shared_certificate::check,
         shared_pod_port::check,
         sidecar_conflict::check,
+        tcp_denial::check,
         unknown_host::check,
         unverified_claim::check,
         unverified_tls::check,

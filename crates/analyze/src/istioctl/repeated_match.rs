@@ -24,7 +24,7 @@ pub(super) fn check(survey: &Survey, found: &mut Findings) {
                     None => earlier.push((rule, own)),
                 }
             }
-            if survey.is_told(rule.span) {
+            if survey.is_told("IST0130", rule.span) {
                 continue;
             }
             if covered.len() == rule.matches.len() {

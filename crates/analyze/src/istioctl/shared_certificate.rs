@@ -1,14 +1,29 @@
 //! IST0138: servers share a certificate, so browsers reuse a connection across them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use manifest::GatewayServer;
 use source::Level;
 
-use super::survey::{name_of, reads_http};
+use super::entrance::reads_http;
+use super::survey::name_of;
 
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
+    let conflicts = found
+        .0
+        .iter()
+        .filter(|it| it.code == "IST0145" && it.level == Level::Error);
+    let conflicts: HashSet<_> = conflicts.map(|it| it.span).collect();
+    let serves_https = |server: &GatewayServer| {
+        let mut spans = server
+            .hosts
+            .iter()
+            .map(|it| it.span)
+            .chain([server.port.number.span]);
+        reads_http(server) && !spans.any(|span| conflicts.contains(&span))
+    };
     let mut first = HashMap::new();
     for &(meta, spec) in &survey.gateways {
         let sites = survey.sites(spec);
@@ -30,15 +45,9 @@ pub(super) fn check(survey: &Survey, found: &mut Findings) {
                     Some(*first.entry(key).or_insert((meta, server)))
                         .filter(|(_, it)| it.span != server.span)
                 };
-                let (anywhere, beside) = (rival(None), rival(Some(server.port.number.value)));
-                let beside = beside.filter(|(_, it)| reads_http(it) && reads_http(server));
-                // A server that repeats a host is dropped, and has its own finding.
-                let repeats = |it: &manifest::GatewayServer| {
-                    it.hosts
-                        .iter()
-                        .any(|host| server.hosts.iter().any(|own| own.value == host.value))
-                };
-                if let Some((other, theirs)) = beside.filter(|(_, it)| !repeats(it)) {
+                let anywhere = rival(None);
+                let beside = serves_https(server).then(|| rival(Some(server.port.number.value)));
+                if let Some((other, theirs)) = beside.flatten() {
                     gravest = Some((
                         Level::Warning,
                         format!(

@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use manifest::{Gateway, GatewayServer, Kind, Labels, Meta, Resource, Text, VirtualService};
+use manifest::{Gateway, Kind, Labels, Meta, Resource, Text, VirtualService, WorkloadSelector};
 use smol_str::{SmolStr, format_smolstr};
-use source::Span;
-use translate::lookup::{covers, full_gateway, patterns};
+use source::{Diagnostic, Span};
+use translate::lookup::full_gateway;
 use translate::{Mesh, Pod, Service};
 
 use super::Coverage;
+use super::entrance::Entrance;
 
 /// The name under `gateways` that stands for sidecars.
 pub(super) const MESH: &str = "mesh";
@@ -28,28 +29,13 @@ pub(super) struct Survey<'a> {
     entrances: HashMap<SmolStr, Entrance<'a>>,
     /// One pod of each workload, by namespace and label. The empty label stands for any.
     pods: HashMap<[&'a str; 3], Vec<&'a Pod>>,
-    /// Where the mesh's own findings are.
-    told: HashSet<Span>,
-}
-
-/// A Gateway, and its servers by host.
-pub(super) struct Entrance<'a> {
-    pub spec: &'a Gateway,
-    offers: Vec<Offer<'a>>,
-    by_host: HashMap<&'a str, Vec<Offer<'a>>>,
-}
-
-/// One entry of a server's `hosts`.
-#[derive(Clone, Copy)]
-pub(super) struct Offer<'a> {
-    pub server: &'a GatewayServer,
-    /// Whose VirtualServices may serve it; `*` is anyone's.
-    pub namespace: &'a str,
-    pub host: &'a str,
+    /// The codes and places of what is reported already.
+    told: HashSet<(&'static str, Span)>,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(mesh: &'a Mesh, coverage: Coverage<'a>) -> Self {
+    pub fn new(mesh: &'a Mesh, coverage: Coverage<'a>, validation: &[Diagnostic]) -> Self {
+        let told = validation.iter().chain(mesh.diagnostics());
         let mut survey = Survey {
             mesh,
             coverage,
@@ -59,7 +45,7 @@ impl<'a> Survey<'a> {
             services: Vec::new(),
             entrances: HashMap::new(),
             pods: HashMap::new(),
-            told: mesh.diagnostics().iter().map(|it| it.span).collect(),
+            told: told.map(|it| (it.code, it.span)).collect(),
         };
         for resource in mesh.in_force() {
             survey.add(resource);
@@ -102,8 +88,8 @@ impl<'a> Survey<'a> {
         (self.coverage.is_written)(span)
     }
 
-    pub fn is_told(&self, span: Span) -> bool {
-        self.told.contains(&span)
+    pub fn is_told(&self, code: &'static str, span: Span) -> bool {
+        self.told.contains(&(code, span))
     }
 
     /// The Gateway that a VirtualService in `home` means by `written`.
@@ -142,6 +128,14 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// One pod of each workload that a policy in `home` is for.
+    pub fn governed(&self, selector: Option<&'a WorkloadSelector>, home: &'a str) -> Vec<&'a Pod> {
+        match selector {
+            Some(selector) => self.selected(&selector.match_labels, self.reach(home)),
+            None => self.pods_in(self.reach(home)).to_vec(),
+        }
+    }
+
     /// Names for where a Gateway runs. Two that share one configure the same proxy.
     pub fn sites(&self, gateway: &'a Gateway) -> Vec<String> {
         let mut sites = vec![labels_text(&gateway.selector)];
@@ -172,58 +166,6 @@ impl<'a> Survey<'a> {
     }
 }
 
-impl<'a> Entrance<'a> {
-    fn new(spec: &'a Gateway, home: &'a str) -> Self {
-        let (mut offers, mut by_host) = (Vec::new(), HashMap::<_, Vec<_>>::new());
-        for server in &spec.servers {
-            for host in &server.hosts {
-                let offer = Offer::new(server, host, home);
-                offers.push(offer);
-                by_host.entry(offer.host).or_default().push(offer);
-            }
-        }
-        Entrance {
-            spec,
-            offers,
-            by_host,
-        }
-    }
-
-    /// Those that have a name in common with `host`.
-    pub fn offers(&self, host: &str) -> Vec<Offer<'a>> {
-        let mut offers = Vec::new();
-        if host.starts_with('*') {
-            offers.clone_from(&self.offers);
-            offers.retain(|it| covers(host, it.host) || covers(it.host, host));
-        } else {
-            for pattern in patterns(host) {
-                offers.extend_from_slice(
-                    self.by_host
-                        .get(pattern.as_str())
-                        .map_or(&[], Vec::as_slice),
-                );
-            }
-        }
-        offers
-    }
-}
-
-impl<'a> Offer<'a> {
-    pub fn new(server: &'a GatewayServer, written: &'a str, home: &'a str) -> Self {
-        let (namespace, host) = written.split_once('/').unwrap_or(("*", written));
-        let namespace = if namespace == "." { home } else { namespace };
-        Offer {
-            server,
-            namespace,
-            host,
-        }
-    }
-
-    pub fn is_open_to(&self, namespace: &str) -> bool {
-        self.namespace == "*" || self.namespace == namespace
-    }
-}
-
 pub(super) fn name_of(meta: &Meta) -> SmolStr {
     format_smolstr!("{}/{}", meta.namespace, meta.name.value)
 }
@@ -239,14 +181,4 @@ pub(super) fn labels_text(labels: &Labels) -> String {
 
 pub(super) fn is_for_sidecars(gateways: &[Text]) -> bool {
     gateways.is_empty() || gateways.iter().any(|name| name.value == MESH)
-}
-
-/// Whether a server's requests are read, and so follow `http` rules.
-pub(super) fn reads_http(server: &GatewayServer) -> bool {
-    let is = |name: &str| server.port.protocol.eq_ignore_ascii_case(name);
-    let ends_tls = server.tls.as_ref().is_some_and(|tls| !tls.passes_through());
-    ["HTTP", "HTTP2", "GRPC", "GRPC-Web", "HTTP_PROXY"]
-        .into_iter()
-        .any(is)
-        || (is("HTTPS") && ends_tls)
 }

@@ -107,11 +107,10 @@ fn rule(rule: &AccessRule, action: AccessAction, report: &mut Report) {
         false => calls.contains(&Attribute::Port),
     };
     if action == AccessAction::Deny && !spares_tcp {
-        report.warn(
-            WEBHOOK_WARNING,
-            rule.span,
-            "on TCP ports, this rule denies without its HTTP conditions: limit it with `ports`",
-        );
+        let message = "on TCP ports, this rule denies without its HTTP conditions. That does no harm while its pods have only HTTP ports; to be sure, limit it with `ports`";
+        let note =
+            source::Diagnostic::new(source::Level::Info, WEBHOOK_WARNING, rule.span, message);
+        report.0.push(note);
     }
 }
 

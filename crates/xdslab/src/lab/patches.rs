@@ -11,7 +11,7 @@ use super::{Lab, pod_name, rejected};
 
 /// How many workloads are translated for one EnvoyFilter.
 const MOST_WORKLOADS: usize = 12;
-const NO_MATCH: &str = "patch-matches-nothing";
+pub(super) const NO_MATCH: &str = "patch-matches-nothing";
 
 impl Lab {
     pub(super) fn patch_diagnostics(&self) -> Vec<Diagnostic> {

@@ -115,12 +115,11 @@ impl Lab {
 
     /// The problems, each with its place in the files if it has one.
     pub(crate) fn diagnostics(&self) -> Vec<(Diagnostic, Option<Location>)> {
-        let of_files = self.input.contents.diagnostics.iter();
-        let mut rejections = [self.rejections(), self.patch_diagnostics()].concat();
-        rejections.retain(|found| !self.is_ignored_patch(found.span));
-        let placed = of_files
+        let mut own = self.input.contents.diagnostics.clone();
+        own.extend([self.rejections(), self.patch_diagnostics()].concat());
+        self.drop_superseded(&mut own);
+        let placed = (own.iter())
             .chain(&self.input.envoy.diagnostics)
-            .chain(&rejections)
             .chain(self.network.mesh().diagnostics())
             .chain(self.istioctl_findings())
             .filter(|found| !self.is_suppressed(found))

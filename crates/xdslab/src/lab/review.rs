@@ -1,13 +1,15 @@
 //! istioctl's findings on the mesh, and the resources that findings are about.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use analyze::istioctl::{self, Coverage};
 use manifest::Resource;
-use source::{Diagnostic, Order, Span};
+use source::{Diagnostic, Level, Order, Span};
 
 use super::Lab;
+use super::patches::NO_MATCH;
 
 /// Lists the codes, or `*`, that are not to be reported on a resource.
 const SUPPRESS: &str = "galley.istio.io/analyze-suppress";
@@ -43,7 +45,11 @@ impl Lab {
                 is_whole: self.review.is_whole_cluster,
                 is_written: &is_written,
             };
-            istioctl::check(self.network.mesh(), coverage)
+            istioctl::check(
+                self.network.mesh(),
+                coverage,
+                &self.input.contents.diagnostics,
+            )
         })
     }
 
@@ -82,9 +88,13 @@ impl Lab {
         })
     }
 
-    /// Whether istioctl's code is given for a patch that istiod ignores, at `span`.
-    pub(super) fn is_ignored_patch(&self, span: Span) -> bool {
-        let mut found = self.istioctl_findings().iter();
-        found.any(|it| it.span == span && it.level == source::Level::Error)
+    /// Drops what one of istioctl's findings says more exactly, in the same place.
+    pub(super) fn drop_superseded(&self, others: &mut Vec<Diagnostic>) {
+        let grave = self
+            .istioctl_findings()
+            .iter()
+            .filter(|it| it.level > Level::Info);
+        let grave: HashSet<_> = grave.map(|it| it.span).collect();
+        others.retain(|it| ![NO_MATCH, "IST0133"].contains(&it.code) || !grave.contains(&it.span));
     }
 }
