@@ -2,3 +2,4 @@
 
 pub mod istioctl;
 pub mod proof;
+pub mod traffic;

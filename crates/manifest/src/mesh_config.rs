@@ -80,11 +80,9 @@ fn unknown_fields(root: &Node, found: &mut Vec<Diagnostic>) {
         let advice = meant.map(|meant| format!(": did you mean `{meant}`?"));
         let (key, advice) = (&entry.key, advice.unwrap_or_default());
         let message = format!("`{key}` is no mesh setting, so it is ignored{advice}");
-        found.push(Diagnostic::new(
-            Level::Warning,
-            "mesh-config",
-            entry.key_span,
-            message,
-        ));
+        found.push(
+            Diagnostic::new(Level::Warning, "mesh-config", entry.key_span, message)
+                .suggesting(key, meant),
+        );
     }
 }

@@ -161,7 +161,8 @@ fn identify(node: &Node) -> Result<Option<(&'static KindInfo, Span)>, Diagnostic
         .iter()
         .filter(|info| info.group == group)
         .map(|info| info.name);
-    let advice = match closest(kind, &mut modelled.chain(unmodelled)) {
+    let meant = closest(kind, &mut modelled.chain(unmodelled));
+    let advice = match meant {
         Some(meant) => format!(": did you mean `{meant}`?"),
         None if ["networking.istio.io", "security.istio.io"].contains(&group) => String::new(),
         None => return Ok(None),
@@ -170,7 +171,8 @@ fn identify(node: &Node) -> Result<Option<(&'static KindInfo, Span)>, Diagnostic
         INVALID,
         kind_span,
         format!("`{api_version}` has no kind `{kind}`{advice}"),
-    ))
+    )
+    .suggesting(kind, meant))
 }
 
 /// Reads `kind` or `apiVersion`.
@@ -249,14 +251,16 @@ fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Di
 fn stray_field(entry: &Entry, info: &KindInfo) -> Diagnostic {
     let has_key =
         |table| matches!(table, Type::Message(message) if message.field(&entry.key).is_some());
-    let advice = match closest(&entry.key, &mut TOP_LEVEL.into_iter()) {
+    let meant = closest(&entry.key, &mut TOP_LEVEL.into_iter());
+    let advice = match meant {
         _ if has_key(info.spec) => ": indent it, so that it is inside `spec`".to_owned(),
         _ if has_key(Metadata::TYPE) => ": indent it, so that it is inside `metadata`".to_owned(),
         Some(meant) => format!(": did you mean `{meant}`?"),
         None => String::new(),
     };
     let message = format!("a {} has no field `{}`{advice}", info.name, entry.key);
-    Diagnostic::refusal(INVALID, entry.key_span, message)
+    let meant = meant.filter(|_| !has_key(info.spec) && !has_key(Metadata::TYPE));
+    Diagnostic::refusal(INVALID, entry.key_span, message).suggesting(&entry.key, meant)
 }
 
 fn decode(node: &Node, kind: Kind, default_namespace: &str) -> Resource {

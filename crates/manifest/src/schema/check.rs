@@ -61,11 +61,13 @@ pub(crate) fn check(node: &Node, expected: Type, place: &Place, found: &mut Vec<
             } else {
                 node.span
             };
-            found.push(Diagnostic::refusal(
-                INVALID,
-                span,
-                mismatch(place.name, &node.value, expected),
-            ));
+            let written = node.as_str().unwrap_or_default();
+            let meant = match expected {
+                Type::Enum(names) => closest(written, &mut names.iter().copied()),
+                _ => None,
+            };
+            let message = mismatch(place.name, &node.value, expected);
+            found.push(Diagnostic::refusal(INVALID, span, message).suggesting(written, meant));
         }
     }
 }
@@ -106,7 +108,11 @@ fn check_message(node: &Node, message: &Message, place: &Place, found: &mut Vec<
                 );
                 misspelt.extend(meant);
                 let text = unknown_field(&entry.key, meant, message, place);
-                found.push(Diagnostic::refusal(INVALID, entry.key_span, text));
+                let meant = meant.filter(|_| misplaced(&entry.key, message, place).is_none());
+                found.push(
+                    Diagnostic::refusal(INVALID, entry.key_span, text)
+                        .suggesting(&entry.key, meant),
+                );
             }
             continue;
         };

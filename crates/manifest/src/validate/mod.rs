@@ -106,11 +106,13 @@ impl Report<'_> {
         if known.split(' ').any(|word| word == written) {
             return;
         }
-        let advice = match closest(written, &mut known.split(' ')) {
+        let meant = closest(written, &mut known.split(' '));
+        let advice = match meant {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => format!("use one of {}", known.replace(' ', ", ")),
         };
-        self.refuse(span, &format!("`{written}` is not {what}: {advice}"));
+        let message = format!("`{written}` is not {what}: {advice}");
+        (self.0).push(Diagnostic::refusal(INVALID, span, message).suggesting(written, meant));
     }
 }
 

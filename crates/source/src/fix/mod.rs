@@ -129,13 +129,17 @@ impl Edit {
     }
 }
 
-/// Where `word` first stands alone, outside comments.
+/// Where `word` first stands alone, outside comments. A field's span has its key too, which is passed over.
 fn find_word(text: &str, word: &str) -> Option<usize> {
     let joins = |c: char| c.is_alphanumeric() || "-_".contains(c);
     let stands_alone = |at: &usize| {
         let before = &text[layout::line_start(text, *at)..*at];
         let in_comment = before.contains(" #") || before.starts_with('#');
-        !in_comment && !before.ends_with(joins) && !text[at + word.len()..].starts_with(joins)
+        let after = &text[at + word.len()..];
+        !in_comment
+            && !before.ends_with(joins)
+            && !after.starts_with(joins)
+            && !after.starts_with(':')
     };
     let mut places = text.match_indices(word).map(|(at, _)| at);
     places.find(stands_alone).filter(|_| !word.is_empty())

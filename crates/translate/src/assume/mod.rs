@@ -5,6 +5,7 @@
 mod clients;
 mod gateway_api;
 mod gateways;
+pub(crate) mod missing;
 mod ports;
 mod services;
 mod workloads;

@@ -67,7 +67,7 @@ pub(super) fn written(resources: &[Rc<Resource>]) -> Vec<Service> {
     resources.iter().filter_map(service).collect()
 }
 
-fn targets(ports: &[ServicePort]) -> Vec<Target> {
+pub(super) fn targets(ports: &[ServicePort]) -> Vec<Target> {
     let mut targets = Vec::new();
     for port in ports {
         let (number, name) = match port.target_port.as_deref() {

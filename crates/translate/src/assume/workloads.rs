@@ -66,7 +66,7 @@ pub(super) fn assume<'a>(services: &'a [Service], subsets: &Subsets<'a>) -> Vec<
 }
 
 /// `None` if the subset contradicts the Service's selector, so that no pod can be in it.
-fn for_subset<'a>(service: &'a Service, subset: &'a Subset) -> Option<Deployment<'a>> {
+pub(super) fn for_subset<'a>(service: &'a Service, subset: &'a Subset) -> Option<Deployment<'a>> {
     let mut labels = service.selector.clone();
     for (key, value) in listed(&subset.labels) {
         match labels.iter().find(|(selected, _)| *selected == key) {

@@ -1,7 +1,7 @@
 //! A rule follows one that takes every request from every sender, so no proxy is ever sent it.
 
 use manifest::{HttpMatch, HttpRoute};
-use source::{Diagnostic, Level};
+use source::{Diagnostic, Edit, Fix, Level};
 
 use crate::Mesh;
 use crate::plan::{catches_all, rule_label};
@@ -12,6 +12,7 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
         let Some((index, catch_all)) = rules.find(|(_, rule)| takes_everything(rule)) else {
             continue;
         };
+        let before = catch_all.span;
         let catch_all = rule_label(index, catch_all);
         found.extend(rules.map(|(index, rule)| {
             let message = format!(
@@ -19,12 +20,20 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
                 rule_label(index, rule)
             );
             let span = rule.name.as_ref().map_or(rule.span, |name| name.span);
-            Diagnostic::new(Level::Warning, "IST0130", span, message)
+            let item = rule.span;
+            // One catch-all would only take the place of the other.
+            let fix = (!takes_everything(rule)).then(|| {
+                Fix::new(
+                    format!("Move it above {catch_all}"),
+                    Edit::MoveItem { item, before },
+                )
+            });
+            Diagnostic::new(Level::Warning, "IST0130", span, message).with_fix(fix)
         }));
     }
 }
 
-fn takes_everything(rule: &HttpRoute) -> bool {
+pub(crate) fn takes_everything(rule: &HttpRoute) -> bool {
     if rule.delegate.is_some() {
         return false;
     }

@@ -32,9 +32,10 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
                     "which does no harm while no route sends requests to it",
                 )
             };
+            let fix = mesh.adding_workload(service, Some(subset), subset.span.document);
             let service = &service.name;
             let message = format!("the subset \"{name}\" selects no pod of {service}, {effect}");
-            found.push(Diagnostic::new(level, "IST0173", subset.span, message));
+            found.push(Diagnostic::new(level, "IST0173", subset.span, message).with_fix(fix));
         }
     }
 }

@@ -1,9 +1,10 @@
 //! A destination names a host, port or subset that does not exist. istiod sends the route anyway.
 
-use manifest::Destination;
-use source::{Diagnostic, Level, Span};
+use manifest::{Destination, VirtualService};
+use source::{Diagnostic, Fix, Level, Span};
 
-use crate::mesh::{DestinationRules, Traffic, destinations};
+use super::remedies;
+use crate::mesh::{Config, DestinationRules, Rule, Traffic, destinations};
 use crate::{Mesh, Service};
 
 pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
@@ -14,8 +15,8 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
             let host = mesh.settings().full_host(&destination.host, namespace);
             let missing = match mesh.service(&host) {
                 Some(service) => missing_port(destination, service)
-                    .or_else(|| missing_subset(mesh, destination, service, &rules, namespace)),
-                None => Some(missing_host(mesh, destination, &host)),
+                    .or_else(|| missing_subset(mesh, destination, service, &rules, &routing)),
+                None => Some(missing_host(mesh, destination, &host, &routing)),
             };
             found.extend(missing.map(|missing| missing.report(traffic)));
         }
@@ -27,14 +28,16 @@ struct Missing {
     cause: String,
     /// False where a ServiceEntry that was not pasted could supply it.
     certain: bool,
+    fix: Option<Fix>,
 }
 
 impl Missing {
-    fn certain(span: Span, cause: String) -> Self {
+    fn certain(span: Span, cause: String, fix: Option<Fix>) -> Self {
         Missing {
             span,
             cause,
             certain: true,
+            fix,
         }
     }
 
@@ -52,25 +55,32 @@ impl Missing {
             _ => Level::Warning,
         };
         let message = format!("{}, so {effect}", self.cause);
-        Diagnostic::new(level, "IST0101", self.span, message)
+        Diagnostic::new(level, "IST0101", self.span, message).with_fix(self.fix)
     }
 }
 
-fn missing_host(mesh: &Mesh, destination: &Destination, host: &str) -> Missing {
+fn missing_host(
+    mesh: &Mesh,
+    destination: &Destination,
+    host: &str,
+    routing: &Config<VirtualService>,
+) -> Missing {
     let (span, domain) = (destination.host.span, &mesh.settings().cluster_domain);
     let stem = host.strip_suffix(".svc").unwrap_or(host);
     let meant = format!("{stem}.svc.{domain}");
     if mesh.service(&meant).is_some() {
         let cause =
             format!("Istio does not complete a name with a dot, such as {host}, to {meant}");
-        Missing::certain(span, cause)
+        Missing::certain(span, cause, Some(Fix::reword(span, host, &meant)))
     } else if host.ends_with(domain.as_str()) {
-        Missing::certain(span, format!("there is no Service {host}"))
+        let fix = remedies::for_host(mesh, routing, destination);
+        Missing::certain(span, format!("there is no Service {host}"), fix)
     } else {
         Missing {
             span,
             cause: format!("{host} is no Service, and no ServiceEntry here has it"),
             certain: false,
+            fix: None,
         }
     }
 }
@@ -82,7 +92,15 @@ fn missing_port(destination: &Destination, service: &Service) -> Option<Missing>
         return None;
     }
     let cause = format!("the Service {} has no port {}", service.name, number.value);
-    Some(Missing::certain(number.span, cause))
+    let fix = match &service.ports[..] {
+        [sole] => Some(Fix::reword(
+            number.span,
+            &number.value.to_string(),
+            &sole.number.to_string(),
+        )),
+        _ => None,
+    };
+    Some(Missing::certain(number.span, cause, fix))
 }
 
 fn missing_subset(
@@ -90,25 +108,38 @@ fn missing_subset(
     destination: &Destination,
     service: &Service,
     rules: &DestinationRules,
-    namespace: &str,
+    routing: &Config<VirtualService>,
 ) -> Option<Missing> {
+    let namespace = &routing.id.namespace;
     let wanted = destination
         .subset
         .as_ref()
         .filter(|name| !name.is_empty())?;
-    let rules = rules.used(service, namespace);
-    let subsets = rules.iter().flat_map(|rule| &rule.spec.subsets);
+    let used = rules.used(service, namespace);
+    let subsets = used.iter().flat_map(|rule| &rule.spec.subsets);
     let names: Vec<_> = subsets.map(|subset| subset.name.as_str()).collect();
     if names.contains(&wanted.as_str()) {
         return None;
     }
     let (host, subset) = (&service.name, &wanted.value);
+    let defines = |rule: &&Rule| rule.spec.subsets.iter().any(|it| it.name.value == *subset);
+    let covering = rules.covering(service);
+    let unused = covering.iter().flat_map(|it| &it.rules).find(defines);
     let stray = || {
-        mesh.destination_rules()
-            .find(|rule| rule.spec.host.value == *host && rule.id.namespace != service.namespace)
+        let mut all = rules.all().iter();
+        all.find(|rule| rule.spec.host.value == *host && rule.id.namespace != service.namespace)
     };
-    let cause = if let Some(stray) = names.is_empty().then(stray).flatten() {
+    let mut fix = None;
+    let cause = if let Some(unused) = unused {
+        format!(
+            "the subset \"{subset}\" is in {}, which callers in the namespace {namespace} do not use",
+            unused.id
+        )
+    } else if let Some(stray) = names.is_empty().then(stray).flatten() {
         let (theirs, ours) = (&stray.id.namespace, &service.namespace);
+        if theirs == namespace || *theirs == mesh.settings().root_namespace {
+            fix = Some(Fix::reword(stray.spec.host.span, host, &service.host));
+        }
         format!(
             "the DestinationRule for {host} is in the namespace {theirs}, and means the {host} there, not the one in {ours}"
         )
@@ -120,5 +151,8 @@ fn missing_subset(
             names.join(", ")
         )
     };
-    Some(Missing::certain(wanted.span, cause))
+    if unused.is_none() && fix.is_none() {
+        fix = remedies::for_subset(mesh, routing, destination, service, &used);
+    }
+    Some(Missing::certain(wanted.span, cause, fix))
 }

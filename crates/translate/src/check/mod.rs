@@ -7,10 +7,12 @@ mod ingress;
 mod missing_credential;
 mod missing_destination;
 mod other_modes;
+mod remedies;
 mod shared_egress_proxy;
 
 use source::Diagnostic;
 
+pub(crate) use self::after_catch_all::takes_everything;
 use crate::Mesh;
 
 pub(crate) fn all(mesh: &Mesh) -> Vec<Diagnostic> {

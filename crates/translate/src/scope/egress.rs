@@ -65,7 +65,7 @@ impl<'a> Egress<'a> {
     }
 
     /// The one port of its services that it imports.
-    pub(super) fn only_port(&self) -> Option<u16> {
+    pub fn only_port(&self) -> Option<u16> {
         let port = self.port().filter(|port| !port.is_http_proxy())?;
         Some(port.port()).filter(|number| *number != 0)
     }
@@ -85,7 +85,7 @@ impl<'a> Egress<'a> {
             .collect()
     }
 
-    pub(super) fn imports_service(&self, service: &Service) -> bool {
+    pub fn imports_service(&self, service: &Service) -> bool {
         (self.listener.is_none() || self.importing(service).is_some())
             && self
                 .only_port()
@@ -93,7 +93,7 @@ impl<'a> Egress<'a> {
     }
 
     /// One host is enough to import all its rules, and a wildcard need only overlap.
-    pub(super) fn imports_routing(&self, routing: &Routing) -> bool {
+    pub fn imports_routing(&self, routing: &Routing) -> bool {
         let mut lists = self.lists(&routing.id.namespace);
         self.listener.is_none()
             || lists.any(|imports| routing.hosts.iter().any(|host| imports.overlaps(host)))

@@ -127,10 +127,15 @@ pub(crate) fn sidecar_of<'a>(mesh: &'a Mesh, proxy: &Pod) -> Option<Config<'a, S
     sidecar::choose(mesh, proxy, &mut Vec::new())
 }
 
+/// The listeners of the proxy's Sidecar, before they are given their services.
+pub(crate) fn egress_of<'a>(mesh: &'a Mesh, proxy: &Pod) -> Vec<Egress<'a>> {
+    let sidecar = sidecar_of(mesh, proxy);
+    egress::listeners(sidecar.map(|sidecar| sidecar.spec), &proxy.namespace)
+}
+
 /// Whether the service is exported to the proxy, and its Sidecar imports it.
 pub(crate) fn imports(mesh: &Mesh, proxy: &Pod, service: &Service) -> bool {
-    let sidecar = sidecar::choose(mesh, proxy, &mut Vec::new());
-    let egress = egress::listeners(sidecar.map(|sidecar| sidecar.spec), &proxy.namespace);
+    let egress = egress_of(mesh, proxy);
     let export_to = routing::export_list(&service.export_to, &mesh.settings().service_export_to);
     routing::not_exported(export_to, &service.namespace, &proxy.namespace).is_none()
         && egress.iter().any(|one| one.imports_service(service))

@@ -146,10 +146,13 @@ impl Reader {
         }
         let mut why = format!("{} has no field \"{}\"", message.name, entry.key);
         let mut names = message.fields.iter().map(|field| field.name);
-        if let Some(name) = source::closest(&entry.key, &mut names) {
+        let meant = source::closest(&entry.key, &mut names);
+        if let Some(name) = meant {
             why += &format!("; did you mean \"{name}\"?");
         }
-        self.refuse(UNKNOWN_FIELD, entry.key_span, why)
+        let refusal = Diagnostic::refusal(UNKNOWN_FIELD, entry.key_span, why);
+        self.diagnostics.push(refusal.suggesting(&entry.key, meant));
+        None
     }
 
     /// Adds `field` to those that are `set`, unless it or another of its oneof is among them.
