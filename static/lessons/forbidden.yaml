@@ -90,7 +90,7 @@ steps:
       This AuthorizationPolicy is for the pods labelled `app: ratings`. Its one rule allows `GET` from the
       service account `web`.
 
-      We called from `web`. Look at the second hop: the **server's** sidecar reads the caller's identity from
+      We called from `web`. Above the chain, pick the second proxy: the **server's** sidecar reads the caller's identity from
       its certificate, and tries the rule.
     send:
       - url: &ratings http://ratings:9080/ratings

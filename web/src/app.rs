@@ -206,6 +206,7 @@ impl App {
         self.draw(answer);
         if self.page.current {
             self.follow_lesson();
+            self.seek_failure();
             if let Some(granted) = self.page.run.checks.granted.clone() {
                 self.act(Action::Grant(granted));
             }
@@ -230,6 +231,18 @@ impl App {
         {
             let url = url.clone();
             Rc::make_mut(&mut self.state_mut().draft).url = url;
+        }
+    }
+
+    fn seek_failure(&mut self) {
+        let run = self.page.run.clone();
+        if !self.page.state.seeks_failure || run.busy {
+            return;
+        }
+        self.state_mut().seeks_failure = false;
+        let story = run.story.as_ref().filter(|_| run.burst.is_none());
+        if let Some(hop) = story.and_then(|story| story.hops.iter().position(|hop| hop.failed)) {
+            self.act(Action::ShowHop(hop));
         }
     }
 

@@ -83,3 +83,16 @@ pub fn icon_button(symbol: &'static str, label: &str, onclick: Callback<MouseEve
 pub fn checkbox(label: &'static str, checked: bool, onchange: Callback<Event>) -> Html {
     html!(<label class="checkbox"><input type="checkbox" {checked} {onchange} />{label}</label>)
 }
+
+/// A message, with what stands between backticks set as code.
+pub fn message(text: &str) -> Html {
+    let pieces: Vec<&str> = text.split('`').collect();
+    if pieces.len().is_multiple_of(2) {
+        return html!({ text });
+    }
+    let piece = |(index, piece): (usize, &&str)| match index % 2 {
+        0 => html!({ *piece }),
+        _ => html!(<code class="quoted">{*piece}</code>),
+    };
+    pieces.iter().enumerate().map(piece).collect()
+}

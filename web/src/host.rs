@@ -72,7 +72,7 @@ extern "C" {
     pub fn light(this: &Editor, first: u32, last: u32);
 
     #[wasm_bindgen(method)]
-    pub fn reveal(this: &Editor, first: u32, last: u32);
+    pub fn reveal(this: &Editor, first: u32, last: u32, scrolls_page: bool);
 
     #[wasm_bindgen(method)]
     pub fn destroy(this: &Editor);

@@ -5,7 +5,7 @@ use xdslab::page::{SummaryRow, TABLES, table_kind};
 use yew::prelude::*;
 
 use crate::app::Page;
-use crate::controls::{Choice, TextField};
+use crate::controls::{Choice, TextField, message};
 use crate::state::Action;
 
 pub fn table(page: &Page) -> Html {
@@ -41,7 +41,7 @@ fn draw(page: &Page, class: &'static str, command: Html) -> Html {
         let lit = row.link.lines.is_some() && linking.focus.lines == row.link.lines;
         html! {
             <tr class={classes!(lit.then_some("lit"), change(row))} data-depth={row.depth.to_string()} onmouseenter={linking.point(&row.link)} onclick={linking.pick(&row.link)}>
-                {for row.cells.iter().map(|cell| html!(<td>{cell}</td>))}
+                {for row.cells.iter().map(|cell| html!(<td>{if change(row).is_some() { html!({cell}) } else { message(cell) }}</td>))}
             </tr>
         }
     };

@@ -79,7 +79,7 @@ export class Editor {
   }
 
   /** Scrolls the editor to these lines, and never the page around it. */
-  reveal(first: number, last: number): void {
+  reveal(first: number, last: number, scrollsPage: boolean): void {
     const view = this.#view;
     view.requestMeasure({
       read: () => ({
@@ -91,6 +91,8 @@ export class Editor {
         if (top < scrollTop || bottom > scrollTop + clientHeight) {
           view.scrollDOM.scrollTop = top - Math.max(8, (clientHeight - (bottom - top)) / 2);
         }
+        const y = view.documentTop + top;
+        if (scrollsPage && (y < 0 || y > innerHeight - 40)) scrollBy(0, y - innerHeight / 3);
       },
     });
   }

@@ -54,7 +54,10 @@ pub fn Learn(DialogProps { page, close }: &DialogProps) -> Html {
     use_effect_with((), move |()| first.emit(None));
 
     if *referring {
-        return html!(<Reference page={page.clone()} close={close.clone()} />);
+        return html! {<>
+            <p>{button("plain", "← Lessons and examples", (move |_| referring.set(false)).into())}</p>
+            <Reference page={page.clone()} close={close.clone()} />
+        </>};
     }
     let wanted = search.to_lowercase();
     let item = |entry: &Entry, deletable: bool| {

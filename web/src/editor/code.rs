@@ -178,7 +178,12 @@ impl Shown {
             && let Some(pin) = self.pin.as_ref().filter(|pin| !pin.from_editor)
             && let Some(lines) = pin.link.lines.filter(here)
         {
-            editor.reveal(lines.first, lines.last);
+            // Only a line that was asked for by itself may take the page away from where it is.
+            editor.reveal(
+                lines.first,
+                lines.last,
+                pin.link.node.is_none() && !pin.from_lesson,
+            );
         }
     }
 }

@@ -72,7 +72,10 @@ fn task(step: &Step, checks: &[Check], page: &Page) -> Html {
                     {if check.passed { "✓" } else { "✗" }}
                 </b>
                 <button type="button" title="Send it and see the trace" onclick={try_it}>
-                    <code>{spell(request)}</code>
+                    <code>
+                        {spell(request)}
+                        {request.expect.get("status").map(|status| format!(" → {status}"))}
+                    </code>
                     if !check.passed {<small>{format!("Now: {}", check.outcome)}</small>}
                 </button>
             </li>

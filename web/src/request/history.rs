@@ -78,6 +78,12 @@ fn brief(request: &Request, one_host: bool) -> String {
     if let Some((_, value)) = request.headers.first() {
         text = format!("{text} {value}");
     }
+    if let Some(pod) = &request.from {
+        text = format!("{text} from {}", pod.rsplit('/').next().unwrap_or(pod));
+    }
+    if let Some((_, claim)) = request.claims.iter().next_back() {
+        text = format!("{text} {claim}");
+    }
     if request.count > 1 {
         text = format!("{text} ×{}", thousands(request.count));
     }

@@ -7,16 +7,16 @@ mod form;
 mod history;
 mod trace;
 
-use xdslab::Request;
-use xdslab::explain::{Diagnosis, Story, thousands};
+use xdslab::explain::{Diagnosis, Link, Story, thousands};
+use xdslab::{Panel, Request};
 use yew::prelude::*;
 
 use self::form::RequestForm;
 use self::history::History;
 use crate::app::Page;
-use crate::controls::{TextField, button};
+use crate::controls::{TextField, button, message};
 use crate::hops;
-use crate::linking::Linking;
+use crate::problems::place;
 use crate::state::Action;
 
 /// In one line.
@@ -26,7 +26,12 @@ pub fn spell(request: &Request) -> String {
         .iter()
         .map(|(name, value)| format!(" · {name}: {value}"));
     let times = (request.count > 1).then(|| format!(" ×{}", thousands(request.count)));
-    format!("{} {}", request.method, request.url) + &headers.chain(times).collect::<String>()
+    let from = request
+        .from
+        .iter()
+        .map(|pod| format!(" · from {}", pod.trim_start_matches("default/")));
+    format!("{} {}", request.method, request.url)
+        + &headers.chain(from).chain(times).collect::<String>()
 }
 
 pub fn draw(page: &Page) -> Html {
@@ -87,8 +92,8 @@ fn outcome(story: &Story, page: &Page) -> Html {
             {crate::checks::pin(page)}
         </div>
         {for story.assumption.iter().map(|text| html!(<p class="caveat">{text}</p>))}
-        {for story.warnings.iter().map(|text| html!(<p class="warning">{text}</p>))}
-        {story.diagnosis.as_ref().map(|it| diagnosis(it, linking))}
+        {for story.warnings.iter().map(|text| html!(<p class="warning">{message(text)}</p>))}
+        {story.diagnosis.as_ref().map(|it| diagnosis(it, page))}
         if let Some(url) = suggestion {
             <p class="suggestion">
                 {button("plain", &format!("Try {url}"), linking.on(Action::Try(Request::get(url))))}
@@ -103,10 +108,27 @@ fn outcome(story: &Story, page: &Page) -> Html {
     </>}
 }
 
-fn diagnosis(diagnosis: &Diagnosis, linking: &Linking) -> Html {
+fn diagnosis(diagnosis: &Diagnosis, page: &Page) -> Html {
+    let linking = &page.linking;
+    let source = diagnosis
+        .link
+        .lines
+        .filter(|_| page.shows(Panel::Editor))
+        .map(|lines| {
+            let line = Link {
+                node: None,
+                lines: Some(lines),
+            };
+            button(
+                "quiet source",
+                &format!("Show {}", place(&page.state.scenario, lines)),
+                linking.pick(&line),
+            )
+        });
     html! {
         <div class="diagnosis">
-            {linking.button("cause".into(), &diagnosis.link, false, html!(&diagnosis.cause))}
+            {linking.button("cause".into(), &diagnosis.link, false, message(&diagnosis.cause))}
+            {source}
             if let Some(command) = &diagnosis.command {
                 <p class="muted">{"In a cluster: "}<code>{command}</code></p>
             }

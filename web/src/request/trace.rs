@@ -3,6 +3,7 @@
 use xdslab::explain::{Hop, Mark, Row, Stage};
 use yew::prelude::*;
 
+use crate::controls::message;
 use crate::linking::Linking;
 
 pub fn draw(hop: &Hop, linking: &Linking) -> Html {
@@ -51,7 +52,7 @@ fn row(row: &Row, linking: &Linking) -> Html {
     let content = html! {<>
         <span class="mark" role="img" aria-label={said}>{row.mark.symbol()}</span>
         <span class="label">{&row.label}</span>
-        <span class="text">{&row.text}</span>
+        <span class="text">{message(&row.text)}</span>
         if let Some((start, end)) = row.during {
             <svg class="timeline" aria-hidden="true">
                 <rect class="axis" width="100%" height="100%" rx="2" />

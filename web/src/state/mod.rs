@@ -22,6 +22,8 @@ pub struct State {
     /// How often the counters have been reset.
     pub resets: u32,
     pub pin: Option<Pin>,
+    /// A request has just been chosen, and opens on the proxy that fails it, if one does.
+    pub seeks_failure: bool,
     /// The choice that the learner has predicted in the open step.
     pub prediction: Option<usize>,
     pub notice: Option<Notice>,
@@ -204,6 +206,10 @@ impl State {
     }
 
     pub fn apply(&mut self, action: Action) {
+        self.seeks_failure |= matches!(
+            action,
+            Action::Send | Action::Try(_) | Action::ShowRequest(_) | Action::Predict(_)
+        );
         match action {
             Action::Edit(text) => self.edit(text),
             Action::OpenFile(file) => self.view.file = file,

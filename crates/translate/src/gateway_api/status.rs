@@ -112,11 +112,10 @@ pub(super) fn settle<'a>(
                 let message = format!("{title} does not accept this route: {}", fault.cause);
                 problems.add(Level::Error, fault.reason, fault.span, message);
             }
-            let resolved = lowered
-                .faults
-                .last()
-                .cloned()
-                .map_or(Ok("every backend is found".into()), Err);
+            let resolved = lowered.faults.last().cloned().map_or(
+                Ok("every backend's Service is found (istiod does not check its port)".into()),
+                Err,
+            );
             [
                 Condition::new("Accepted", span, accepted),
                 Condition::new("ResolvedRefs", span, resolved),

@@ -61,7 +61,7 @@ impl Sheet<'_> {
         for place in distinct.iter().take(MOST_PLACES) {
             let times = match places.iter().filter(|it| *it == place).count() {
                 1 => String::new(),
-                count => format!(" ({count} of that name)"),
+                count => format!(" (in {count} places)"),
             };
             self.say(2, None, format!("In {place}{times}"));
         }

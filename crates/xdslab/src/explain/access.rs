@@ -167,7 +167,7 @@ fn reasons(all: &[Condition]) -> String {
         if one.field == Field::Identity {
             one.got = one.got.map(|it| bare(&it).into());
         }
-        Some(conditions::sentence(&one))
+        Some(conditions::of_policy(&one))
     };
     let sentences: Vec<_> = all.chunk_by(same).filter_map(sentence).collect();
     sentences.join("; ")

@@ -68,7 +68,9 @@ pub(super) fn warnings(outcome: &Outcome, lab: &Lab) -> Vec<String> {
     let found = &lab.input.contents.diagnostics;
     let left_out = (!lab.is_stale() && found.iter().any(|it| it.level == Level::Error))
         .then(|| "Part of your YAML has an error and is left out, as a cluster would leave it: see Problems.".to_owned());
-    let ignored = (found.iter().any(|it| it.code == Diagnostic::NOT_MODELLED)).then(|| {
+    let is_ignored = found.iter().any(|it| it.code == Diagnostic::NOT_MODELLED);
+    // An uncertain outcome has a warning that says more.
+    let ignored = (is_ignored && !journey.is_uncertain()).then(|| {
         "Part of your YAML is not modelled, so a real mesh may do otherwise: see Problems."
             .to_owned()
     });
@@ -113,16 +115,18 @@ fn unlikely_app(outcome: &Outcome, lab: &Lab) -> Option<String> {
 }
 
 fn uncertainty(journey: &Journey) -> Option<String> {
-    let unmodelled = steps(journey).filter_map(|step| match &step.event {
-        Event::Unmodelled { what } => Some(what),
-        _ => None,
-    });
-    journey
-        .is_uncertain()
-        .then(|| match unmodelled.collect::<Vec<_>>() {
-            none if none.is_empty() => "Uncertain: part of the way is not modelled.".to_owned(),
-            some => format!("Uncertain, since xdslab does not model {}.", listed(&some)),
-        })
+    let mut unmodelled = Vec::new();
+    for step in steps(journey) {
+        if let Event::Unmodelled { what } = &step.event
+            && !unmodelled.contains(&what)
+        {
+            unmodelled.push(what);
+        }
+    }
+    journey.is_uncertain().then(|| match &unmodelled[..] {
+        [] => "Uncertain: part of the way is not modelled.".to_owned(),
+        some => format!("Uncertain, since xdslab does not model {}.", listed(some)),
+    })
 }
 
 /// A misspelt host is assumed like any other, and so seems to work.

@@ -21,7 +21,16 @@ fn is_trivial(condition: &Condition) -> bool {
     condition.met && condition.field == Field::Path && any_path
 }
 
-pub(super) fn sentence(condition: &Condition) -> String {
+fn sentence(condition: &Condition) -> String {
+    worded(condition, "as wanted:")
+}
+
+/// A policy's rule may deny what it matches, and then nothing was "wanted".
+pub(super) fn of_policy(condition: &Condition) -> String {
+    worded(condition, "which matches")
+}
+
+fn worded(condition: &Condition, matches: &str) -> String {
     let subject = match &condition.field {
         Field::Path => "path".to_owned(),
         Field::Header(name) => header_subject(name),
@@ -32,10 +41,18 @@ pub(super) fn sentence(condition: &Condition) -> String {
         Field::Chance => return "the roll fell outside its share".to_owned(),
     };
     let wanted = wish(condition);
-    match (&condition.got, condition.met) {
-        (Some(got), true) => format!("{subject} is \"{got}\", as wanted: {wanted}"),
-        (Some(got), false) => format!("{subject} is \"{got}\", wanted {wanted}"),
-        (None, true) => format!("{subject} is missing, which it allows"),
+    // A list of claims brings its own quotes.
+    let quoted = |got: &str| {
+        if got.starts_with("[\"") {
+            got.to_owned()
+        } else {
+            format!("\"{got}\"")
+        }
+    };
+    match (condition.got.as_deref().map(quoted), condition.met) {
+        (Some(got), true) => format!("{subject} is {got}, {matches} {wanted}"),
+        (Some(got), false) => format!("{subject} is {got}, wanted {wanted}"),
+        (None, true) => format!("{subject} is missing, {matches} {wanted}"),
         (None, false) => format!("{subject} is missing, wanted {wanted}"),
     }
 }

@@ -27,6 +27,13 @@ pub(super) fn token_row(check: &TokenCheck) -> Row {
                 "has a token that is no JWT (\"{why}\"). To send a valid one, give the request `claims`"
             ),
         ),
+        TokenCheck::UnknownIssuer { issuer, known } if issuer.is_empty() => (
+            Mark::Failed,
+            format!(
+                "has a token without the claim iss, which must be {}",
+                listed(known)
+            ),
+        ),
         TokenCheck::UnknownIssuer { issuer, known } => (
             Mark::Failed,
             format!(

@@ -182,7 +182,11 @@ impl Crossing<'_> {
             return;
         };
         if self.to.is_none() {
-            return hop.stages.push(stage);
+            let last = hop
+                .stages
+                .iter()
+                .rposition(|it| it.head.label == "Endpoint");
+            return hop.stages.insert(last.unwrap_or(hop.stages.len()), stage);
         }
         // Which chains were dropped is only the mechanics of a mismatch.
         for other in &mut hop.stages {
@@ -196,6 +200,15 @@ impl Crossing<'_> {
         let (client, server) = (&self.ends.client, self.ends.server.as_ref());
         let ruling = server.and_then(Acceptance::span);
         let is_written = matches!(client.cause, SendCause::Rule(_) | SendCause::Policy(_));
+        if client.sent == Sent::OwnTls && server.is_none() && !self.is_mismatch() {
+            let text = format!("the proxy sent {}: {}", self.sent(), self.why_sent());
+            let lines = client.cause.span().and_then(|span| lab.lines(span));
+            return Some(
+                Row::new(Mark::Taken, "TLS", text)
+                    .linked(Link { node: None, lines })
+                    .into(),
+            );
+        }
         if !self.is_mismatch() && ruling.is_none() && !(is_written && server.is_some()) {
             return None;
         }

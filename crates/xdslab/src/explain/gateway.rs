@@ -145,6 +145,9 @@ fn no_host(host: &str, table: &str, hop: &Hop, atlas: &Atlas, lab: &Lab) -> (Str
         Some(status) => (status.route.kind, "hostnames", "parentRefs"),
         None => ("VirtualService", "hosts", "gateways"),
     };
+    if let Some(refused) = unaccepted_route(host, atlas, lab) {
+        return refused;
+    }
     let lead = format!("No {kind} gives the gateway a route for \"{host}\".");
     let missed = hop.envoy.translation.fates.iter().filter_map(left_out);
     let mut missed = missed.filter(|(fate, _)| is_about(fate, host, lab));
@@ -155,6 +158,40 @@ fn no_host(host: &str, table: &str, hop: &Hop, atlas: &Atlas, lab: &Lab) -> (Str
             own,
         ),
     }
+}
+
+/// A Gateway API route for `host` that a parent did not take.
+fn unaccepted_route(host: &str, atlas: &Atlas, lab: &Lab) -> Option<(String, Link)> {
+    for status in lab.network.mesh().route_statuses() {
+        let mut resources = lab.input.contents.resources.iter();
+        let names = match resources
+            .find(|it| it.meta.name.span == status.route.span)
+            .map(|it| &it.kind)
+        {
+            Some(Kind::HttpRoute(route)) => &route.hostnames,
+            Some(Kind::GrpcRoute(route)) => &route.hostnames,
+            _ => continue,
+        };
+        if !names.is_empty() && !names.iter().any(|name| covers(name, host)) {
+            continue;
+        }
+        for parent in &status.parents {
+            let (span, why) = match &parent.conditions {
+                Ok([accepted, _]) if accepted.holds => continue,
+                Ok([accepted, _]) => (
+                    accepted.span,
+                    format!("{} ({})", accepted.words, accepted.reason),
+                ),
+                Err(why) => (parent.span, why.clone()),
+            };
+            let cause = format!(
+                "{} is not accepted by {}: {why}.",
+                status.route, parent.title
+            );
+            return Some((cause, atlas.line_link(span.into())));
+        }
+    }
+    None
 }
 
 /// Whether it is the fate of a VirtualService, or of its host, that stands for `host`.

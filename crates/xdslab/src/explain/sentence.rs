@@ -9,7 +9,12 @@ use super::words::{counted, duration};
 use super::{Atlas, flag_words};
 
 /// `culprit` is the hop that made it fail.
-pub(super) fn sentence(journey: &Journey, atlases: &[Atlas], culprit: Option<usize>) -> String {
+pub(super) fn sentence(
+    journey: &Journey,
+    atlases: &[Atlas],
+    culprit: Option<usize>,
+    is_tls_mismatch: bool,
+) -> String {
     let app = journey.arrival.as_ref().map(|it| app_title(&it.app));
     let Some((first, atlas)) = journey.hops.first().zip(atlases.first()) else {
         return match app {
@@ -48,7 +53,16 @@ pub(super) fn sentence(journey: &Journey, atlases: &[Atlas], culprit: Option<usi
     if let Some(refusal) = steps.iter().find_map(super::access::refusal) {
         sentence += &format!(": {refusal}");
     }
-    let flags = blamed.unwrap_or(first).handled.log.flags;
+    if is_tls_mismatch {
+        sentence += ": the two ends disagree about TLS";
+    }
+    // The server logs a mismatch as "no route", while the client's flag is what people see.
+    let flags = blamed
+        .filter(|_| !is_tls_mismatch)
+        .unwrap_or(first)
+        .handled
+        .log
+        .flags;
     if !flags.is_empty() {
         let flags: Vec<_> = flags.iter().map(flag_words).collect();
         sentence += &format!(" ({})", flags.join("; "));

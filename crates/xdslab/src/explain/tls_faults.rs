@@ -98,7 +98,8 @@ pub(super) fn warning(crossing: &Crossing) -> Option<String> {
     if crossing.carries_tls {
         return Some(format!(
             "The app sent TLS, and {rule} wraps it in TLS again (double TLS), which a real server \
-             cannot read. Call it with http://, or remove the rule's `tls`."
+             cannot read. Call it with http://, or move the rule's `tls` under `portLevelSettings` for \
+             the plain port."
         ));
     }
     let is_plain = crossing.is_http && crossing.is_in_cluster && crossing.ends.server.is_none();

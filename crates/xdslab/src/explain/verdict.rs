@@ -71,7 +71,12 @@ impl Story {
         Story {
             status,
             failed,
-            verdict: sentence(journey, &atlases, culprit),
+            verdict: sentence(
+                journey,
+                &atlases,
+                culprit,
+                failed && crossings.iter().any(|it| it.is_mismatch()),
+            ),
             assumption: caveats::assumption(journey, lab),
             warnings,
             diagnosis: failed.then(|| over_tls().or_else(diagnosis)).flatten(),

@@ -59,10 +59,13 @@ impl Comparer {
 
 /// To follow "from".
 pub(super) fn sender_title(pod: &Pod) -> String {
-    let name = pod_name(pod);
-    let name = name.strip_prefix("default/").unwrap_or(&name);
+    // The namespace goes last, where a narrow control cuts it off.
+    let name = match &*pod.namespace {
+        "default" => pod.name.to_string(),
+        namespace => format!("{} in {namespace}", pod.name),
+    };
     match pod.role {
-        Role::Sidecar => name.to_owned(),
+        Role::Sidecar => name,
         Role::Gateway => format!("outside, via {}", pod.workload),
         Role::Plain => format!("{name} (no sidecar)"),
     }
