@@ -123,9 +123,6 @@ fn common_filters_load_and_make_outcomes_uncertain() {
         ),
         format!("{HTTP}.lua.v3.Lua, defaultSourceCode: {{inlineString: x}}"),
         format!(
-            "{HTTP}.ext_authz.v3.ExtAuthz, transport_api_version: V3, grpc_service: {{envoy_grpc: {{cluster_name: auth}}, timeout: 500ms}}"
-        ),
-        format!(
             "{HTTP}.ratelimit.v3.RateLimit, domain: shop, rate_limit_service: {{grpc_service: {{envoy_grpc: {{cluster_name: limits}}}}}}"
         ),
         format!(
@@ -199,4 +196,14 @@ fn wasm_plugins_stand_by_phase_and_priority() {
         names.filter_map(|it| it.strip_prefix("extensions.istio.io/trafficextension/default."));
     assert_eq!(own.map(|it| &it[..1]).collect::<String>(), "abc");
     assert_eq!(config.tables(Section::Extensions)[0].rows.len(), 4);
+}
+
+#[test]
+fn an_added_authorizer_whose_cluster_is_missing_denies() {
+    let value = format!(
+        "name: extra, typed_config: {{'@type': {HTTP}.ext_authz.v3.ExtAuthz, transport_api_version: V3, grpc_service: {{envoy_grpc: {{cluster_name: auth}}}}}}"
+    );
+    let mut lab = patched(&[["HTTP_FILTER", &at_filter("router"), "INSERT_BEFORE", &value]]);
+    let result = lab.send(&Request::get("http://web/")).unwrap().to_json();
+    assert_eq!(result["flags"], "UAEX", "{result}");
 }
