@@ -2,9 +2,9 @@ version: 1
 title: Why do I get 404 once the host is a real name?
 notes: >-
   With `*`, any Host header fits. With a real name, a request to the gateway's address fits no
-  virtual host, and no route is even tried. The trace shows the host that was sent beside the
-  domains that exist. The second request gets a different 404: its host is known, but no route
-  takes its path.
+  virtual host, and no route is even tried. The trace shows the host that was sent, whose port a
+  gateway ignores, beside the domains that exist. The second request gets a different 404: its
+  host is known, but no route takes its path.
 files:
   - name: mesh.yaml
     text: |

@@ -3,8 +3,9 @@ title: Why does TLS origination fail with WRONG_VERSION_NUMBER?
 notes: >-
   That error means that TLS met something that is not TLS. This rule starts TLS on every port. So
   a call to port 80 sends TLS to a plain port, and an `https://` call is wrapped in TLS twice.
-  Apps here take any bytes, so read the warning under each verdict. Give port 80 `targetPort:
-  443`, set `tls` for that port alone, and call `http://`.
+  Apps here take any bytes, so both seem to work: the Cluster line of each trace says what a real
+  server would do. Give port 80 `targetPort: 443`, set `tls` for that port alone, and call
+  `http://`.
 files:
   - name: mesh.yaml
     text: |

@@ -9,16 +9,26 @@ files:
   - name: mesh.yaml
     text: |
       apiVersion: networking.istio.io/v1
+      kind: ServiceEntry
+      metadata:
+        name: legacy
+      spec:
+        hosts: [legacy.example.com]
+        resolution: STATIC
+        ports: [{number: 80, name: http, protocol: HTTP}]
+        endpoints: [{address: 192.0.2.10}]
+      ---
+      apiVersion: networking.istio.io/v1
       kind: DestinationRule
       metadata:
-        name: reviews
+        name: legacy
       spec:
-        host: reviews
+        host: legacy.example.com
         trafficPolicy:
           connectionPool:
             http: {idleTimeout: 90s}
 upstreams:
-  default/reviews: reset
+  192.0.2.10:80: reset
 requests:
-  - url: http://reviews/
-    expect: {status: 503}
+  - url: http://legacy.example.com/
+    expect: {status: 503, flags: UC}

@@ -133,7 +133,7 @@ pub(super) fn early_close(cluster: &str, atlas: &Atlas) -> Option<String> {
         None => "for Envoy's default of 1 hour".to_owned(),
     };
     Some(format!(
-        " YAML cannot tell why. If it happens now and then, the app may close idle connections just as the proxy reuses them: this proxy keeps them {idle} (`idleTimeout`), and retries this only with `reset` in `retryOn`."
+        " YAML cannot tell why. If it happens now and then, the app may close idle connections just as the proxy reuses them: this proxy keeps them {idle} (`idleTimeout`). A rule retries it with `reset` in `retryOn`."
     ))
 }
 

@@ -2,6 +2,7 @@
 
 use engine::trace::{Part, Verdict};
 use engine::{Event, Step};
+use translate::{ClusterName, Protocol};
 use xds::Node;
 
 use super::{Atlas, omissions};
@@ -46,8 +47,46 @@ pub(super) fn on(step: &Step, steps: &[Step], atlas: &Atlas) -> Option<String> {
         } if atlas.pod.is_some() => {
             Some("; the copy carries the request's Host header, not the mirror's name".to_owned())
         }
+        Event::Split { .. } => taken(steps, atlas)?
+            .each("route.hash_policy")
+            .first()
+            .map(|_| {
+                "; the hash picks a pod only after this roll, so it keeps no user on one side"
+                    .to_owned()
+            }),
+        Event::Cluster { name, .. } => misplaced_tls(name, steps, atlas).map(str::to_owned),
         _ => None,
     }
+}
+
+/// Apps here take any bytes, so these two mistakes fail only in a real mesh.
+fn misplaced_tls(cluster: &str, steps: &[Step], atlas: &Atlas) -> Option<&'static str> {
+    let tls = atlas
+        .cluster(cluster)?
+        .1
+        .at("transport_socket.typed_config")?;
+    tls.get("common_tls_context")?;
+    if tls
+        .text("sni")
+        .is_some_and(|it| it.starts_with("outbound_."))
+    {
+        return None;
+    }
+    let name = ClusterName::parse(cluster)?;
+    let port = atlas.mesh.service(&name.host)?.port(name.port)?;
+    let is_read = |it: &Step| {
+        matches!(
+            it.event,
+            Event::Handshake { .. } | Event::VirtualHost { .. }
+        )
+    };
+    if port.protocol == Protocol::Tls && !steps.iter().any(is_read) {
+        return Some(
+            "; it starts TLS on a port that already carries the app's own, and a real server cannot read TLS inside TLS",
+        );
+    }
+    let is_to_80 = |it: &Step| matches!(&it.event, Event::Attempt { endpoint, .. } if endpoint.to_string().ends_with(":80"));
+    (steps.iter().any(is_to_80)).then_some("; it sends TLS to port 80, where a real server would answer in plain text (WRONG_VERSION_NUMBER)")
 }
 
 fn taken<'a>(steps: &[Step], atlas: &Atlas<'a>) -> Option<&'a Node> {
