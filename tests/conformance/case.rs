@@ -17,11 +17,16 @@ pub struct Case {
 
 impl Folder {
     pub fn unpack(name: &str) -> Folder {
+        Folder::unpack_under("conformance", name)
+    }
+
+    /// Tests run side by side, so each that reads the same archive has a `root` of its own.
+    pub fn unpack_under(root: &str, name: &str) -> Folder {
         let here = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");
         let packed = fs::read(here.join(format!("{name}.tar.xz"))).unwrap();
         let mut archive = Vec::new();
         lzma_rs::xz_decompress(&mut packed.as_slice(), &mut archive).unwrap();
-        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("conformance");
+        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(root);
         let folder = root.join(name);
         if folder.exists() {
             fs::remove_dir_all(&folder).unwrap();

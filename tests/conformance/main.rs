@@ -3,6 +3,7 @@
 mod case;
 mod checks;
 mod compare;
+mod fates;
 mod held;
 mod traffic;
 

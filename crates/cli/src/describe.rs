@@ -1,6 +1,7 @@
 //! `xdslab describe`.
 
-use xdslab::ASSUMED_FILE;
+use xdslab::describe::Fact;
+use xdslab::{ASSUMED_FILE, Scenario};
 
 use crate::input::Manifests;
 use crate::proxy_config::namespace_first;
@@ -19,7 +20,18 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
     let scenario = args.manifests.scenario()?;
     let (lab, sound) = report::load(&scenario);
     let pod = namespace_first(&args.pod);
-    for fact in [lab.describe(Some(&pod))?, lab.applied(Some(&pod))].concat() {
+    print(lab.describe(Some(&pod))?, &scenario, out);
+    let applied = lab.applied(Some(&pod));
+    if !applied.is_empty() {
+        out.line("");
+        out.line("What applied to its own proxy:");
+        print(applied, &scenario, out);
+    }
+    Ok(sound)
+}
+
+fn print(facts: Vec<Fact>, scenario: &Scenario, out: &mut Printer) {
+    for fact in facts {
         let place = fact
             .lines
             .map(|lines| match scenario.files.get(lines.file) {
@@ -33,5 +45,4 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
             place.unwrap_or_default()
         ));
     }
-    Ok(sound)
 }

@@ -3,6 +3,7 @@
 mod parts;
 mod ports;
 mod refused;
+mod shadows;
 mod words;
 
 use std::collections::{HashMap, HashSet};
@@ -47,7 +48,8 @@ impl Lab {
         }
         let (mesh, translation) = (self.network.mesh(), self.network.translation(&pod));
         let bystanders = translate::bystanders(mesh, &pod, &translation.fates);
-        let ledger = Ledger::new(&translation, &bystanders, Names::new(mesh));
+        let mut ledger = Ledger::new(&translation, &bystanders, Names::new(mesh));
+        ledger.shadows = shadows::find(self, &pod);
         let mut entries = Vec::new();
         for resource in &self.input.contents.resources {
             if let Some(fates) = ledger.fates.get(&resource.meta.name.span) {
@@ -64,6 +66,7 @@ impl Lab {
 struct Ledger<'a> {
     translation: &'a Translation,
     names: Names<'a>,
+    shadows: shadows::Shadows,
     /// By the place of the resource's name.
     fates: HashMap<Span, Vec<&'a Fate>>,
     /// Whose rules stand in each virtual host, delegates aside.
@@ -95,6 +98,7 @@ impl<'a> Ledger<'a> {
         Ledger {
             translation,
             names,
+            shadows: HashMap::new(),
             fates,
             authors,
         }

@@ -28,6 +28,12 @@ impl Sheet<'_> {
         let mut whole =
             !(fates.iter()).any(|it| matches!(reason(it), Some(Reason::PatchMissed { .. })));
         for entry in entries(resource, fates) {
+            if let Some(Some((why, by))) = ledger.shadows.get(&entry.span) {
+                self.say(1, Some(entry.span), format!("{}: shadowed", entry.label));
+                self.say(2, Some(*by), why.clone());
+                whole = false;
+                continue;
+            }
             match entry.fates.iter().find(|it| reason(it).is_none()) {
                 Some(used) => self.used_part(resource, &entry, used, ledger),
                 None => {
