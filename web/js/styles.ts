@@ -5,12 +5,13 @@ import chain from "../styles/chain.css";
 import checks from "../styles/checks.css";
 import config from "../styles/config.css";
 import dialogs from "../styles/dialogs.css";
+import diff from "../styles/diff.css";
 import editor from "../styles/editor.css";
 import layout from "../styles/layout.css";
 import lesson from "../styles/lesson.css";
 import request from "../styles/request.css";
 
 const sheet = new CSSStyleSheet();
-sheet.replaceSync([base, layout, editor, chain, config, request, checks, lesson, dialogs].join(""));
+sheet.replaceSync([base, layout, editor, chain, config, request, checks, diff, lesson, dialogs].join(""));
 
 export default sheet;

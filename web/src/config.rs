@@ -47,6 +47,7 @@ pub fn draw(page: &Page) -> Html {
                 <TextField class="search" label="Find a resource" placeholder="Find a resource"
                     value={page.state.search.clone()} on_input={linking.act.reform(Action::Search)} />
                 {for summaries.map(summary_entry)}
+                {crate::baseline::entry(page)}
                 {for Layer::WITH_SECRETS.map(section)}
                 if config.unlisted > 0 {
                     <p class="muted">{format!("and {} more: search to find them", config.unlisted)}</p>

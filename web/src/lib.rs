@@ -1,11 +1,13 @@
 //! The page. Draws what the lab returns and holds no mesh logic.
 
 mod app;
+mod baseline;
 mod chain;
 mod checks;
 mod config;
 mod controls;
 mod dialogs;
+mod diff;
 mod editor;
 mod focus;
 mod frame;

@@ -7,18 +7,21 @@ use crate::app::Page;
 use crate::chain::{self, ChainView};
 use crate::controls::tab;
 use crate::state::{Action, holder};
-use crate::{checks, config, hops, problems};
+use crate::{checks, config, diff, hops, problems};
 
-const TABS: [(Panel, Tab, &str); 4] = [
+const TABS: [(Panel, Tab, &str); 5] = [
     (Panel::Chain, Tab::Chain, "Chain"),
     (Panel::Config, Tab::Config, "Config"),
     (Panel::Problems, Tab::Problems, "Problems"),
     (Panel::Problems, Tab::Checks, "Checks"),
+    (Panel::Config, Tab::Diff, "Diff"),
 ];
 
 impl Page {
     fn offers(&self, panel: Panel, tab: Tab) -> bool {
-        self.shows(panel) && (tab != Tab::Checks || self.has_checks())
+        self.shows(panel)
+            && (tab != Tab::Checks || self.has_checks())
+            && (tab != Tab::Diff || self.has_baseline())
     }
 
     /// The tab that the view asks for, or else the first that is shown at all.
@@ -74,6 +77,7 @@ pub fn draw(page: &Page) -> Html {
             </div>
             {match holder(open) {
                 Tab::Config => config::draw(page),
+                Tab::Diff => diff::draw(page),
                 Tab::Checks => checks::draw(page),
                 Tab::Problems => problems::draw(page),
                 _ => html!(<><ChainView ..page.clone() />{chain::inspector(page)}</>),

@@ -12,6 +12,8 @@ pub enum Failure {
     NotText(String, UnreadableText),
     #[error("the folder {0} has no .yaml, .yml or .json file")]
     EmptyFolder(String),
+    #[error("only one of the two versions can come from standard input")]
+    StdinTwice,
     #[error("{0}: {1}")]
     Scenario(String, ScenarioError),
     #[error("{scenario}: request {number}: {cause}")]

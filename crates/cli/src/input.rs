@@ -52,7 +52,7 @@ pub fn read_paths(files: &mut Vec<File>, scenario: &Path) -> Result<(), Failure>
     Ok(())
 }
 
-fn files_at(path: &Path) -> Result<Vec<File>, Failure> {
+pub fn files_at(path: &Path) -> Result<Vec<File>, Failure> {
     if !path.is_dir() {
         return Ok(vec![file_at(path)?]);
     }

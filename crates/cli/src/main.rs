@@ -2,6 +2,7 @@
 
 mod analyze;
 mod describe;
+mod diff;
 mod export;
 mod failure;
 mod filters;
@@ -42,6 +43,8 @@ enum Command {
     Describe(describe::Args),
     /// List what is wrong with the YAML
     Analyze(analyze::Args),
+    /// Say which requests an edit sends elsewhere, and how the xDS changes
+    Diff(diff::Args),
     /// Write configuration that another program runs
     #[command(subcommand)]
     Export(export::Target),
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Command::ProxyConfig(args) => proxy_config::run(&args, &mut out),
         Command::Describe(args) => describe::run(&args, &mut out),
         Command::Analyze(args) => analyze::run(&args, &mut out),
+        Command::Diff(args) => diff::run(args, &mut out),
         Command::Export(target) => export::run(&target, &mut out),
         Command::Link(args) => link::run(&args, &mut out),
     };

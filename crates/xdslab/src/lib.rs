@@ -21,6 +21,7 @@ mod checks;
 mod config;
 #[doc(hidden)]
 pub mod describe;
+mod diff;
 #[doc(hidden)]
 pub mod explain;
 mod export;
@@ -36,6 +37,7 @@ mod share;
 
 pub use checks::{Coverage, Gap};
 pub use config::{Filter, ProxyConfig, Row, Section, Selection, Table};
+pub use diff::{Change, Diff, Hunk, ResourceChange};
 pub use lab::{Burst, Lab, LabError, Level, Problem, UnreadableText, decode};
 pub use lesson::StepReport;
 pub use result::{Mismatch, Outcome};

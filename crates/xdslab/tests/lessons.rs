@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use xdslab::{Lab, Scenario};
 
 /// In teaching order, with the choices that each lesson's prose explains as true.
-const LESSONS: [(&str, &[&str]); 14] = [
+const LESSONS: [(&str, &[&str]); 15] = [
     ("chain", &["None"]),
     ("names", &["ratings", "It lets the request", "A 404"]),
     ("first-match", &["To v2", "To v3"]),
@@ -25,6 +25,7 @@ const LESSONS: [(&str, &[&str]); 14] = [
     ("envoy-filter", &["Still `/b`", "A 200"]),
     ("forbidden", &["A 403 from the sidecar of ratings", "A 403"]),
     ("httproute", &["All go to v2", "v1"]),
+    ("one-line", &["To v1"]),
 ];
 
 const MANUAL: &str = include_str!("../../../docs/teaching.md");

@@ -53,6 +53,7 @@ pub fn draw(page: &Page) -> Html {
                 </>})}
                 if assuming || !input.assumed.is_empty() {{file_tab(files.len(), ASSUMED_FILE)}}
                 if editable {{icon_button("+", "Add a file", linking.on(Action::AddFile))}}
+                {crate::baseline::offer(page)}
             </nav>
             if assuming {
                 <p class="banner">

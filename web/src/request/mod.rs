@@ -5,7 +5,7 @@ mod callers;
 mod extras;
 mod form;
 mod history;
-mod trace;
+pub mod trace;
 
 use xdslab::explain::{Diagnosis, Link, Story, thousands};
 use xdslab::{Panel, Request};

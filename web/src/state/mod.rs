@@ -1,5 +1,6 @@
 //! All that the user has chosen, and what each of their actions does to it.
 
+mod baseline;
 mod checks;
 mod steps;
 
@@ -9,11 +10,15 @@ use xdslab::explain::{Layer, Link, NodeId};
 use xdslab::page::{ConfigSelection, Selection, Wish};
 use xdslab::{Behaviour, File, Request, Scenario, Step, Tab, View};
 
+pub use self::baseline::Baseline;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     /// Its own `view` is only as fresh as the open step: moving about must not look like an edit.
     pub scenario: Rc<Scenario>,
     pub view: View,
+    /// The files before any edit, which may become the baseline.
+    pub opened_files: Rc<Vec<File>>,
     /// The request being written.
     pub draft: Rc<Request>,
     pub search: String,
@@ -89,6 +94,7 @@ pub enum Action {
     SetSeed(u64),
     SetApp(String, Behaviour),
     ResetCounters,
+    Baseline(Baseline),
     OpenStep(usize),
     Predict(usize),
     FinishStep,
@@ -104,6 +110,7 @@ impl State {
             scenario.open_step(0);
         }
         let mut state = State {
+            opened_files: Rc::new(scenario.files.clone()),
             scenario: Rc::new(scenario),
             ..State::default()
         };
@@ -186,6 +193,7 @@ impl State {
             hop: self.view.hop,
             compare: self.view.compare,
             unfold: self.view.unfold,
+            diff: self.view.tab == Tab::Diff,
             coverage: self.view.tab == Tab::Checks,
             wish: self.wish,
             config: (holder(self.view.tab) == Tab::Config).then(|| ConfigSelection {
@@ -243,6 +251,7 @@ impl State {
                 self.change().upstreams.insert(app, behaviour);
             }
             Action::ResetCounters => self.resets += 1,
+            Action::Baseline(which) => self.set_baseline(which),
             Action::OpenStep(index) => self.open_step(index),
             Action::Predict(choice) => self.predict(choice),
             Action::FinishStep => self.finish_step(),

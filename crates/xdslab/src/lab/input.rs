@@ -1,8 +1,9 @@
 //! A scenario's files and the assumed one, as resources or as Envoy's own configuration.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
-use manifest::{Contents, Library, Resource};
+use manifest::{Contents, Kind, Library, Resource};
 use source::Sources;
 use translate::Settings;
 use translate::assume::{assume, client_namespace};
@@ -41,15 +42,23 @@ impl Input {
 
     /// Returns whether any text has changed.
     pub fn update(&mut self, scenario: &Scenario, same_files: bool) -> bool {
-        let edited = !same_files && self.files != scenario.files;
+        let edited = !same_files && self.take_files(&scenario.files);
+        let assumed = Input::assume(&[self], scenario);
+        self.take_assumed(assumed, edited)
+    }
+
+    /// Returns whether they are new. [`Input::take_assumed`] must follow.
+    pub fn take_files(&mut self, files: &[File]) -> bool {
+        let edited = self.files != files;
         if edited {
-            self.files.clone_from(&scenario.files);
+            self.files = files.to_vec();
             self.read_written();
         }
-        let assumed = match scenario.assume {
-            true => self.assume(scenario),
-            false => String::new(),
-        };
+        edited
+    }
+
+    /// Returns whether any text has changed, counting files that were just `edited`.
+    pub fn take_assumed(&mut self, assumed: String, edited: bool) -> bool {
         let reassumed = assumed != self.assumed;
         if reassumed {
             self.read_with(assumed);
@@ -67,13 +76,27 @@ impl Input {
             .map_or(ASSUMED_FILE, |file| &file.name)
     }
 
-    fn assume(&self, scenario: &Scenario) -> String {
-        if self.envoy.is_in_use() {
-            return self.envoy.assume(&ports(scenario));
+    /// The YAML of what these versions of one input lack together. Where they disagree, as on a
+    /// subset's labels, the earliest describes the cluster.
+    pub fn assume(versions: &[&Input], scenario: &Scenario) -> String {
+        if !scenario.assume {
+            return String::new();
         }
-        let settings = Settings::of(&self.written);
-        let usage = usage(scenario, client_namespace(&self.written), &settings);
-        assume(&self.written, &usage, &settings)
+        if versions.iter().any(|it| it.envoy.is_in_use()) {
+            let envoys: Vec<_> = versions.iter().map(|it| &it.envoy).collect();
+            return EnvoyInput::assume(&envoys, &ports(scenario));
+        }
+        let mut services = HashSet::new();
+        let mut written = Vec::new();
+        for resource in versions.iter().flat_map(|it| &it.written) {
+            let id = (&resource.meta.namespace, &resource.meta.name.value);
+            if !matches!(resource.kind, Kind::Service(_)) || services.insert(id) {
+                written.push(resource.clone());
+            }
+        }
+        let settings = Settings::of(&written);
+        let usage = usage(scenario, client_namespace(&written), &settings);
+        assume(&written, &usage, &settings)
     }
 
     /// The assumed file stays as it is, since most edits leave it so.

@@ -10,6 +10,7 @@ mod problem;
 mod review;
 mod senders;
 mod usage;
+mod versions;
 
 use std::rc::Rc;
 
@@ -79,6 +80,10 @@ impl Lab {
     /// With `same_files`, the caller vouches for the text, which may be too long to compare often.
     pub(crate) fn amend_knowing(&mut self, scenario: &Scenario, same_files: bool) -> bool {
         let mesh_changed = self.input.update(scenario, same_files);
+        self.follow_input(scenario, mesh_changed)
+    }
+
+    fn follow_input(&mut self, scenario: &Scenario, mesh_changed: bool) -> bool {
         if mesh_changed {
             self.network = match self.input.envoy.standalone() {
                 Some(standalone) => Network::around(standalone),

@@ -44,6 +44,8 @@ pub struct Selection {
     pub compare: bool,
     /// Draws plumbing and untouched services too.
     pub unfold: bool,
+    /// Set while the Diff view is open.
+    pub diff: bool,
     /// Asks for the rules that no check reaches.
     pub coverage: bool,
     pub wish: Option<super::Wish>,

@@ -7,6 +7,7 @@ mod chance;
 mod checklist;
 mod checks;
 mod config;
+mod diff;
 mod excerpt;
 mod input;
 mod message;
@@ -20,7 +21,9 @@ mod table;
 mod trial;
 mod view;
 
+pub(crate) use chain::route_summary::conditions as route_conditions;
 pub use checklist::{CheckRow, Checklist, CoverageView, Wish};
+pub use diff::{ChangeView, DiffView};
 pub use message::{Answer, ConfigSelection, Export, Garbled, Query, Selection, Views};
 pub use session::Session;
 pub use table::{TABLES, table_kind};

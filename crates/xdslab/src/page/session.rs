@@ -8,6 +8,7 @@ use translate::{Pod, Translation};
 
 use super::callers::Comparer;
 use super::checks::Examiner;
+use super::diff::DiffTab;
 use super::proofs::Proofs;
 use super::replay::Replay;
 use super::{
@@ -40,6 +41,7 @@ pub struct Session {
     examiner: Examiner,
     checks: Rc<Vec<Check>>,
     comparer: Comparer,
+    diff: DiffTab,
     comparison: Option<Rc<Comparison>>,
     /// The number of the last reset of the counters.
     resets: u32,
@@ -60,6 +62,7 @@ impl Default for Session {
             examiner: Examiner::default(),
             checks: Rc::default(),
             comparer: Comparer::default(),
+            diff: DiffTab::default(),
             comparison: None,
             resets: 0,
             zeroes: HashMap::new(),
@@ -114,6 +117,8 @@ impl Session {
         let compared = shown.filter(|_| self.selection.compare);
         self.comparison =
             compared.map(|request| Rc::new(self.comparer.compare(&self.scenario, request)));
+        self.diff
+            .follow(&self.scenario, self.selection.diff, self.lab.is_stale());
         if !self.scenario.steps.is_empty() {
             self.checks = Rc::new(self.examiner.examine(&self.scenario));
         }
@@ -122,6 +127,9 @@ impl Session {
     fn advance(&mut self, redraw: bool) -> Answer {
         // Proofs come last: neither a redraw nor a request waits for them.
         let proved = !redraw && !self.replay.is_busy() && self.proofs.advance(&self.lab);
+        if !redraw && !self.replay.is_busy() {
+            self.diff.catch_up(&self.scenario);
+        }
         let reported = self.replay.finished.len();
         self.replay
             .advance(&mut self.lab, if redraw { FIRST_SLICE } else { SLICE });
@@ -139,7 +147,7 @@ impl Session {
         Answer {
             revision: self.revision,
             views: (redraw || moved || counting || proved).then(|| self.proven_views()),
-            proving: self.proofs.is_busy(),
+            proving: self.proofs.is_busy() || self.diff.is_due,
             run: Rc::new(run),
             file: None,
             results: self.replay.finished[reported..]
@@ -166,6 +174,7 @@ impl Session {
             story: self.shown().map(story),
             burst: burst.map(|outcome| bars::draw(outcome, &self.lab)),
             comparison: self.comparison.clone(),
+            diff: self.diff.view.clone(),
             checks: super::checklist::draw(
                 &self.scenario,
                 &self.selection,

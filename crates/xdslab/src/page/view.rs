@@ -233,6 +233,7 @@ pub struct Run {
     pub story: Option<Rc<Story>>,
     pub burst: Option<Burst>,
     pub comparison: Option<Rc<Comparison>>,
+    pub diff: Option<Rc<super::DiffView>>,
     pub checks: super::Checklist,
     /// Whether requests remain to be sent.
     pub busy: bool,

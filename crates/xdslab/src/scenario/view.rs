@@ -29,6 +29,8 @@ pub enum Tab {
     /// What became of each resource, which is a part of Config.
     Applied,
     Problems,
+    /// What the edits since the baseline do.
+    Diff,
     /// It is there once a request has an `expect`.
     Checks,
 }

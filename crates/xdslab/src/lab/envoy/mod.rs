@@ -3,6 +3,7 @@
 mod assume;
 mod listeners;
 mod sum;
+mod together;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -131,9 +132,10 @@ impl EnvoyInput {
         self.written = Some(written);
     }
 
-    /// The YAML of what the input lacks. `ports` are those that requests go to.
-    pub fn assume(&self, ports: &BTreeSet<u16>) -> String {
-        assume::assume(&self.own, ports)
+    /// The YAML of what these versions of the input lack. `ports` are those that requests go to.
+    pub fn assume(versions: &[&EnvoyInput], ports: &BTreeSet<u16>) -> String {
+        let sums: Vec<_> = versions.iter().map(|it| &it.own).collect();
+        assume::assume(&together::together(&sums), ports)
     }
 
     /// Adds the documents of the assumed file, which has this index.

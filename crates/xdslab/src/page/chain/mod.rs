@@ -3,7 +3,7 @@
 mod clusters;
 mod inbound;
 mod listeners;
-mod route_summary;
+pub(super) mod route_summary;
 mod routes;
 mod secrets;
 

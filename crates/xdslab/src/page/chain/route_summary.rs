@@ -16,7 +16,7 @@ pub(super) fn summary(route: &Node) -> String {
         .join(" · ")
 }
 
-fn conditions(matcher: &Node) -> Vec<String> {
+pub(crate) fn conditions(matcher: &Node) -> Vec<String> {
     const PATHS: [(&str, &str, &str); 5] = [
         ("prefix", "", "*"),
         ("path", "", ""),
