@@ -45,7 +45,7 @@ inChromium("one action adds a check for each rule that none reaches", async (pag
   await tab(page).click();
   await page.getByText("Checks reach 1 of 4 rules.").waitFor();
   assert.equal(await page.locator(".gap").count(), 3);
-  await button(page, "Add checks for the rest").click();
+  await button(page, "Add checks for them").click();
   await page.getByText("Checks reach all 4 rules.").waitFor();
   assert.equal(await page.locator(".check-row.passes").count(), 4);
 });

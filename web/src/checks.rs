@@ -107,9 +107,9 @@ fn coverage(coverage: &CoverageView, page: &Page) -> Html {
     }
     html! {<>
         <div class="coverage">
-            <p>{&coverage.summary}</p>
+            <p>{&coverage.summary}if !gaps.is_empty() {{" These have no check:"}}</p>
             if coverage.can_generate {
-                {button("plain", "Add checks for the rest", page.linking.on(Action::Wish(Wish::Cover)))}
+                {button("plain", "Add checks for them", page.linking.on(Action::Wish(Wish::Cover)))}
             }
         </div>
         <ul aria-label="Rules that no check reaches">{gaps}</ul>

@@ -176,3 +176,25 @@ fn live_rules_are_gaps_until_their_requests_are_checks() {
         "Checks reach all 3 rules."
     );
 }
+
+#[test]
+fn the_examples_pinned_afresh_pass_under_other_seeds() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/examples");
+    for file in std::fs::read_dir(folder).unwrap() {
+        let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        let mut scenario = Scenario::read(&text).unwrap();
+        let mut lab = lab(&scenario);
+        for request in &mut scenario.requests {
+            request.count = request.count.min(20);
+            request.expect = lab.expectation(request).unwrap();
+        }
+        for seed in 2..8 {
+            scenario.seed = seed;
+            lab.load(&scenario);
+            for request in &scenario.requests {
+                let mismatches = lab.send(request).unwrap().mismatches(request);
+                assert_eq!(mismatches, [], "{}: {}", scenario.title, request.url);
+            }
+        }
+    }
+}

@@ -70,7 +70,10 @@ fn facts(outcome: &Outcome) -> Map<String, Value> {
         keep("route", true);
         keep("cluster", log.split.is_none());
         keep("shares", log.split.is_some());
-        keep("body", result["details"] == "direct_response");
+        keep(
+            "body",
+            result["details"] == "direct_response" && result["body"] != "",
+        );
     }
     let sent = outcome.errand.payload.request();
     for (field, key) in EFFECTS {
