@@ -17,6 +17,7 @@ interface Lines {
 }
 
 interface Problem {
+  code: string;
   level: "info" | "warning" | "error";
   message: string;
   lines: Lines;
@@ -103,9 +104,11 @@ function layer<T>(draw: (doc: Text, value: T) => Range<Decoration>[]): Layer<T> 
 export const lit = layer<Lines>((doc, lines) => eachLine(doc, lines, "line-lit"));
 
 export const marked = layer<Marks>((doc, { problems, unused }) => {
-  const explained = new Set(problems.map(({ lines }) => lines.first));
+  // Most correct tables have an overlap, so that is only underlined.
+  const spelt = problems.filter(({ code }) => code !== "overlap");
+  const explained = new Set(spelt.map(({ lines }) => lines.first));
   return [
-    ...problems.map(({ lines, level, message }) => remark(doc, lines.first, level, message)),
+    ...spelt.map(({ lines, level, message }) => remark(doc, lines.first, level, message)),
     ...unused.flatMap(({ lines, reason }) => [
       ...eachLine(doc, lines, "line-unused"),
       ...(reason && !explained.has(lines.first) ? [remark(doc, lines.first, "info", reason)] : []),
