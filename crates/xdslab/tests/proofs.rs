@@ -272,6 +272,30 @@ static_resources:
 }
 
 #[test]
+fn a_witness_carries_the_claims_that_its_route_asks_for() {
+    let tokens = "---
+apiVersion: security.istio.io/v1
+kind: RequestAuthentication
+metadata: {name: jwt, namespace: istio-system}
+spec: {jwtRules: [{issuer: me, jwksUri: 'https://example.com/keys'}]}
+";
+    let rules = [
+        "mine {headers: {'@request.auth.claims.iss': {exact: me}}}",
+        API,
+        "rest",
+    ];
+    let routing = routing(
+        "name: a",
+        "hosts: [shop.example.com]\n  gateways: [door]",
+        &rules,
+    );
+    check(
+        &(routing + tokens + "---" + GATEWAY),
+        &[("overlap", "rule \"mine\"", "mine")],
+    );
+}
+
+#[test]
 fn past_the_budget_nothing_is_claimed() {
     let hard = [
         "a {uri: {regex: '/.*a.{24}'}}",
