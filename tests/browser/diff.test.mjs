@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { texts } from "./site.mjs";
-import { button, inChromium, rename, visit } from "./suite.mjs";
+import { button, inChromium, visit } from "./suite.mjs";
 
 const diffTab = (page) => page.getByRole("button", { name: "Diff", exact: true });
 
@@ -10,7 +10,9 @@ inChromium("the first edit offers a diff against the files as they were opened",
   await visit(page);
   assert.equal(await diffTab(page).count(), 0);
   assert.equal(await button(page, "What changed?").count(), 0);
-  await rename(page, "api", "backend");
+  await page.locator(".cm-line", { hasText: "- name: default" }).click();
+  await page.keyboard.press("End");
+  await page.keyboard.type("s");
   await button(page, "What changed?").click();
   await page.locator(".diff-verdict", { hasText: "No request changes its route: proven." }).waitFor();
 
