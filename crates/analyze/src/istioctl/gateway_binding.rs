@@ -1,7 +1,7 @@
 //! IST0101, IST0132, IST0165: a VirtualService and the Gateways that it names do not fit.
 
 use manifest::{Meta, Text, VirtualService};
-use source::Level;
+use source::{Diagnostic, Fix, Level};
 use translate::lookup::full_gateway;
 
 use super::entrance::Entrance;
@@ -79,17 +79,19 @@ fn missing(survey: &Survey, entry: &Text, meta: &Meta, found: &mut Findings) {
     let meant = full_gateway(entry, &meta.namespace);
     let mut message =
         format!("there is no Istio Gateway {meant}, so no traffic reaches these rules through it");
+    let mut fix = None;
     if let Some((other, _)) = survey
         .gateways
         .iter()
         .find(|(it, _)| it.name.value == entry.value)
     {
+        fix = Some(Fix::reword(entry.span, entry, &name_of(other)));
         message += &format!(
             ": for the one in another namespace, write `{}`",
             name_of(other)
         );
     }
-    found.add(Level::Error, "IST0101", entry.span, &message);
+    (found.0).push(Diagnostic::new(Level::Error, "IST0101", entry.span, message).with_fix(fix));
     // Whoever compares a whole cluster's findings with istioctl's looks for this code too.
     if survey.coverage.is_whole {
         let message = "istioctl also says that the missing Gateway lacks these hosts; that is no second mistake";

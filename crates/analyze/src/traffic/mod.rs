@@ -72,6 +72,13 @@ impl Findings {
 }
 
 impl Trial {
+    /// Any request that takes the rule in which `span` lies.
+    pub fn through(span: Span) -> Trial {
+        let (port, path) = (None, None);
+        let aim = Aim::Rule { span, port, path };
+        Trial { caller: None, aim }
+    }
+
     fn along(leg: &Leg) -> Option<Trial> {
         let aim = match leg.written {
             Some(written) => Aim::Rule {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use analyze::proof::{Prover, Reach};
-use source::{Diagnostic, DocumentId, Level, Order, Span};
+use source::{Diagnostic, DocumentId, Edit, Fix, Level, Order, Span};
 use translate::{Fate, Outcome, Part, Reason};
 
 use super::rules::Rule;
@@ -193,16 +193,30 @@ fn for_every_sender(
 fn dead_rule(rule: &Rule, entries: &[&Entry], lab: &Lab) -> Finding {
     let covers = entries.iter().flat_map(|it| it.covers.iter().flatten());
     let covers = Vec::from_iter(covers.filter(|it| it.id != rule.id));
+    let fix = move_up(rule, &covers);
     let message = format!(
         "{} gets no traffic: {}",
         rule.label,
         cause(rule, covers, lab)
     );
     Finding {
-        diagnostic: Diagnostic::new(Level::Warning, DEAD_RULE, rule.mark, message),
+        diagnostic: Diagnostic::new(Level::Warning, DEAD_RULE, rule.mark, message).with_fix(fix),
         witness: entries.iter().find_map(|it| it.witness.clone()),
         is_echo: false,
     }
+}
+
+/// Only where the order as written decides, which it does not for the Gateway API.
+fn move_up(rule: &Rule, covers: &[&Rule]) -> Option<Fix> {
+    let first = covers.iter().min_by_key(|it| it.span)?;
+    let is_ordered = (rule.resource.as_ref()).is_none_or(|it| it.kind == "VirtualService");
+    let (item, before) = (rule.span, first.span);
+    (is_ordered && covers.iter().all(|it| it.resource == rule.resource)).then(|| {
+        Fix::new(
+            format!("Move it above {}", first.label),
+            Edit::MoveItem { item, before },
+        )
+    })
 }
 
 fn dead_match(

@@ -1,5 +1,7 @@
 //! What is wrong with a scenario, and where.
 
+mod fix;
+
 use std::collections::HashMap;
 use std::fmt;
 
@@ -52,6 +54,8 @@ pub struct Problem {
     /// A request that shows it, which has been sent through the engine to make sure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub witness: Option<Request>,
+    #[serde(skip)]
+    fix: Option<Box<source::Fix>>,
 }
 
 impl Lab {
@@ -69,7 +73,8 @@ impl Lab {
         let (mut all, mut places) = (Vec::new(), HashMap::new());
         for (found, at) in self.diagnostics() {
             places.insert((found.code, found.span), all.len());
-            all.push((self.problem(found, at, None), at));
+            let witness = self.witness(found.span);
+            all.push((self.problem(found, at, witness), at));
         }
         for Finding {
             diagnostic,
@@ -110,6 +115,7 @@ impl Lab {
             end_column: at.map_or(0, |at| at.end.column),
             refused: found.refused,
             witness,
+            fix: found.fix,
         }
     }
 
@@ -122,6 +128,7 @@ impl Lab {
             .chain(&self.input.envoy.diagnostics)
             .chain(self.network.mesh().diagnostics())
             .chain(self.istioctl_findings())
+            .chain(self.traffic_diagnostics())
             .filter(|found| !self.is_suppressed(found))
             .map(|found| (found.clone(), self.input.sources.locate(found.span)));
         let unplaced = self.scenario_diagnostics().map(|found| (found, None));

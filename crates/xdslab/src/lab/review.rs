@@ -1,15 +1,19 @@
-//! istioctl's findings on the mesh, and the resources that findings are about.
+//! The findings on the mesh, istioctl's and those on traffic, and the resources that they are about.
+
+mod witness;
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use analyze::istioctl::{self, Coverage};
+use analyze::traffic::{self, Finding};
 use manifest::Resource;
 use source::{Diagnostic, Level, Order, Span};
 
 use super::Lab;
 use super::patches::NO_MATCH;
+use crate::Request;
 
 /// Lists the codes, or `*`, that are not to be reported on a resource.
 const SUPPRESS: &str = "galley.istio.io/analyze-suppress";
@@ -19,6 +23,8 @@ const SUPPRESS: &str = "galley.istio.io/analyze-suppress";
 pub(super) struct Review {
     is_whole_cluster: bool,
     findings: OnceCell<Vec<Diagnostic>>,
+    traffic: OnceCell<Vec<Finding>>,
+    witnesses: OnceCell<HashMap<Span, Request>>,
     /// In the order of their spans.
     resources: OnceCell<Vec<Rc<Resource>>>,
 }
@@ -51,6 +57,27 @@ impl Lab {
                 &self.input.contents.diagnostics,
             )
         })
+    }
+
+    pub(super) fn traffic_findings(&self) -> &[Finding] {
+        (self.review.traffic).get_or_init(|| traffic::findings(self.network.mesh()))
+    }
+
+    /// Without the missing clusters that one of istioctl's codes already tells of.
+    pub(super) fn traffic_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        let told = self
+            .istioctl_findings()
+            .iter()
+            .filter(|it| it.level > Level::Info);
+        let told: HashSet<_> = told.map(|it| it.span).collect();
+        let all = self.traffic_findings().iter().map(|it| &it.diagnostic);
+        all.filter(move |it| it.code != "no-cluster" || !told.contains(&it.span))
+    }
+
+    /// A request that shows what is found at `span`.
+    pub(crate) fn witness(&self, span: Span) -> Option<Request> {
+        let all = self.review.witnesses.get_or_init(|| witness::find(self));
+        all.get(&span).cloned()
     }
 
     /// The resource in which `span` lies, unless a cluster would refuse it.
