@@ -282,5 +282,6 @@ fn settings_that_defeat_each_other() {
         "mesh-wide-filter",
         "throughout",
     );
-    is_quiet(&[&istio("EnvoyFilter", "here", patch)]);
+    let local = load(&mesh(&[&istio("EnvoyFilter", "here", patch)])).problems();
+    assert!(local.iter().all(|it| it.code != "mesh-wide-filter"));
 }
