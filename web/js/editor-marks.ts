@@ -24,7 +24,15 @@ interface Problem {
   columns: [number, number];
 }
 
+/** A short host or a gateway's name, and what it means. */
+interface Hint {
+  lines: Lines;
+  columns: [number, number];
+  text: string;
+}
+
 export interface Marks {
+  hints: Hint[];
   problems: Problem[];
   unused: { lines: Lines; reason: string | null }[];
 }
@@ -82,6 +90,13 @@ function eachLine(doc: Text, { first, last }: Lines, name: string): Range<Decora
   return Array.from({ length }, (_, index) => decoration.range(doc.line(first + index).from));
 }
 
+function hint(doc: Text, { lines, columns, text }: Hint): Range<Decoration>[] {
+  const line = lineAt(doc, lines.first);
+  const [from, to] = [offset(line, columns[0]), offset(line, columns[1])];
+  const mark = Decoration.mark({ class: "name-hint", attributes: { title: text } });
+  return from < to ? [mark.range(from, to)] : [];
+}
+
 interface Layer<T> {
   set: StateEffectType<T>;
   field: StateField<DecorationSet>;
@@ -103,11 +118,12 @@ function layer<T>(draw: (doc: Text, value: T) => Range<Decoration>[]): Layer<T> 
 
 export const lit = layer<Lines>((doc, lines) => eachLine(doc, lines, "line-lit"));
 
-export const marked = layer<Marks>((doc, { problems, unused }) => {
+export const marked = layer<Marks>((doc, { problems, unused, hints }) => {
   // Most correct tables have an overlap, so that is only underlined.
   const spelt = problems.filter(({ code }) => code !== "overlap");
   const explained = new Set(spelt.map(({ lines }) => lines.first));
   return [
+    ...hints.flatMap((each) => hint(doc, each)),
     ...spelt.map(({ lines, level, message }) => remark(doc, lines.first, level, message)),
     ...unused.flatMap(({ lines, reason }) => [
       ...eachLine(doc, lines, "line-unused"),

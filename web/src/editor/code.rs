@@ -6,7 +6,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use xdslab::ASSUMED_FILE;
 use xdslab::explain::{Lines, Link};
-use xdslab::page::{Input, Problem, Unused};
+use xdslab::page::{Hint, Input, Problem, Unused};
 use yew::prelude::*;
 
 use crate::app::Page;
@@ -41,6 +41,7 @@ struct Shown {
 struct Marks<'a> {
     problems: Vec<&'a Problem>,
     unused: Vec<&'a Unused>,
+    hints: Vec<&'a Hint>,
 }
 
 impl Component for CodeEditor {
@@ -157,6 +158,7 @@ impl Shown {
         let here = |lines: &Lines| lines.file == state.view.file;
         if replace(&mut self.marks, Some((state.view.file, input.clone()))) {
             let marks = Marks {
+                hints: input.hints.iter().filter(|it| here(&it.lines)).collect(),
                 problems: input
                     .problems
                     .iter()

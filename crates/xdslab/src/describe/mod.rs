@@ -199,11 +199,11 @@ fn cluster<'a>(seen: &'a Translation, service: &Service, port: &Port) -> Option<
     clusters.find(|it| port.protocol != Protocol::Udp && text(it, "name") == name)
 }
 
-fn title(resource: &Resource) -> String {
-    let meta = &resource.meta;
+fn title(Resource { meta, kind, .. }: &Resource) -> String {
+    let slash = if meta.namespace.is_empty() { "" } else { "/" };
     format!(
-        "{} {}/{}",
-        resource.kind.name(),
+        "{} {}{slash}{}",
+        kind.name(),
         meta.namespace,
         meta.name.value
     )

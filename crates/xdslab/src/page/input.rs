@@ -29,6 +29,7 @@ pub(super) fn draw(lab: &Lab) -> Input {
         assumed: lab.assumed().to_owned(),
         stale: lab.is_stale(),
         unused: prose.collect(),
+        hints: super::hints::draw(lab),
         senders: senders(lab),
         sender: lab.sender().unwrap_or_default(),
         reads_claims: (lab.input.contents.resources.iter())

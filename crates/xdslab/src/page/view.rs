@@ -17,6 +17,7 @@ pub struct Input {
     pub stale: bool,
     /// Rules that this proxy never gets, and text that is not configuration.
     pub unused: Vec<Unused>,
+    pub hints: Vec<super::Hint>,
     /// The pods that can send, as `NS/POD` and in words.
     pub senders: Vec<(String, String)>,
     pub sender: String,

@@ -175,9 +175,11 @@ impl Sheet<'_> {
             .all(|it| !matches!(it.outcome, Outcome::Merged(_)));
         match fates.iter().find_map(|fate| ledger.neighbour(fate)) {
             Some(other) if is_root => {
-                let text = format!(
-                    "It shares a host with {other}: the older one's rules come first, and catch-alls last"
-                );
+                let order = match other.kind {
+                    "VirtualService" => "the older one's rules come first, and catch-alls last",
+                    _ => "the most specific matches come first",
+                };
+                let text = format!("It shares a host with {other}: {order}");
                 self.say(1, Some(other.span), text);
                 "merged".to_owned()
             }

@@ -57,11 +57,12 @@ impl Sheet<'_> {
         used: &'l Fate,
         ledger: &Ledger<'l>,
     ) {
-        let exception = entry.fates.iter().find_map(|it| Some((it, reason(it)?)));
-        let is_routed_host = matches!(
-            (&resource.kind, &used.part),
-            (Kind::VirtualService(_), Part::Host(_))
-        );
+        // A route is not missed on the listeners that are for other pods.
+        let is_route = resource.kind.route().is_some();
+        let matters = |it: &&Reason| !(is_route && matches!(it, Reason::IdleGateway { .. }));
+        let exception = (entry.fates.iter()).find_map(|it| Some((it, reason(it).filter(matters)?)));
+        let is_routed_host = matches!(used.part, Part::Host(_))
+            && (is_route || matches!(resource.kind, Kind::VirtualService(_)));
         if is_routed_host && exception.is_none() {
             return;
         }
