@@ -28,6 +28,7 @@ mod export;
 mod findings;
 mod lab;
 mod lesson;
+mod order;
 #[doc(hidden)]
 pub mod page;
 mod reach;
@@ -40,6 +41,7 @@ pub use config::{Filter, ProxyConfig, Row, Section, Selection, Table};
 pub use diff::{Change, Diff, Hunk, ResourceChange};
 pub use lab::{Burst, Lab, LabError, Level, Problem, UnreadableText, decode};
 pub use lesson::StepReport;
+pub use order::{SafeOrder, Safety, Stage};
 pub use result::{Mismatch, Outcome};
 pub use scenario::{
     Behaviour, Choice, File, Panel, Point, Prediction, Request, Scenario, ScenarioError, Solution,
