@@ -44,8 +44,8 @@ pub use lesson::StepReport;
 pub use order::{SafeOrder, Safety, Stage};
 pub use result::{Mismatch, Outcome};
 pub use scenario::{
-    Behaviour, Choice, File, Panel, Point, Prediction, Request, Scenario, ScenarioError, Solution,
-    Step, Tab, View,
+    Behaviour, Choice, Delays, File, Istiod, Panel, Point, Prediction, Request, Rollout,
+    RolloutStep, Scenario, ScenarioError, Solution, Step, Tab, View,
 };
 pub use share::{LinkError, Shareable};
 

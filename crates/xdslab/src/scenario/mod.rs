@@ -5,6 +5,7 @@ mod expect;
 mod file;
 mod read;
 mod request;
+mod rollout;
 mod scalar;
 mod step;
 #[cfg(test)]
@@ -20,6 +21,7 @@ pub use behaviour::Behaviour;
 pub use file::File;
 pub use read::ScenarioError;
 pub use request::Request;
+pub use rollout::{Delays, Istiod, Rollout, RolloutStep};
 pub use step::{Choice, Point, Prediction, Solution, Step};
 pub use view::{Panel, Tab, View};
 
@@ -55,6 +57,9 @@ pub struct Scenario {
     /// The files of the "before" side of a diff.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub baseline: Vec<File>,
+    /// What changes while the requests flow.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rollout: Option<Rollout>,
     /// The parts of the page to show; all of them if none is named.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub panels: Vec<Panel>,
@@ -78,6 +83,7 @@ impl Scenario {
             upstreams: BTreeMap::new(),
             requests: Vec::new(),
             baseline: Vec::new(),
+            rollout: None,
             panels: Vec::new(),
             view: View::default(),
             steps: Vec::new(),

@@ -43,6 +43,28 @@ fn every_field_is_read_and_written_back() {
 }
 
 #[test]
+fn a_rollout_survives_a_link_and_a_file() {
+    let text = "
+version: 1
+files: []
+rollout:
+  rate: 50
+  delays: {network: 2500us}
+  steps:
+    - {at: 500ms, apply: [a.yaml], delete: [Service/default/a]}
+    - {at: 1s, istiod: down}
+    - {at: 1s, pod: default/a, ready: false, alive: true, restart: default/b}
+";
+    let scenario = Scenario::read(text).unwrap();
+    let rollout = scenario.rollout.as_ref().unwrap();
+    assert_eq!(rollout.delays.network.as_micros(), 2500);
+    assert_eq!(rollout.steps[1].istiod, Some(Istiod::Down));
+    assert_eq!(Scenario::read(&scenario.to_yaml()).unwrap(), scenario);
+    let link = scenario.to_link().unwrap();
+    assert_eq!(Scenario::from_link(&link).unwrap(), scenario);
+}
+
+#[test]
 fn defaults_are_not_written() {
     let json = serde_json::to_string(&Scenario::default()).unwrap();
     assert_eq!(json, r#"{"version":1,"files":[]}"#);
