@@ -4,7 +4,7 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use xdslab::{Lab, Scenario};
 
 #[test]
@@ -30,10 +30,13 @@ fn each_opens_to_the_same_scenario_and_results() {
             .iter()
             .map(|request| lab.send(request).unwrap().to_json());
         let wanted: Value = serde_json::from_str(&read("results.json")).unwrap();
-        assert_eq!(
-            json!({"results": results.collect::<Value>()}),
-            wanted,
-            "{folder:?}"
-        );
+        let wanted = wanted["results"].as_array().unwrap();
+        assert_eq!(results.len(), wanted.len(), "{folder:?}");
+        // A later release may add fields to a result.
+        for (result, wanted) in results.zip(wanted) {
+            for (field, value) in wanted.as_object().unwrap() {
+                assert_eq!(result.get(field), Some(value), "{folder:?}: {field}");
+            }
+        }
     }
 }

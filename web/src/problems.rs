@@ -1,7 +1,7 @@
 //! The list of errors, warnings and notices.
 
 use xdslab::explain::{Lines, Link};
-use xdslab::page::{Problem, Trial};
+use xdslab::page::{Problem, Remedy, Trial};
 use xdslab::{ASSUMED_FILE, Panel, Scenario};
 use yew::prelude::*;
 
@@ -24,12 +24,15 @@ pub fn draw(page: &Page) -> Html {
             .then_some(" · a cluster would refuse this resource");
         let content = html! {<>
             <span class="level" data-level={problem.level.as_str()}>{problem.level.as_str()}</span>
-            <span>{&problem.message}<small>{place}{&problem.code}{refused}</small></span>
+            <span>{crate::controls::message(&problem.message)}<small>{place}{&problem.code}{refused}</small></span>
         </>};
         html! {
             <li>
                 {linking.button("problem".into(), &link, false, content)}
-                {problem.witness.as_ref().and_then(|it| try_button(page, "Try it", it))}
+                <div class="offers">
+                    {problem.witness.as_ref().and_then(|it| try_button(page, "Try it", it))}
+                    {problem.fix.as_ref().and_then(|it| fix_button(page, it))}
+                </div>
             </li>
         }
     };
@@ -46,6 +49,18 @@ pub fn draw(page: &Page) -> Html {
 pub fn try_button(page: &Page, text: &str, trial: &Trial) -> Option<Html> {
     let request = trial.request().filter(|_| page.shows(Panel::Request))?;
     Some(button("plain", text, page.linking.on(Action::Try(request))))
+}
+
+/// Changes the text, where the user could do so too.
+fn fix_button(page: &Page, fix: &Remedy) -> Option<Html> {
+    let make = || {
+        button(
+            "plain",
+            &fix.title,
+            page.linking.on(Action::Fix(fix.clone())),
+        )
+    };
+    (page.shows(Panel::Editor) && !page.options.read_only).then(make)
 }
 
 /// As in `mesh.yaml, line 12`.

@@ -143,7 +143,9 @@ fn proxy_config_prints_tables_json_and_yaml() {
 
 #[test]
 fn analyze_fails_from_its_threshold_up() {
-    check("analyze -f -", REVIEWS, 0, &["No problems found."]);
+    check("analyze -f -", "", 0, &["No problems found."]);
+    check("analyze -f -", REVIEWS, 0, &["info [overlap]"]);
+    check("analyze -f - --failure-threshold info", REVIEWS, 1, &[]);
     let misspelt = REVIEWS.replace("timeout:", "timeuot:");
     check(
         "analyze -f -",

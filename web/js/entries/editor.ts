@@ -1,6 +1,6 @@
 /** The YAML editor. It speaks in lines, so that the app needs no UTF-16 offsets. */
 
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
@@ -62,7 +62,8 @@ export class Editor {
     const insert = view.state.toText(text);
     if (!insert.eq(view.state.doc)) {
       const changes = { from: 0, to: view.state.doc.length, insert };
-      view.dispatch({ changes, annotations: fromApp.of(true) });
+      // One step of the history, however soon it follows or is followed by typing.
+      view.dispatch({ changes, annotations: [fromApp.of(true), isolateHistory.of("full")] });
     }
   }
 

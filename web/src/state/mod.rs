@@ -2,12 +2,13 @@
 
 mod baseline;
 mod checks;
+mod fix;
 mod steps;
 
 use std::rc::Rc;
 
 use xdslab::explain::{Layer, Link, NodeId};
-use xdslab::page::{ConfigSelection, Selection, Wish};
+use xdslab::page::{ConfigSelection, Remedy, Selection, Wish};
 use xdslab::{Behaviour, File, Request, Scenario, Step, Tab, View};
 
 pub use self::baseline::Baseline;
@@ -65,6 +66,7 @@ pub enum Offer {
 #[derive(Clone, Debug)]
 pub enum Action {
     Edit(String),
+    Fix(Remedy),
     OpenFile(usize),
     AddFile,
     Drop(File),
@@ -220,6 +222,7 @@ impl State {
         );
         match action {
             Action::Edit(text) => self.edit(text),
+            Action::Fix(remedy) => self.fix(&remedy),
             Action::OpenFile(file) => self.view.file = file,
             Action::AddFile => self.add_file(File::new("more.yaml", "")),
             Action::Drop(file) => self.add_file(file),

@@ -7,13 +7,15 @@ use source::Order;
 use source::{Diagnostic, Level, Location, Span};
 use translate::{Fate, Outcome, Reason};
 
-use super::{Input, Problem, Unused, callers, suggestion};
+use super::{Input, Problem, Remedy, Unused, callers, suggestion};
 use crate::Lab;
 use crate::explain::{Atlas, Lines};
 use crate::lab::{doubted, rejected};
 
 /// Nobody reads more, and each is drawn at every keystroke.
 pub(super) const MOST_PROBLEMS: usize = 200;
+/// Making a fix ready parses its document again, so later ones appear as the first are made.
+const MOST_FIXES: usize = 30;
 
 pub(super) fn draw(lab: &Lab) -> Input {
     let prose = lab.input.sources.set_aside().iter().map(|range| Unused {
@@ -59,7 +61,29 @@ fn problems(lab: &Lab) -> Vec<Problem> {
         all.order_by_key(|(_, at)| *at);
         all.push((more(rest), None));
     }
-    all.into_iter().map(problem).collect()
+    let (mut problems, mut offered) = (Vec::new(), 0);
+    for (found, at) in all {
+        problems.push(Problem {
+            witness: lab
+                .witness(found.span)
+                .map(|it| super::proofs::trial(it, lab)),
+            fix: remedy(lab, &found, &mut offered),
+            ..problem((found, at))
+        });
+    }
+    problems
+}
+
+pub(super) fn remedy(lab: &Lab, found: &Diagnostic, offered: &mut usize) -> Option<Remedy> {
+    let fix = found.fix.as_ref()?;
+    *offered += 1;
+    if *offered > MOST_FIXES {
+        return None;
+    }
+    Some(Remedy {
+        edit: lab.text_edit(fix)?,
+        title: fix.title.clone(),
+    })
 }
 
 pub(super) fn more(rest: usize) -> Diagnostic {
@@ -111,6 +135,7 @@ pub(super) fn problem((found, at): (Diagnostic, Option<Location>)) -> Problem {
         refused: found.refused,
         lines: at.map(Lines::from),
         witness: None,
+        fix: None,
         columns: at.map_or((0, 0), |at| (at.start.column, at.end.column)),
     }
 }

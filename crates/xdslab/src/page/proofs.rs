@@ -179,7 +179,7 @@ fn notes(
 }
 
 fn problems(findings: Vec<Finding>, lab: &Lab) -> Vec<(Problem, bool)> {
-    let mut problems = Vec::new();
+    let (mut problems, mut offered) = (Vec::new(), 0);
     for Finding {
         diagnostic,
         witness,
@@ -189,6 +189,7 @@ fn problems(findings: Vec<Finding>, lab: &Lab) -> Vec<(Problem, bool)> {
         let at = lab.input.sources.locate(diagnostic.span);
         let problem = Problem {
             witness: witness.map(|it| trial(it, lab)),
+            fix: input::remedy(lab, &diagnostic, &mut offered),
             ..input::problem((diagnostic, at))
         };
         problems.push((problem, is_echo));
@@ -202,7 +203,7 @@ fn problems(findings: Vec<Finding>, lab: &Lab) -> Vec<(Problem, bool)> {
 }
 
 /// It names its sender only if that is not the page's.
-fn trial(mut request: Request, lab: &Lab) -> Trial {
+pub(super) fn trial(mut request: Request, lab: &Lab) -> Trial {
     request
         .from
         .take_if(|from| lab.sender().is_ok_and(|it| it == *from));

@@ -38,6 +38,14 @@ pub struct Problem {
     pub columns: (u32, u32),
     /// A request that shows it.
     pub witness: Option<super::Trial>,
+    pub fix: Option<Remedy>,
+}
+
+/// A fix that is ready to be made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remedy {
+    pub title: String,
+    pub edit: source::TextEdit,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
