@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::time::Duration;
 
 use smol_str::{SmolStr, format_smolstr};
-use xds::{Layer, Node, Origin, Snapshot, Value};
+use xds::{Layer, Node, Origin, Value};
 
 use crate::Rejection;
 use crate::proxy::Resources;
@@ -184,6 +184,8 @@ pub(crate) struct Compiler<'a> {
     pub resources: &'a Resources,
     pub rejections: Vec<Rejection>,
     pub doubts: Vec<Rejection>,
+    /// The filter chains that an update of a listener leaves running, and so does not check again.
+    pub kept_chains: Vec<&'a Node>,
     gaps: Vec<Gap>,
 }
 
@@ -193,6 +195,7 @@ impl<'a> Compiler<'a> {
             resources,
             rejections: Vec::new(),
             doubts: Vec::new(),
+            kept_chains: Vec::new(),
             gaps: Vec::new(),
         }
     }
@@ -208,23 +211,13 @@ impl<'a> Compiler<'a> {
     }
 
     /// Rejects what breaks a constraint of its message, unless its place has been rejected already.
-    pub fn check_constraints(&mut self, snapshot: &Snapshot) {
-        let told: HashSet<_> = self
-            .rejections
-            .iter()
-            .filter_map(|it| it.origin.span())
-            .collect();
-        for layer in [
-            Layer::Cluster,
-            Layer::Endpoint,
-            Layer::Route,
-            Layer::Listener,
-        ] {
-            let resources = snapshot.layer(layer).iter();
-            for found in resources.flat_map(|resource| xds::violations(resource, layer)) {
-                if found.origin.span().is_none_or(|span| !told.contains(&span)) {
-                    self.reject(found.origin, found.message);
-                }
+    pub fn check_constraints(&mut self, layer: Layer, resources: &[Node]) {
+        let mut told = None;
+        for found in resources.iter().flat_map(|it| xds::violations(it, layer)) {
+            let places = self.rejections.iter().filter_map(|it| it.origin.span());
+            let told: &HashSet<_> = told.get_or_insert_with(|| places.collect());
+            if found.origin.span().is_none_or(|span| !told.contains(&span)) {
+                self.reject(found.origin, found.message);
             }
         }
     }

@@ -1,7 +1,8 @@
 //! Runs a request through Envoy configuration. Sees xDS only: no Istio kinds, no I/O, no clock.
 //!
 //! [`Proxy::new`] compiles a snapshot. [`Proxy::handle`] takes one [`Call`], sends what it must to
-//! an [`Upstream`], and returns what the client got and why. Times are on the caller's clock.
+//! an [`Upstream`], and returns what the client got and why. [`Proxy::update`] changes a running
+//! proxy. Times are on the caller's clock.
 
 mod access_log;
 mod authorizer;
@@ -29,6 +30,7 @@ mod tests;
 mod tls;
 mod token;
 pub mod trace;
+mod update;
 
 pub use call::{Address, Answer, Call, Connection, Dispatch, Payload, Reply, Tls, Upstream};
 pub use dice::{Dice, Purpose};
@@ -40,3 +42,4 @@ pub use stats::Stats;
 pub use tls::PeerCheck;
 pub use token::verified_token;
 pub use trace::{Event, Step};
+pub use update::{File, Update};

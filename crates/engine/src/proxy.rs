@@ -1,17 +1,20 @@
 //! One Envoy.
 
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use smol_str::SmolStr;
-use xds::{Origin, Snapshot};
+use xds::{Layer, Origin, Snapshot};
 
 use crate::cluster::{Assignment, Cluster};
 use crate::compile::{Compiler, Config, Runtime};
-use crate::listener::Listeners;
+use crate::listener::{Listener, Listeners};
 use crate::registry::Registry;
 use crate::route::Table;
 use crate::run::Run;
 use crate::stats::Stats;
+use crate::update::{Ledger, Loaded};
 use crate::{Address, Call, Handled, Upstream};
 
 /// Why Envoy would refuse a piece of configuration.
@@ -27,18 +30,20 @@ pub(crate) struct Resources {
     pub runtime: Runtime,
     pub tables: Registry<Table>,
     pub clusters: Registry<Cluster>,
-    pub assignments: Registry<Assignment>,
     /// The identity in each secret's certificate.
     pub certificates: HashMap<SmolStr, SmolStr>,
     /// The names of all the secrets that SDS sent. With `None`, each is taken to be there.
-    pub secrets: Option<Vec<SmolStr>>,
+    pub secrets: RefCell<Option<Vec<SmolStr>>>,
     pub stats: Stats,
 }
 
 /// A running proxy. It keeps counters and balancer state, and may be called from its own upstream.
 pub struct Proxy {
-    resources: Resources,
-    listeners: Listeners,
+    pub(crate) resources: Resources,
+    pub(crate) listeners: Listeners,
+    pub(crate) loaded: Loaded,
+    /// Made when it is first needed, so that a proxy at rest pays nothing for it.
+    pub(crate) ledger: OnceCell<RefCell<Ledger>>,
     doubts: Vec<Rejection>,
 }
 
@@ -56,43 +61,18 @@ impl Proxy {
             ..Resources::default()
         };
         let listeners = Listeners::default();
-        let proxy = Proxy {
+        let mut cx = Compiler::new(&resources);
+        let loaded = load(snapshot, &listeners, &mut cx);
+        if !cx.rejections.is_empty() {
+            return Err(cx.rejections);
+        }
+        Ok(Proxy {
+            doubts: cx.doubts,
             resources,
             listeners,
-            doubts: Vec::new(),
-        };
-        let doubts = proxy.load(snapshot)?;
-        Ok(Proxy { doubts, ..proxy })
-    }
-
-    /// Returns the doubts. Clusters come first, since route tables may insist that theirs exist.
-    fn load(&self, snapshot: &Snapshot) -> Result<Vec<Rejection>, Vec<Rejection>> {
-        let resources = &self.resources;
-        let mut cx = Compiler::new(resources);
-        for config in snapshot.clusters.iter().map(Config::root) {
-            let name = config.word("name");
-            let cluster = Cluster::compile(config, &mut cx);
-            if resources.clusters.slot(name).fill(cluster).is_some() {
-                cx.reject(config.origin, format!("two clusters are named \"{name}\""));
-            }
-        }
-        for config in snapshot.endpoints.iter().map(Config::root) {
-            let slot = resources.assignments.slot(config.word("cluster_name"));
-            slot.fill(Assignment::compile(config, &mut cx));
-        }
-        for config in snapshot.routes.iter().map(Config::root) {
-            let slot = resources.tables.slot(config.word("name"));
-            slot.fill(Table::compile(config, false, &mut cx));
-        }
-        for config in snapshot.listeners.iter().map(Config::root) {
-            self.listeners.add(config, &mut cx);
-        }
-        cx.check_constraints(snapshot);
-        if cx.rejections.is_empty() {
-            Ok(cx.doubts)
-        } else {
-            Err(cx.rejections)
-        }
+            loaded,
+            ledger: OnceCell::new(),
+        })
     }
 
     /// What this proxy runs, but a real Envoy may refuse.
@@ -110,9 +90,9 @@ impl Proxy {
 
     /// Says that SDS sent these secrets and no others, so a handshake that needs another fails.
     #[must_use]
-    pub fn with_only_secrets(mut self, secrets: &[xds::Node]) -> Proxy {
+    pub fn with_only_secrets(self, secrets: &[xds::Node]) -> Proxy {
         let names = secrets.iter().filter_map(|it| it.text("name").cloned());
-        self.resources.secrets = Some(names.collect());
+        self.resources.secrets.replace(Some(names.collect()));
         self
     }
 
@@ -135,12 +115,58 @@ impl Proxy {
         cluster.is_some_and(|cluster| cluster.follows_requests())
     }
 
-    /// The counters above zero, by Envoy's names, sorted.
+    /// The counters above zero, by Envoy's names, sorted. Those about updates, and their gauges,
+    /// join in once there has been more to count than the loading of a snapshot.
     pub fn stats(&self) -> Vec<(String, u64)> {
-        self.resources.stats.list()
+        let ledger = self.ledger.get().map(RefCell::borrow);
+        let updates = ledger.filter(|it| it.has_moved).map(|it| it.stats());
+        self.resources.stats.list(updates.unwrap_or_default())
     }
 
     pub fn reset_stats(&self) {
         self.resources.stats.reset();
     }
+}
+
+/// Clusters come first, since route tables may insist that theirs exist.
+fn load(snapshot: &Snapshot, listeners: &Listeners, cx: &mut Compiler<'_>) -> Loaded {
+    let resources = cx.resources;
+    let mut watchers = Vec::new();
+    for config in snapshot.clusters.iter().map(Config::root) {
+        let name = config.word("name");
+        let cluster = Rc::new(Cluster::compile(config, cx));
+        watchers.extend(xds::assignment_of(config.node).map(|it| (it, cluster.clone())));
+        if resources.clusters.slot(name).set(Some(cluster)).is_some() {
+            cx.reject(config.origin, format!("two clusters are named \"{name}\""));
+        }
+    }
+    let mut assignments = HashMap::new();
+    for config in snapshot.endpoints.iter().map(Config::root) {
+        let assignment = Rc::new(Assignment::compile(config, false, cx));
+        assignments.insert(config.word("cluster_name"), assignment);
+    }
+    for (name, cluster) in watchers {
+        if let Some(assignment) = assignments.get(name) {
+            cluster.assign(assignment.clone());
+        }
+    }
+    for config in snapshot.routes.iter().map(Config::root) {
+        let slot = resources.tables.slot(config.word("name"));
+        slot.fill(Table::compile(config, false, cx));
+    }
+    let mut built = Vec::new();
+    for config in snapshot.listeners.iter().map(Config::root) {
+        let listener = Rc::new(Listener::compile(config, cx));
+        listeners.add(&listener, cx);
+        built.push(listener);
+    }
+    for layer in [
+        Layer::Cluster,
+        Layer::Endpoint,
+        Layer::Route,
+        Layer::Listener,
+    ] {
+        cx.check_constraints(layer, snapshot.layer(layer));
+    }
+    Loaded::new(snapshot.clone(), built)
 }

@@ -1,6 +1,6 @@
 //! Resources by name. A reference holds the name's slot, so it sees updates without a look-up.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -10,6 +10,8 @@ use smol_str::SmolStr;
 pub(crate) struct Slot<T> {
     pub name: SmolStr,
     current: RefCell<Option<Rc<T>>>,
+    /// A version has been accepted, but does not serve yet.
+    pub is_warming: Cell<bool>,
 }
 
 impl<T> Slot<T> {
@@ -19,7 +21,12 @@ impl<T> Slot<T> {
 
     /// Returns the version that this one replaces.
     pub fn fill(&self, resource: T) -> Option<Rc<T>> {
-        self.current.replace(Some(Rc::new(resource)))
+        self.set(Some(Rc::new(resource)))
+    }
+
+    pub fn set(&self, resource: Option<Rc<T>>) -> Option<Rc<T>> {
+        self.is_warming.set(false);
+        self.current.replace(resource)
     }
 }
 
@@ -36,7 +43,11 @@ impl<T> Registry<T> {
         let mut slots = self.0.borrow_mut();
         let slot = slots.entry(name.into()).or_insert_with_key(|name| {
             let (name, current) = (name.clone(), RefCell::new(None));
-            Rc::new(Slot { name, current })
+            Rc::new(Slot {
+                name,
+                current,
+                is_warming: Cell::new(false),
+            })
         });
         slot.clone()
     }

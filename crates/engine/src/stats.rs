@@ -86,8 +86,8 @@ impl Stats {
         self.0.borrow_mut().entry(prefix).or_default().clone()
     }
 
-    pub(crate) fn list(&self) -> Vec<(String, u64)> {
-        let mut all = BTreeMap::<String, u64>::new();
+    /// These counters among `all` the others.
+    pub(crate) fn list(&self, mut all: BTreeMap<String, u64>) -> Vec<(String, u64)> {
         for (prefix, scope) in self.0.borrow().iter() {
             let mut add = |name: &str, count| {
                 *all.entry(format!("{prefix}.{name}")).or_default() += count;
@@ -102,6 +102,13 @@ impl Stats {
             }
         }
         all.into_iter().collect()
+    }
+
+    /// Counters go with the last part that counts into them.
+    pub(crate) fn drop_unused(&self) {
+        self.0
+            .borrow_mut()
+            .retain(|_, scope| Rc::strong_count(scope) > 1);
     }
 
     pub(crate) fn reset(&self) {

@@ -88,7 +88,8 @@ impl TlsContext {
     }
 
     pub fn missing_secret(&self, resources: &Resources) -> Option<SmolStr> {
-        let sent = resources.secrets.as_ref()?;
+        let sent = resources.secrets.borrow();
+        let sent = sent.as_ref()?;
         self.secrets.iter().find(|it| !sent.contains(it)).cloned()
     }
 

@@ -29,7 +29,8 @@ pub use unmodelled::{Unmodelled, unmodelled, unmodelled_besides, unmodelled_in};
 #[cfg(feature = "yaml")]
 pub use write::to_yaml;
 pub use write::{
-    JsonLine, config_dump, config_dump_text, json_lines, message_to_json, to_json, to_json_text,
+    Dump, Failure, Held, JsonLine, State, config_dump, config_dump_text, json_lines,
+    message_to_json, to_json, to_json_text,
 };
 
 /// The message that stands for whichever one its `@type` names.

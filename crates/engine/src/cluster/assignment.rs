@@ -107,7 +107,8 @@ pub(crate) struct Assignment {
 }
 
 impl Assignment {
-    pub fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> Assignment {
+    /// Only a cluster that `resolves` names may have them for addresses.
+    pub fn compile(config: Config<'_>, resolves: bool, cx: &mut Compiler<'_>) -> Assignment {
         let mark = cx.mark();
         let mut all = Vec::new();
         for group in config.children("endpoints") {
@@ -118,11 +119,20 @@ impl Assignment {
                 weight: weight.filter(|_| group.has("locality")).unwrap_or(0),
             });
             for entry in group.children("lb_endpoints") {
-                all.push(Rc::new(Endpoint {
+                let endpoint = Endpoint {
                     priority: group.number("priority").unwrap_or(0),
                     index: all.len(),
                     ..Endpoint::compile(entry, locality.clone())
-                }));
+                };
+                if let Address::Name(name, _) = &endpoint.address
+                    && !resolves
+                    && !entry.has("endpoint.address.socket_address.resolver_name")
+                {
+                    let problem = "is not an IP address, and only a DNS cluster looks up names";
+                    let origin = entry.origin_of("endpoint.address.socket_address.address");
+                    cx.reject(origin, format!("\"{name}\" {problem}"));
+                }
+                all.push(Rc::new(endpoint));
             }
         }
         if let Some(drops) = config.child("policy.drop_overloads") {

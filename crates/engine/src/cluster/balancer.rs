@@ -58,6 +58,14 @@ impl Balancer {
         }
     }
 
+    /// The endpoints have changed. Those that stay keep their record of failures.
+    pub fn follow(&self, old: &Assignment, new: &Assignment) {
+        self.plans.take();
+        if let Some(detector) = &self.detector {
+            detector.follow(&old.all, &new.all);
+        }
+    }
+
     pub fn pick(
         &self,
         assignment: &Assignment,

@@ -15,6 +15,7 @@ mod table;
 mod tests;
 mod transport;
 
+use std::cell::RefCell;
 use std::net::IpAddr;
 use std::rc::Rc;
 
@@ -29,7 +30,6 @@ pub(crate) use subset::Labels;
 use transport::Transport;
 
 use crate::compile::{Compiler, Config, Gap};
-use crate::registry::Slot;
 use crate::run::Run;
 use crate::stats::{Counter, Scope};
 use crate::trace::{AttemptResult, Pick};
@@ -47,7 +47,8 @@ const KNOWN: &str = "name alt_stat_name type eds_cluster_config load_assignment 
 
 enum Members {
     Inline(Rc<Assignment>),
-    Discovered(Rc<Slot<Assignment>>),
+    /// Each version of a cluster has endpoints of its own, once they have come.
+    Discovered(RefCell<Option<Rc<Assignment>>>),
     /// Wherever the client was going, unless the cluster names another port or a header does.
     OriginalDestination {
         port: Option<u16>,
@@ -111,8 +112,17 @@ impl Cluster {
     fn assignment(&self) -> Option<Rc<Assignment>> {
         match &self.members {
             Members::Inline(assignment) => Some(assignment.clone()),
-            Members::Discovered(slot) => slot.get(),
+            Members::Discovered(current) => current.borrow().clone(),
             Members::OriginalDestination { .. } => None,
+        }
+    }
+
+    /// Gives a cluster that discovers its endpoints new ones.
+    pub fn assign(&self, assignment: Rc<Assignment>) {
+        if let Members::Discovered(current) = &self.members
+            && let Some(old) = current.replace(Some(assignment.clone()))
+        {
+            self.balancer.follow(&old, &assignment);
         }
     }
 
@@ -221,11 +231,7 @@ impl Cluster {
 impl Members {
     fn compile(cluster: Config<'_>, cx: &mut Compiler<'_>) -> Members {
         match cluster.word("type") {
-            "EDS" => {
-                let name = cluster.string("eds_cluster_config.service_name");
-                let name = name.as_deref().unwrap_or(cluster.word("name"));
-                Members::Discovered(cx.resources.assignments.slot(name))
-            }
+            "EDS" => Members::Discovered(RefCell::default()),
             "ORIGINAL_DST" => {
                 let options = cluster.child("original_dst_lb_config").unwrap_or(cluster);
                 let header = options.text("http_header_name").map(SmolStr::as_str);
@@ -237,9 +243,10 @@ impl Members {
                     header: options.is_on("use_http_header").then(|| header.into()),
                 }
             }
-            _ => {
+            kind => {
+                let resolves = kind.ends_with("DNS") || cluster.has("cluster_type");
                 let assignment = cluster.child("load_assignment");
-                let assignment = assignment.map(|config| Assignment::compile(config, cx));
+                let assignment = assignment.map(|it| Assignment::compile(it, resolves, cx));
                 Members::Inline(Rc::new(assignment.unwrap_or_default()))
             }
         }

@@ -1,6 +1,7 @@
 //! Outlier detection: ejects an endpoint that keeps failing, and lets it back later.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::time::Duration;
 
 use smol_str::SmolStr;
@@ -107,6 +108,18 @@ impl Detector {
     pub fn gap(&self, endpoints: usize) -> Option<&Gap> {
         let (fewest, gap) = self.by_rate.as_ref()?;
         (self.has_failed.get() && endpoints as u64 >= *fewest).then_some(gap)
+    }
+
+    /// Moves each record to its endpoint's new place.
+    pub fn follow(&self, old: &[Rc<Endpoint>], new: &[Rc<Endpoint>]) {
+        let records = self.records.take();
+        let mut known: Vec<_> = old.iter().zip(records).collect();
+        known.retain(|(_, it)| it.ejected || it.offences > 0 || it.streaks != [0; 3]);
+        let record_of = |endpoint: &Rc<Endpoint>| {
+            let found = known.iter().find(|(it, _)| it.address == endpoint.address);
+            found.map(|(_, record)| *record).unwrap_or_default()
+        };
+        self.records.replace(new.iter().map(record_of).collect());
     }
 
     /// When an ejected endpoint returns.

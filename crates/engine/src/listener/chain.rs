@@ -66,7 +66,7 @@ impl FilterChain {
         outbound: bool,
         cx: &mut Compiler<'_>,
     ) -> Self {
-        let mark = cx.mark();
+        let (mark, rejected) = (cx.mark(), cx.rejections.len());
         cx.gaps_in(config, FILTER_CHAIN, &["filters", "transport_socket"]);
         let (mut guards, mut terminal) = (Vec::new(), None);
         for filter in config.children("filters") {
@@ -110,6 +110,9 @@ impl FilterChain {
                 last.origin,
                 "the RBAC filter cannot be the last of a filter chain",
             );
+        }
+        if cx.kept_chains.contains(&config.node) {
+            cx.rejections.truncate(rejected);
         }
         let matcher = config.child("filter_chain_match");
         FilterChain {

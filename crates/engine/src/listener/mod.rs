@@ -5,7 +5,7 @@ mod chain_match;
 mod inspect;
 mod tcp;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::rc::Rc;
@@ -30,33 +30,38 @@ const LISTENER: &str = "envoy.config.listener.v3.Listener";
 /// Each of these keeps its own gaps.
 const PARTS: [&str; 3] = ["filter_chains", "default_filter_chain", "listener_filters"];
 
+/// The active listeners.
 #[derive(Default)]
-pub(crate) struct Listeners(RefCell<BTreeMap<SocketAddr, Rc<Listener>>>);
+pub(crate) struct Listeners {
+    by_address: RefCell<BTreeMap<SocketAddr, Rc<Listener>>>,
+    /// None takes a connection until the proxy has all its first configuration.
+    pub held_back: Cell<bool>,
+}
 
 impl Listeners {
-    pub fn add(&self, config: Config<'_>, cx: &mut Compiler<'_>) {
-        let listener = Rc::new(Listener::compile(config, cx));
-        for owner in std::iter::once(config).chain(config.children("additional_addresses")) {
-            let Some(written) = owner.child("address") else {
-                continue;
-            };
-            let problem = match address(written) {
-                Address::Ip(_) if written.word("socket_address.protocol") == "UDP" => None,
-                // The system picks a free port for each listener on port 0.
-                Address::Ip(at) if at.port() == 0 => None,
-                Address::Ip(at) => {
-                    let other = self.0.borrow_mut().insert(at, listener.clone());
-                    other.map(|other| {
-                        format!("listener \"{}\" already has the address {at}", other.name)
-                    })
-                }
-                Address::Name(host, _) => Some(format!("\"{host}\" is not an IP address")),
-                Address::Local(_) => None,
-            };
-            if let Some(problem) = problem {
-                cx.reject(written.origin, problem);
+    /// Rejects the addresses that another listener has.
+    pub fn add(&self, listener: &Rc<Listener>, cx: &mut Compiler<'_>) {
+        for (at, origin) in &listener.addresses {
+            if let Some(other) = self.by_address.borrow_mut().insert(*at, listener.clone()) {
+                cx.reject(*origin, address_taken(&other.name, *at));
             }
         }
+    }
+
+    pub fn open(&self, listener: &Rc<Listener>) {
+        for (at, _) in &listener.addresses {
+            self.by_address.borrow_mut().insert(*at, listener.clone());
+        }
+    }
+
+    pub fn close(&self, listener: &Listener) {
+        for (at, _) in &listener.addresses {
+            self.by_address.borrow_mut().remove(at);
+        }
+    }
+
+    pub fn owner(&self, at: SocketAddr) -> Option<SmolStr> {
+        Some(self.by_address.borrow().get(&at)?.name.clone())
     }
 
     /// The listener on exactly this address, else the wildcard one on its port.
@@ -65,7 +70,7 @@ impl Listeners {
             IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
             IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
         };
-        let all = self.0.borrow();
+        let all = self.by_address.borrow();
         let mut found = [ip, wildcard]
             .into_iter()
             .filter_map(|ip| all.get(&SocketAddr::new(ip, port)));
@@ -78,7 +83,8 @@ impl Listeners {
         let connection = run.call.connection;
         let original = connection.destination;
         let port = connection.captured_to.unwrap_or(original.port());
-        let Some(first) = self.find(original.ip(), port, true) else {
+        let first = self.find(original.ip(), port, true);
+        let Some(first) = first.filter(|_| !self.held_back.get()) else {
             run.note(Origin::Parent, || Event::NoListener { port });
             return Reply::Refused;
         };
@@ -101,8 +107,32 @@ impl Listeners {
     }
 }
 
-struct Listener {
+pub(crate) fn address_taken(owner: &str, at: SocketAddr) -> String {
+    format!("listener \"{owner}\" already has the address {at}")
+}
+
+/// Where a listener takes TCP connections.
+fn addresses(config: Config<'_>, cx: &mut Compiler<'_>) -> Vec<(SocketAddr, Origin)> {
+    let mut found = Vec::new();
+    let owners = std::iter::once(config).chain(config.children("additional_addresses"));
+    for written in owners.filter_map(|owner| owner.child("address")) {
+        match address(written) {
+            Address::Ip(_) if written.word("socket_address.protocol") == "UDP" => {}
+            // The system picks a free port for each listener on port 0.
+            Address::Ip(at) if at.port() == 0 => {}
+            Address::Ip(at) => found.push((at, written.origin)),
+            Address::Name(host, _) => {
+                cx.reject(written.origin, format!("\"{host}\" is not an IP address"));
+            }
+            Address::Local(_) => {}
+        }
+    }
+    found
+}
+
+pub(crate) struct Listener {
     name: SmolStr,
+    pub addresses: Vec<(SocketAddr, Origin)>,
     origin: Origin,
     bound: bool,
     hands_off: bool,
@@ -114,7 +144,7 @@ struct Listener {
 }
 
 impl Listener {
-    fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> Listener {
+    pub fn compile(config: Config<'_>, cx: &mut Compiler<'_>) -> Listener {
         let mark = cx.mark();
         cx.gaps_in(config, LISTENER, &PARTS);
         let outbound = config.word("traffic_direction") == "OUTBOUND";
@@ -153,6 +183,7 @@ impl Listener {
                 "listener",
                 config.string("stat_prefix").as_deref().unwrap_or(&at),
             ),
+            addresses: addresses(config, cx),
             gaps: cx.gaps_since(mark),
         }
     }

@@ -115,7 +115,8 @@ impl ClusterRef {
             return ClusterRef::Header(header.to_ascii_lowercase_smolstr());
         }
         let slot = cx.resources.clusters.slot(config.word(field));
-        if parents.validate_clusters && config.has(field) && slot.get().is_none() {
+        let is_known = || slot.get().is_some() || slot.is_warming.get();
+        if parents.validate_clusters && config.has(field) && !is_known() {
             let message = format!(
                 "no cluster is named \"{}\", and validate_clusters is on",
                 slot.name

@@ -1,0 +1,141 @@
+//! What the admin interface would tell of updates: stats and the config dump.
+
+use std::collections::{BTreeMap, HashSet};
+
+use smol_str::SmolStr;
+use source::Order;
+use xds::{Dump, Held, Layer, Message, State};
+
+use super::ledger::{Entry, Instance, Ledger};
+use super::watch::OUTCOMES;
+use crate::Proxy;
+
+impl Ledger {
+    pub(super) fn names(&self, layer: Layer, only_awaited: bool) -> Vec<SmolStr> {
+        let (mut seen, mut names) = (HashSet::new(), Vec::new());
+        for watch in self.live_watches() {
+            let name = &watch.wish.name;
+            let counts = watch.wish.layer == layer && (watch.is_waiting() || !only_awaited);
+            if counts && !name.is_empty() && seen.insert(name.clone()) {
+                names.push(name.clone());
+            }
+        }
+        names
+    }
+
+    pub fn stats(&self) -> BTreeMap<String, u64> {
+        let mut all = self.counts.clone();
+        let mut put = |prefix: &str, name: &str, value: u64| {
+            if value > 0 {
+                all.insert([prefix, name].join("."), value);
+            }
+        };
+        for watch in self.live_watches() {
+            for (name, count) in OUTCOMES.iter().zip(&watch.tally.counts) {
+                put(&watch.wish.stat_prefix, name, count.get());
+            }
+        }
+        let sizes = |entries: &[Entry]| {
+            let active = entries.iter().filter(|it| it.active.is_some());
+            let warming = entries.iter().filter(|it| it.warming.is_some());
+            (active.count() as u64, warming.count() as u64)
+        };
+        let (active, warming) = sizes(&self.clusters.entries);
+        put("cluster_manager", "active_clusters", active);
+        put("cluster_manager", "warming_clusters", warming);
+        let (active, warming) = sizes(&self.listeners.entries);
+        let draining = self.draining.iter().filter(|it| !it.is_chains_only).count();
+        put("listener_manager", "total_listeners_active", active);
+        put("listener_manager", "total_listeners_warming", warming);
+        put(
+            "listener_manager",
+            "total_listeners_draining",
+            draining as u64,
+        );
+        all
+    }
+
+    pub(super) fn versions(&self) -> Vec<(String, SmolStr)> {
+        let mut all = Vec::new();
+        for watch in self.live_watches() {
+            let version = watch.tally.version.borrow().clone();
+            if !version.is_empty() {
+                all.push((format!("{}.version_text", watch.wish.stat_prefix), version));
+            }
+        }
+        all.order_by(|a, b| a.0.cmp(&b.0));
+        all.dedup();
+        all
+    }
+
+    pub(super) fn dump(&self, proxy: &Proxy) -> Dump {
+        let mut resources = Vec::new();
+        let mut put = |layer, state, version: &SmolStr, resource: &xds::Node| {
+            let (version, resource) = (version.clone(), resource.clone());
+            resources.push(Held {
+                layer,
+                state,
+                version,
+                resource,
+            });
+        };
+        let mut seen = HashSet::new();
+        for (layer, state, instance) in self.instances(proxy.is_ready()) {
+            put(layer, state, &instance.version, &instance.node);
+            for watch in &instance.watches {
+                let (layer, name) = (watch.wish.layer, &watch.wish.name);
+                match (&*watch.held.borrow(), layer) {
+                    (None, Layer::Secret) if watch.is_waiting() => {
+                        if seen.insert((layer, name.clone())) {
+                            let secret = Message::new().set("name", name.clone());
+                            put(
+                                layer,
+                                State::Warming,
+                                &"uninitialized".into(),
+                                &secret.into(),
+                            );
+                        }
+                    }
+                    (None, _) | (_, Layer::Secret) => {}
+                    (_, Layer::Endpoint) if state == State::Warming => {}
+                    (Some((version, node)), _) => {
+                        if seen.insert((layer, name.clone())) {
+                            put(layer, State::Active, version, node);
+                        }
+                    }
+                }
+            }
+        }
+        resources.extend_from_slice(&self.secrets);
+        Dump {
+            bootstrap: proxy.loaded.snapshot.bootstrap.clone(),
+            resources,
+            extensions: self.extensions.clone(),
+            clusters_version: self.clusters.version.clone(),
+            listeners_version: self.listeners.version.clone(),
+            failures: self.failures.clone(),
+        }
+    }
+
+    /// Until the proxy is ready, all its discovered listeners show as warming.
+    fn instances(&self, is_ready: bool) -> Vec<(Layer, State, &Instance)> {
+        let mut all = Vec::new();
+        for (layer, section) in [
+            (Layer::Cluster, &self.clusters),
+            (Layer::Listener, &self.listeners),
+        ] {
+            for entry in &section.entries {
+                let state = match entry.is_static {
+                    true => State::Static,
+                    false if layer == Layer::Listener && !is_ready => State::Warming,
+                    false => State::Active,
+                };
+                all.extend(entry.active.as_ref().map(|it| (layer, state, it)));
+                all.extend(entry.warming.as_ref().map(|it| (layer, State::Warming, it)));
+            }
+        }
+        let draining = self.draining.iter().filter(|it| !it.is_chains_only);
+        all.extend(draining.map(|it| (Layer::Listener, State::Draining, &it.instance)));
+        all
+    }
+}
