@@ -33,6 +33,6 @@ inChromium("a dump too large to edit opens read-only, in place of the example", 
   await settled(page);
   assert.match((await texts(page, ".banner"))[0], /read-only/);
   assert.equal(await page.locator('.count[data-level="error"]').count(), 0);
-  const result = await send(page, { url: "http://copy7:9080/api", headers: { "end-user": "jason" } });
-  assert.equal(result.cluster, "outbound|9080|v2|copy7.default.svc.cluster.local");
+  const result = await send(page, { url: "http://copy7/api", headers: { "end-user": "jason" } });
+  assert.equal(result.cluster, "outbound|80|v2|copy7.default.svc.cluster.local");
 });

@@ -9,7 +9,7 @@ export function largeDump(bytes) {
   const lists = [
     section("dynamic_active_clusters"),
     section("dynamic_endpoint_configs"),
-    section("dynamic_route_configs").find((it) => it.route_config.name === "9080").route_config.virtual_hosts,
+    section("dynamic_route_configs")[0].route_config.virtual_hosts,
   ];
   const originals = lists.map((list) => list.map((item) => JSON.stringify(item)).filter((item) => item.includes("reviews")));
   const copy = (number) =>
