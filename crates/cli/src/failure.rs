@@ -2,6 +2,7 @@
 
 use std::io;
 
+use xdslab::rollout::RolloutError;
 use xdslab::{LabError, LinkError, ScenarioError, UnreadableText};
 
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +23,8 @@ pub enum Failure {
         number: usize,
         cause: LabError,
     },
+    #[error("{0}: {1}")]
+    Rollout(String, RolloutError),
     #[error("--{0} filters only {1}, and the tables of `all`")]
     IdleFilter(&'static str, String),
     #[error(transparent)]

@@ -13,6 +13,7 @@ mod printer;
 mod proxy_config;
 mod report;
 mod request;
+mod rollout;
 mod sarif;
 mod story;
 mod suppression;
@@ -45,6 +46,8 @@ enum Command {
     Analyze(analyze::Args),
     /// Say which requests an edit sends elsewhere, and how the xDS changes
     Diff(diff::Args),
+    /// Change things while requests flow, and say which of them fail
+    Rollout(rollout::Args),
     /// Write configuration that another program runs
     #[command(subcommand)]
     Export(export::Target),
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
         Command::Describe(args) => describe::run(&args, &mut out),
         Command::Analyze(args) => analyze::run(&args, &mut out),
         Command::Diff(args) => diff::run(args, &mut out),
+        Command::Rollout(args) => rollout::run(&args, &mut out),
         Command::Export(target) => export::run(&target, &mut out),
         Command::Link(args) => link::run(&args, &mut out),
     };

@@ -8,6 +8,7 @@ use engine::{Answer, Handled, Request};
 use smol_str::SmolStr;
 use translate::{Pod, Service};
 
+use crate::control::Downtime;
 use crate::{App, Behaviour, Envoy, Side};
 
 #[derive(Clone)]
@@ -64,6 +65,8 @@ pub enum DeadEnd {
     NoReadyPod(Rc<Service>, u16),
     /// The gateway has no listener on this port of its pod.
     NoListener(Rc<Pod>, u16),
+    /// During a rollout, the pod is not running.
+    Down(Rc<Pod>, Downtime),
     /// The app is set to refuse connections.
     Refused(App),
     /// A proxy began the mesh's mutual TLS with an app that has no sidecar to end it.

@@ -1,8 +1,10 @@
-//! All that lies between proxies: DNS, port capture, ClusterIPs, apps and the clock. Leaves what a
+//! All that lies between proxies: DNS, port capture, ClusterIPs, apps, the clock, and the way of a
+//! change to a running proxy. Leaves what a
 //! proxy is told to `translate`, and what it does to `engine`.
 
 mod apps;
 mod behaviour;
+pub mod control;
 mod dns;
 mod errand;
 mod journey;

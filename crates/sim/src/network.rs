@@ -1,12 +1,13 @@
 //! A mesh, or a standalone proxy, that is running.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::rc::Rc;
 use std::time::Duration;
 
 use engine::{Address, Call, Connection, Dice};
 use translate::{Mesh, OUTBOUND_CAPTURE_PORT, Pod, Translation};
 
+use crate::control::{Control, Plane};
 use crate::sidecars::Sidecars;
 use crate::wire::{CLIENT_PORT, Wire};
 use crate::{Apps, DeadEnd, Envoy, Errand, Journey, Rejected, Sender, Side, Standalone, dns};
@@ -25,6 +26,8 @@ pub struct Network {
     sidecars: Sidecars,
     /// With one, the mesh is empty.
     standalone: Option<Standalone>,
+    /// With one, the proxies take updates, and `sidecars` is idle.
+    control: Option<Control>,
     now: Duration,
 }
 
@@ -35,6 +38,7 @@ impl Network {
             apps: Apps::default(),
             sidecars: Sidecars::default(),
             standalone: None,
+            control: None,
             now: Duration::ZERO,
         }
     }
@@ -44,6 +48,49 @@ impl Network {
             standalone: Some(standalone),
             ..Network::new(Mesh::new(&[]))
         }
+    }
+
+    /// From now on, the proxies' configuration comes from `control`.
+    pub fn hand_to(&mut self, control: Control) {
+        self.control = Some(control);
+        self.advance_to(Duration::ZERO);
+    }
+
+    pub fn control(&self) -> Option<&Control> {
+        self.control.as_ref()
+    }
+
+    /// What is done to it shows after the next [`Network::advance_to`].
+    pub fn control_mut(&mut self) -> Option<&mut Control> {
+        self.control.as_mut()
+    }
+
+    /// Lets updates flow until `time`. The next request starts then, even if the last is under way.
+    pub fn advance_to(&mut self, time: Duration) {
+        self.now = time;
+        match (&mut self.control, &mut self.standalone) {
+            (Some(Control::Istiod(plane)), _) => {
+                plane.advance_to(time);
+                self.mesh = plane.mesh().clone();
+            }
+            (Some(Control::Files(subscriber)), Some(standalone)) => {
+                subscriber.advance_to(time);
+                standalone.show(subscriber.envoy());
+            }
+            _ => {}
+        }
+    }
+
+    pub fn plane(&self) -> Option<&Plane> {
+        match &self.control {
+            Some(Control::Istiod(plane)) => Some(plane),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn downtime(&self, ip: IpAddr) -> Option<DeadEnd> {
+        let (pod, downtime) = self.plane()?.downtime(ip)?;
+        Some(DeadEnd::Down(pod.clone(), downtime))
     }
 
     pub fn standalone(&self) -> Option<&Standalone> {
@@ -67,7 +114,11 @@ impl Network {
     }
 
     pub fn translation(&self, pod: &Pod) -> Rc<Translation> {
-        self.sidecars.translation(&self.mesh, pod)
+        let running = |plane: &Plane| plane.envoy(self.mesh.pod_at(pod.ip)?).ok();
+        match self.plane().filter(|_| pod.has_proxy()).and_then(running) {
+            Some(envoy) => envoy.translation.clone(),
+            None => self.sidecars.translation(&self.mesh, pod),
+        }
     }
 
     /// The proxy of a pod that has one, in the state that the requests so far have left it in.
@@ -76,7 +127,10 @@ impl Network {
     }
 
     pub(crate) fn side_of(&self, pod: &Rc<Pod>, side: Side) -> Result<Rc<Envoy>, Rejected> {
-        self.sidecars.running(&self.mesh, pod, side)
+        match self.plane() {
+            Some(plane) => plane.envoy(pod),
+            None => self.sidecars.running(&self.mesh, pod, side),
+        }
     }
 
     /// Sets the clock back, and has every proxy start afresh. Nothing is translated again.
@@ -135,6 +189,10 @@ impl Network {
             None => self.standalone().map(Standalone::envoy),
         };
         let mut wire = Wire::new(self, pod, errand.sender.ip(), trace);
+        if let Some(down) = pod.and_then(|pod| self.downtime(pod.ip)) {
+            let answer = wire.dead_end(down, self.now);
+            return wire.into_journey(self.now, answer);
+        }
         let answer = match (resolved, envoy.transpose()?) {
             (None, _) => wire.dead_end(DeadEnd::UnknownName(errand.url.host.clone()), self.now),
             (Some(dialled), envoy) => {

@@ -9,14 +9,15 @@ use smol_str::SmolStr;
 use translate::{Mesh, Pod, Translation};
 
 /// The SDS secret that holds a workload's own certificate.
-const WORKLOAD_CERTIFICATE: &str = "default";
+pub(crate) const WORKLOAD_CERTIFICATE: &str = "default";
 
 /// A running proxy.
 pub struct Envoy {
     /// `None` for a [`Standalone`](crate::Standalone) one.
     pub pod: Option<Rc<Pod>>,
     pub translation: Rc<Translation>,
-    pub proxy: Proxy,
+    /// During a rollout, it outlives the `translation` that describes it.
+    pub proxy: Rc<Proxy>,
 }
 
 /// Envoy would refuse the configuration that a proxy gets.
@@ -36,7 +37,7 @@ impl Envoy {
             Ok(proxy) => Ok(Rc::new(Envoy {
                 pod,
                 translation,
-                proxy,
+                proxy: Rc::new(proxy),
             })),
             Err(reasons) => Err(Rejected {
                 pod,

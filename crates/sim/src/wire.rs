@@ -110,6 +110,9 @@ impl<'a> Wire<'a> {
             Ok(address) => address,
             Err(dead_end) => return self.dead_end(dead_end, call.now),
         };
+        if let Some(down) = self.network.downtime(destination.ip()) {
+            return self.dead_end(down, call.now);
+        }
         let server = self.network.mesh().pod_at(destination.ip());
         let (pod, side) = match server {
             Some(_) if UNCAPTURED_PORTS.contains(&destination.port()) => {

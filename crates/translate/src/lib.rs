@@ -31,8 +31,8 @@ pub use gateway_api::{Condition, ParentStatus, RouteStatus};
 pub use mesh::peers::{Acceptance, MtlsMode, PeerLevel, PeerRuling};
 pub use mesh::secrets::{Lack, SecretName, Supply};
 pub use mesh::{
-    Endpoint, EndpointHost, Locality, Mesh, Pod, Port, Protocol, ProtocolSource, Resolution, Role,
-    Service, Subnet, TrafficDistribution,
+    Circumstances, Endpoint, EndpointHost, Locality, Mesh, Pod, Port, Protocol, ProtocolSource,
+    Resolution, Role, Service, Subnet, TrafficDistribution,
 };
 pub use names::{Meaning, Name, Names};
 pub use patch::{Edit, Miss, PatchRecord, Patching, patches_pod};

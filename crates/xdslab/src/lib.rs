@@ -33,6 +33,8 @@ mod order;
 pub mod page;
 mod reach;
 mod result;
+#[doc(hidden)]
+pub mod rollout;
 mod scenario;
 mod share;
 

@@ -64,6 +64,13 @@ impl Standalone {
         Envoy::started(None, self.translation.clone(), started)
     }
 
+    /// Puts a proxy that has taken updates in the place of the running one.
+    pub(crate) fn show(&mut self, envoy: Rc<Envoy>) {
+        self.as_written = envoy.translation.clone();
+        self.translation = envoy.translation.clone();
+        self.running = OnceCell::from(Ok(envoy));
+    }
+
     pub(crate) fn stop(&mut self) {
         self.running.take();
     }
@@ -92,7 +99,7 @@ impl Standalone {
     }
 }
 
-fn untranslated(snapshot: Snapshot) -> Rc<Translation> {
+pub(crate) fn untranslated(snapshot: Snapshot) -> Rc<Translation> {
     let mut translation = Translation::default();
     translation.snapshot = snapshot;
     Rc::new(translation)

@@ -69,13 +69,30 @@ pub struct Mesh {
     diagnostics: Vec<Diagnostic>,
 }
 
+/// What a cluster with a past knows beyond its resources: who has which address, and is ready.
+pub trait Circumstances {
+    /// Leaves them in the order of their namespaces, then names.
+    fn settle_pods(&mut self, _pods: &mut Vec<Rc<Pod>>) {}
+    fn settle_service(&mut self, _service: &mut Rc<Service>) {}
+}
+
+impl Circumstances for () {}
+
 impl Mesh {
     pub fn new(resources: &[Rc<Resource>]) -> Mesh {
+        Mesh::under(resources, &mut ())
+    }
+
+    pub fn under(resources: &[Rc<Resource>], circumstances: &mut dyn Circumstances) -> Mesh {
         let settings = Settings::of(resources);
         let mut diagnostics = Vec::new();
         let mut resources = config::in_force(resources, &mut diagnostics);
-        let pods = workloads::pods(&resources, &mut diagnostics);
-        let services = registry::services(&resources, &pods, &settings);
+        let mut pods = workloads::pods(&resources, &mut diagnostics);
+        circumstances.settle_pods(&mut pods);
+        let mut services = registry::services(&resources, &pods, &settings);
+        for service in &mut services {
+            circumstances.settle_service(service);
+        }
         let gateway_api =
             gateway_api::lower(&mut resources, &services, &settings, &mut diagnostics);
         let mut mesh = Mesh {

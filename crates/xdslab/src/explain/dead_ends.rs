@@ -1,6 +1,7 @@
 //! The causes of failures that no step of a proxy's trace shows.
 
 use engine::{Event, Flag};
+use sim::control::Downtime;
 use sim::{DeadEnd, Errand, Hop, MOST_HOPS, Scheme};
 
 use super::sentence::app_title;
@@ -45,6 +46,14 @@ pub(super) fn dead_end(end: &DeadEnd, lab: &Lab) -> Option<Diagnosis> {
         ),
         DeadEnd::NoListener(pod, port) => {
             return Some(super::gateway::no_listener(pod, *port, lab));
+        }
+        DeadEnd::Down(pod, downtime) => {
+            let state = match downtime {
+                Downtime::Dead => "is dead",
+                Downtime::Deleted => "has been deleted",
+                Downtime::Starting => "is starting, and has no configuration from istiod yet",
+            };
+            (format!("The pod {} {state}.", pod.name), None)
         }
         DeadEnd::Loop => (
             format!(

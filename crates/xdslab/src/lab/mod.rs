@@ -9,6 +9,7 @@ mod patches;
 mod problem;
 mod review;
 mod senders;
+mod staged;
 mod usage;
 mod versions;
 

@@ -30,6 +30,10 @@ pub(super) struct Review {
 }
 
 impl Review {
+    pub fn forget(&mut self) {
+        self.update(true, self.is_whole_cluster);
+    }
+
     pub fn update(&mut self, mesh_changed: bool, is_whole_cluster: bool) {
         if mesh_changed || is_whole_cluster != self.is_whole_cluster {
             *self = Review {

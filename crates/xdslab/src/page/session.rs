@@ -231,7 +231,7 @@ impl Session {
             Err(why) => return self.without_proxy(why),
         };
         let lab = &self.lab;
-        let proxy = envoy.as_ref().ok().map(|it| &it.proxy);
+        let proxy = envoy.as_ref().ok().map(|it| &*it.proxy);
         let atlas = Atlas::new(lab, pod.as_deref(), &translation, proxy);
         let rejections = envoy
             .as_ref()

@@ -123,6 +123,7 @@ delays! {
     network "network" 10 "One way between istiod and a proxy",
     apply "apply" 1 "How long a proxy takes over one update",
     warming "warming" 10 "How long a new cluster takes to ask for its endpoints",
+    answer "answer" 2 "How long istiod takes to answer a proxy's request",
     reconnect "reconnect" 250 "From istiod's return until a proxy connects again",
     termination "termination" 5_000 "How long a deleted pod goes on serving",
 }
