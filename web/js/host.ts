@@ -100,6 +100,11 @@ export class Host {
     return navigator.clipboard.writeText(text);
   }
 
+  nextFrame(): Promise<boolean> {
+    const jumps = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    return new Promise((resolve) => setTimeout(resolve, jumps ? 1000 : 40, jumps));
+  }
+
   toggleTheme(): void {
     toggleTheme(this.#element);
   }

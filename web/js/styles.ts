@@ -10,8 +10,9 @@ import editor from "../styles/editor.css";
 import layout from "../styles/layout.css";
 import lesson from "../styles/lesson.css";
 import request from "../styles/request.css";
+import rollout from "../styles/rollout.css";
 
 const sheet = new CSSStyleSheet();
-sheet.replaceSync([base, layout, editor, chain, config, request, checks, diff, lesson, dialogs].join(""));
+sheet.replaceSync([base, layout, editor, chain, config, request, checks, diff, rollout, lesson, dialogs].join(""));
 
 export default sheet;

@@ -29,6 +29,7 @@ pub fn draw(page: &Page) -> Html {
         <div class="diff scrolls">
             <div class="diff-head">
                 <p class={classes!("diff-verdict", diff.is_some_and(|it| it.is_equivalent).then_some("same"))} role="status">{verdict}</p>
+                {crate::rollout::offer(page)}
                 {baseline::controls(page)}
             </div>
             {diff.map(|diff| body(diff, page))}

@@ -56,6 +56,10 @@ extern "C" {
     #[wasm_bindgen(method, catch)]
     pub async fn copy(this: &Host, text: &str) -> Result<JsValue, JsValue>;
 
+    /// Waits for an animation's next frame, and says whether it should jump rather than glide.
+    #[wasm_bindgen(method, js_name = nextFrame)]
+    pub async fn next_frame(this: &Host) -> JsValue;
+
     #[wasm_bindgen(method, js_name = toggleTheme)]
     pub fn toggle_theme(this: &Host);
 

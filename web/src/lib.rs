@@ -20,6 +20,7 @@ mod mounted;
 mod options;
 mod problems;
 mod request;
+mod rollout;
 mod state;
 mod stats;
 mod summary;

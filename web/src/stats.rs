@@ -29,7 +29,7 @@ pub fn draw(page: &Page) -> Html {
                 <span class="muted">
                     {if stats.is_empty() { "Every counter is at zero. Send a request." } else { "Counters above zero." }}
                 </span>
-                {button("plain", "Reset", linking.on(Action::ResetCounters))}
+                if page.state.view.at.is_none() {{button("plain", "Reset", linking.on(Action::ResetCounters))}}
             </p>
             <ul>{for stats.iter().map(group)}</ul>
         </div>

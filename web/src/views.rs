@@ -7,14 +7,15 @@ use crate::app::Page;
 use crate::chain::{self, ChainView};
 use crate::controls::tab;
 use crate::state::{Action, holder};
-use crate::{checks, config, diff, hops, problems};
+use crate::{checks, config, diff, hops, problems, rollout};
 
-const TABS: [(Panel, Tab, &str); 5] = [
+const TABS: [(Panel, Tab, &str); 6] = [
     (Panel::Chain, Tab::Chain, "Chain"),
     (Panel::Config, Tab::Config, "Config"),
     (Panel::Problems, Tab::Problems, "Problems"),
     (Panel::Problems, Tab::Checks, "Checks"),
     (Panel::Config, Tab::Diff, "Diff"),
+    (Panel::Chain, Tab::Rollout, "Rollout"),
 ];
 
 impl Page {
@@ -22,6 +23,7 @@ impl Page {
         self.shows(panel)
             && (tab != Tab::Checks || self.has_checks())
             && (tab != Tab::Diff || self.has_baseline())
+            && (tab != Tab::Rollout || self.has_rollout())
     }
 
     /// The tab that the view asks for, or else the first that is shown at all.
@@ -75,7 +77,9 @@ pub fn draw(page: &Page) -> Html {
                 }
                 {hops::draw(page)}
             </div>
+            if open == Tab::Rollout || page.state.view.at.is_some() {<rollout::Transport ..page.clone() />}
             {match holder(open) {
+                Tab::Rollout => rollout::draw(page),
                 Tab::Config => config::draw(page),
                 Tab::Diff => diff::draw(page),
                 Tab::Checks => checks::draw(page),

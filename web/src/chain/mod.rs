@@ -54,7 +54,7 @@ pub fn ChainView(page: &Page) -> Html {
 }
 
 #[hook]
-fn use_width(node: &NodeRef) -> i32 {
+pub fn use_width(node: &NodeRef) -> i32 {
     let width = use_state_eq(|| 0);
     let set = width.setter();
     use_effect_with(node.clone(), move |node| {

@@ -39,12 +39,14 @@ pub fn draw(page: &Page) -> Html {
     html! {
         <section class={classes!("pane", "request-pane", input.stale.then_some("stale"))} aria-label="Request">
             <RequestForm ..page.clone() />
-            <History ..page.clone() />
+            if let Some(traced) = crate::rollout::traced(page) {{traced}} else {<History ..page.clone() />}
             <div class="outcome scrolls" aria-busy={(run.busy || !page.current).to_string()}>
                 if let Some(comparison) = &run.comparison {
                     {callers::draw(comparison, &page.linking)}
                 } else if let Some(story) = &run.story {
                     {outcome(story, page)}
+                } else if page.state.view.at.is_some() && page.current && !run.busy {
+                    <p class="empty">{"No request to trace at this instant."}</p>
                 } else if !page.state.scenario.requests.is_empty() {
                     <p class="empty">{"Sending…"}</p>
                 } else {
@@ -89,7 +91,7 @@ fn outcome(story: &Story, page: &Page) -> Html {
                 <strong class="status">{status}</strong>{" "}{sentence}
             </p>
             if story.by_chance || run.burst.is_some() {<Seed ..page.clone() />}
-            {crate::checks::pin(page)}
+            if state.view.at.is_none() {{crate::checks::pin(page)}}
         </div>
         {for story.assumption.iter().map(|text| html!(<p class="caveat">{text}</p>))}
         {for story.warnings.iter().map(|text| html!(<p class="warning">{message(text)}</p>))}

@@ -20,7 +20,11 @@ impl State {
             Baseline::Current => (before.files.clone(), "Moved"),
             Baseline::None => (Vec::new(), "Dropped"),
         };
-        self.change().baseline = files;
+        if files.is_empty() {
+            // Without steps, a rollout only holds the delays of the change from the baseline.
+            self.change().rollout.take_if(|it| it.steps.is_empty());
+        }
+        (self.change().baseline, self.view.at) = (files, None);
         // The old baseline may be the only copy of its text.
         match before.baseline.is_empty() {
             true => self.view.tab = Tab::Diff,

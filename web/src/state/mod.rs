@@ -3,9 +3,11 @@
 mod baseline;
 mod checks;
 mod fix;
+mod rollout;
 mod steps;
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use xdslab::explain::{Layer, Link, NodeId};
 use xdslab::page::{ConfigSelection, Remedy, Selection, Wish};
@@ -97,6 +99,10 @@ pub enum Action {
     SetApp(String, Behaviour),
     ResetCounters,
     Baseline(Baseline),
+    /// Shows an instant of the rollout, or with none the files as they stand.
+    Seek(Option<Duration>),
+    SetDelay(String, Duration),
+    RunPlan(Box<Scenario>),
     OpenStep(usize),
     Predict(usize),
     FinishStep,
@@ -196,6 +202,8 @@ impl State {
             compare: self.view.compare,
             unfold: self.view.unfold,
             diff: self.view.tab == Tab::Diff,
+            rollout: self.view.tab == Tab::Rollout,
+            at: self.view.at,
             coverage: self.view.tab == Tab::Checks,
             wish: self.wish,
             config: (holder(self.view.tab) == Tab::Config).then(|| ConfigSelection {
@@ -216,10 +224,11 @@ impl State {
     }
 
     pub fn apply(&mut self, action: Action) {
-        self.seeks_failure |= matches!(
-            action,
-            Action::Send | Action::Try(_) | Action::ShowRequest(_) | Action::Predict(_)
-        );
+        if let Action::Send | Action::Try(_) | Action::ShowRequest(_) | Action::Predict(_) = action
+        {
+            // A request of the user's own meets the files as they stand.
+            (self.seeks_failure, self.view.at) = (true, None);
+        }
         match action {
             Action::Edit(text) => self.edit(text),
             Action::Fix(remedy) => self.fix(&remedy),
@@ -255,6 +264,9 @@ impl State {
             }
             Action::ResetCounters => self.resets += 1,
             Action::Baseline(which) => self.set_baseline(which),
+            Action::Seek(at) => (self.view.at, self.view.hop, self.view.compare) = (at, 0, false),
+            Action::SetDelay(name, length) => self.set_delay(&name, length),
+            Action::RunPlan(plan) => self.run_plan(*plan),
             Action::OpenStep(index) => self.open_step(index),
             Action::Predict(choice) => self.predict(choice),
             Action::FinishStep => self.finish_step(),

@@ -246,12 +246,13 @@ impl<'a> Atlas<'a> {
 
 impl Lab {
     pub(crate) fn lines(&self, span: Span) -> Option<Lines> {
-        self.input.sources.locate(span).map(Lines::from)
+        let lines = self.input.sources.locate(span).map(Lines::from);
+        lines.filter(|it| it.file < self.linked_files)
     }
 
     pub(crate) fn is_assumed(&self, span: Span) -> bool {
-        self.lines(span)
-            .is_some_and(|lines| lines.file == self.input.files.len())
+        let at = self.input.sources.locate(span);
+        at.is_some_and(|at| Lines::from(at).file == self.input.files.len())
     }
 }
 

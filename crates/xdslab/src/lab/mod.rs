@@ -40,6 +40,8 @@ pub struct Lab {
     numbered: u64,
     /// Counts restarts, so that a burst can tell that its mesh is gone.
     epoch: u64,
+    /// Explanations link only into so many files: a rollout holds some that no editor shows.
+    pub(crate) linked_files: usize,
 }
 
 impl Lab {
@@ -62,6 +64,7 @@ impl Lab {
             stray_upstreams: Vec::new(),
             numbered: 0,
             epoch: 0,
+            linked_files: usize::MAX,
         }
     }
 

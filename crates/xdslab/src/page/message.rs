@@ -46,6 +46,10 @@ pub struct Selection {
     pub unfold: bool,
     /// Set while the Diff view is open.
     pub diff: bool,
+    /// Set while the Rollout view is open.
+    pub rollout: bool,
+    /// The instant of the rollout that the views show, in place of the files as they stand.
+    pub at: Option<std::time::Duration>,
     /// Asks for the rules that no check reaches.
     pub coverage: bool,
     pub wish: Option<super::Wish>,

@@ -11,6 +11,7 @@ use super::checks::Examiner;
 use super::diff::DiffTab;
 use super::proofs::Proofs;
 use super::replay::Replay;
+use super::rollout::{Playhead, RolloutTab};
 use super::{
     Answer, Chain, Check, Comparison, Config, Export, Query, Run, Selection, Views, bars, chain,
     config, input, stats, table,
@@ -42,6 +43,9 @@ pub struct Session {
     checks: Rc<Vec<Check>>,
     comparer: Comparer,
     diff: DiffTab,
+    rollout: RolloutTab,
+    /// They stay on show while a rollout runs up to another instant.
+    drawn: Views,
     comparison: Option<Rc<Comparison>>,
     /// The number of the last reset of the counters.
     resets: u32,
@@ -63,6 +67,8 @@ impl Default for Session {
             checks: Rc::default(),
             comparer: Comparer::default(),
             diff: DiffTab::default(),
+            rollout: RolloutTab::default(),
+            drawn: Views::default(),
             comparison: None,
             resets: 0,
             zeroes: HashMap::new(),
@@ -119,6 +125,8 @@ impl Session {
             compared.map(|request| Rc::new(self.comparer.compare(&self.scenario, request)));
         self.diff
             .follow(&self.scenario, self.selection.diff, self.lab.is_stale());
+        self.rollout
+            .follow(&self.scenario, &self.selection, self.lab.is_stale());
         if !self.scenario.steps.is_empty() {
             self.checks = Rc::new(self.examiner.examine(&self.scenario));
         }
@@ -126,7 +134,11 @@ impl Session {
 
     fn advance(&mut self, redraw: bool) -> Answer {
         // Proofs come last: neither a redraw nor a request waits for them.
-        let proved = !redraw && !self.replay.is_busy() && self.proofs.advance(&self.lab);
+        let is_idle = !redraw && !self.replay.is_busy() && !self.rollout.is_busy();
+        let proved = is_idle && self.proofs.advance(&self.lab);
+        let was_seeking = self.rollout.is_seeking();
+        self.rollout.advance(redraw);
+        let arrived = was_seeking && !self.rollout.is_seeking();
         if !redraw && !self.replay.is_busy() {
             self.diff.catch_up(&self.scenario);
         }
@@ -146,8 +158,8 @@ impl Session {
             .is_some_and(|config| config.stats.is_some());
         Answer {
             revision: self.revision,
-            views: (redraw || moved || counting || proved).then(|| self.proven_views()),
-            proving: self.proofs.is_busy() || self.diff.is_due,
+            views: (redraw || moved || counting || proved || arrived).then(|| self.proven_views()),
+            proving: self.proofs.is_busy() || self.diff.is_due || self.rollout.is_busy(),
             run: Rc::new(run),
             file: None,
             results: self.replay.finished[reported..]
@@ -158,7 +170,10 @@ impl Session {
     }
 
     fn shown(&self) -> Option<Result<&Outcome, &LabError>> {
-        self.replay.outcome(self.selection.request)
+        match self.rollout.is_away() {
+            true => Some(Ok(&self.rollout.playhead()?.traced.as_ref()?.0)),
+            false => self.replay.outcome(self.selection.request),
+        }
     }
 
     fn run(&self) -> Run {
@@ -171,7 +186,11 @@ impl Session {
             .filter(|outcome| outcome.count > 1);
         Run {
             finished: self.replay.finished.iter().map(brief).collect(),
-            story: self.shown().map(story),
+            story: match self.rollout.playhead() {
+                Some(playhead) => playhead.traced.as_ref().map(|(_, story)| story.clone()),
+                None => self.shown().map(story),
+            },
+            rollout: self.rollout.view(),
             burst: burst.map(|outcome| bars::draw(outcome, &self.lab)),
             comparison: self.comparison.clone(),
             diff: self.diff.view.clone(),
@@ -181,20 +200,22 @@ impl Session {
                 &self.replay,
                 &self.lab,
             ),
-            busy: self.replay.is_busy(),
+            busy: self.replay.is_busy() || self.rollout.is_seeking(),
         }
     }
 
     /// The chosen proxy on the shown request's way, or else the sender's, or why there is none.
-    fn shown_proxy(&self) -> Result<Shown, String> {
-        let (lab, network) = (&self.lab, &self.lab.network);
+    fn shown_proxy(&self, lab: &Lab) -> Result<Shown, String> {
+        let network = &lab.network;
         if let Some(standalone) = network.standalone() {
             return Ok((None, standalone.translation.clone(), standalone.envoy()));
         }
         let outcome = self.shown().and_then(Result::ok);
         let hop = outcome.and_then(|outcome| outcome.journey.hops.get(self.selection.hop));
         match hop
-            .and_then(|hop| hop.envoy.pod.clone())
+            .and_then(|hop| hop.envoy.pod.as_ref())
+            // A rollout may have pods that the files lack.
+            .and_then(|pod| network.mesh().pod(&pod.namespace, &pod.name).cloned())
             .map_or_else(|| lab.pod(None), Ok)
         {
             Ok(pod) if pod.has_proxy() => Ok((
@@ -211,26 +232,48 @@ impl Session {
     }
 
     fn export(&self, export: Export) -> Option<(String, String)> {
-        let config = ProxyConfig(self.shown_proxy().ok()?.1);
+        let lab = self.rollout.playhead().map_or(&self.lab, |it| it.run.lab());
+        let config = ProxyConfig(self.shown_proxy(lab).ok()?.1);
         Some(match export {
             Export::Dump => ("config_dump.json".to_owned(), config.json(Section::All)),
             Export::Bootstrap => ("envoy.yaml".to_owned(), config.to_bootstrap()),
         })
     }
 
+    /// The editor's marks and the problems are always those of the files as they stand.
     fn proven_views(&mut self) -> Views {
-        let mut views = self.views();
-        let pod = self.shown_proxy().ok().and_then(|(pod, ..)| pod);
+        self.reset_counters();
+        let mut views = self.views(None);
+        let pod = self.shown_proxy(&self.lab).ok().and_then(|(pod, ..)| pod);
         self.proofs.add_to(&mut views, pod);
+        if self.rollout.is_away() {
+            let then = self.rollout.playhead().map(|it| self.views(Some(it)));
+            let then = then.as_ref().unwrap_or(&self.drawn);
+            (views.chain, views.config) = (then.chain.clone(), then.config.clone());
+        }
+        self.drawn = views.clone();
         views
     }
 
-    fn views(&mut self) -> Views {
-        let (pod, translation, envoy) = match self.shown_proxy() {
+    fn reset_counters(&mut self) {
+        let asked = self.selection.config.as_ref().and_then(|it| it.stats);
+        if let Some(resets) = asked.filter(|it| *it != self.resets)
+            && let Ok((pod, _, Ok(envoy))) = self.shown_proxy(&self.lab)
+        {
+            let name = crate::lab::proxy_name(pod.as_deref());
+            self.zeroes
+                .insert(name, envoy.proxy.stats().into_iter().collect());
+            self.resets = resets;
+        }
+    }
+
+    /// At an instant of the rollout, or else of the files as they stand.
+    fn views(&self, instant: Option<&Playhead>) -> Views {
+        let lab = instant.map_or(&self.lab, |it| it.run.lab());
+        let (pod, translation, envoy) = match self.shown_proxy(lab) {
             Ok(shown) => shown,
-            Err(why) => return self.without_proxy(why),
+            Err(why) => return self.without_proxy(lab, why),
         };
-        let lab = &self.lab;
         let proxy = envoy.as_ref().ok().map(|it| &*it.proxy);
         let atlas = Atlas::new(lab, pod.as_deref(), &translation, proxy);
         let rejections = envoy
@@ -241,15 +284,10 @@ impl Session {
         let mut config = chosen
             .map(|it| config::draw(&atlas, it, &self.drawn_path))
             .unwrap_or_default();
-        if let (Some(resets), Some(proxy)) = (chosen.and_then(|it| it.stats), proxy) {
-            let since = self
-                .zeroes
-                .entry(crate::lab::proxy_name(pod.as_deref()))
-                .or_default();
-            if std::mem::replace(&mut self.resets, resets) != resets {
-                since.clear();
-                since.extend(proxy.stats());
-            }
+        if let Some(proxy) = proxy.filter(|_| chosen.is_some_and(|it| it.stats.is_some())) {
+            let zeroes = self.zeroes.get(&crate::lab::proxy_name(pod.as_deref()));
+            let none = HashMap::new();
+            let since = zeroes.filter(|_| instant.is_none()).unwrap_or(&none);
             config.stats = stats::draw(proxy.stats(), since, &atlas);
         }
         if let Some(arguments) = chosen.and_then(|it| it.table.as_ref()) {
@@ -275,13 +313,13 @@ impl Session {
         }
     }
 
-    fn without_proxy(&self, why: String) -> Views {
+    fn without_proxy(&self, lab: &Lab, why: String) -> Views {
         let mut config = Config::default();
         if self.selection.config.as_ref().is_some_and(|it| it.describe) {
-            config.summary = table::describe(&self.lab, None);
+            config.summary = table::describe(lab, None);
         }
         Views {
-            input: Rc::new(input::draw(&self.lab)),
+            input: Rc::new(input::draw(lab)),
             chain: Rc::new(Chain {
                 absence: Some(why),
                 ..Chain::default()

@@ -243,6 +243,7 @@ pub struct Run {
     pub burst: Option<Burst>,
     pub comparison: Option<Rc<Comparison>>,
     pub diff: Option<Rc<super::DiffView>>,
+    pub rollout: Option<super::RolloutView>,
     pub checks: super::Checklist,
     /// Whether requests remain to be sent.
     pub busy: bool,

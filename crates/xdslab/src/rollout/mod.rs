@@ -121,6 +121,10 @@ impl Run {
         &self.lab.input.files
     }
 
+    pub(crate) fn link_only_into(&mut self, files: usize) {
+        self.lab.linked_files = files;
+    }
+
     /// The steps so far.
     pub fn events(&self) -> &[Event] {
         &self.events

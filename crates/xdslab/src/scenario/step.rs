@@ -32,6 +32,9 @@ pub struct Step {
     pub send: Vec<Request>,
     #[serde(skip_serializing_if = "is_default")]
     pub show: Tab,
+    /// The instant of the rollout that the step opens on.
+    #[serde(skip_serializing_if = "is_default", with = "super::view::instant")]
+    pub at: Option<std::time::Duration>,
     #[serde(skip_serializing_if = "is_default")]
     pub point: Option<Point>,
     #[serde(skip_serializing_if = "is_default")]
@@ -140,6 +143,7 @@ impl Scenario {
         self.requests.clone_from(&self.steps[index].send);
         self.view = super::View {
             tab: self.steps[index].show,
+            at: self.steps[index].at,
             step: Some(index),
             done: std::mem::take(&mut self.view.done),
             ..Default::default()

@@ -1,6 +1,10 @@
 //! What the page shows of a scenario. None of it changes an outcome.
 
-use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::scalar::duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -31,6 +35,8 @@ pub enum Tab {
     Problems,
     /// What the edits since the baseline do.
     Diff,
+    /// The change on its way to the proxies.
+    Rollout,
     /// It is there once a request has an `expect`.
     Checks,
 }
@@ -70,12 +76,27 @@ pub struct View {
     /// The table that Config shows, as what follows `istioctl proxy-config`: `route --name 9080`.
     #[serde(skip_serializing_if = "is_default")]
     pub table: String,
+    /// The instant of the rollout that is shown, in place of the files as they stand.
+    #[serde(skip_serializing_if = "is_default", with = "instant")]
+    pub at: Option<Duration>,
     /// The open step of a lesson. Once it is set, the scenario's files are the learner's.
     #[serde(skip_serializing_if = "is_default")]
     pub step: Option<usize>,
     /// The steps that the learner has finished.
     #[serde(skip_serializing_if = "is_default")]
     pub done: Vec<usize>,
+}
+
+pub(super) mod instant {
+    use super::*;
+
+    pub fn serialize<S: Serializer>(at: &Option<Duration>, to: S) -> Result<S::Ok, S::Error> {
+        duration::serialize(&at.unwrap_or_default(), to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::Error> {
+        duration::deserialize(from).map(Some)
+    }
 }
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -1,0 +1,36 @@
+//! Whether a change is safe to apply at once, and the steps that are.
+
+use xdslab::page::{OrderStep, OrderView};
+use yew::prelude::*;
+
+use crate::app::Page;
+use crate::controls::{button, message};
+use crate::state::Action;
+
+pub fn draw(order: &std::rc::Rc<OrderView>, page: &Page) -> Html {
+    let (planned, act) = (order.clone(), page.linking.act.clone());
+    let run = Callback::from(move |_| {
+        if let Some(plan) = planned.plan() {
+            act.emit(Action::RunPlan(Box::new(plan)));
+        }
+    });
+    html! {
+        <div class="order">
+            <h2>{"Safe order"}</h2>
+            <p>{message(&order.verdict)}</p>
+            <ol>{for order.steps.iter().map(|it| step(it, page))}</ol>
+            if !order.steps.is_empty() {<p class="muted">{"After each step, wait until every proxy is SYNCED."}</p>}
+            if order.has_plan() {{button("plain", "Run this plan", run)}}
+            {for order.caveats.iter().map(|it| html!(<p class="muted">{message(it)}</p>))}
+        </div>
+    }
+}
+
+fn step(step: &OrderStep, page: &Page) -> Html {
+    let download = |file: &(String, String)| {
+        let (host, (name, text)) = (page.host.clone(), file.clone());
+        let save = Callback::from(move |_| host.download(&name, &text));
+        button("plain", &format!("Download {}", file.0), save)
+    };
+    html!(<li>{message(&step.text)}{" "}{for step.files.iter().map(download)}</li>)
+}
