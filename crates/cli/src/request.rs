@@ -8,7 +8,7 @@ use crate::{Failure, Format, Printer, report, story};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// http://, https://, grpc:// or tcp://; the path is sent as it is
+    /// http:// (the default), https://, grpc:// or tcp://; the path is sent as it is
     url: String,
     /// The server name in an https:// request's TLS handshake [default: the URL's host]
     #[arg(long, value_name = "NAME")]
@@ -53,7 +53,7 @@ fn header(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn run(args: Args, out: &mut Printer) -> Result<bool, Failure> {
-    let mut request = Request::get(args.url);
+    let mut request = Request::get(Request::complete_url(&args.url));
     (request.method, request.headers, request.count) = (args.method, args.headers, args.count);
     request.sni = args.sni;
     request.claims = args.claims.unwrap_or_default();

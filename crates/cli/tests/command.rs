@@ -72,7 +72,7 @@ fn request_says_where_it_went() {
         &["the input has no pods"],
     );
     check(
-        "request reviews -f -",
+        "request ftp://reviews -f -",
         REVIEWS,
         2,
         &["must start with http://"],

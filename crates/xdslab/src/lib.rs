@@ -37,6 +37,7 @@ mod result;
 pub mod rollout;
 mod scenario;
 mod share;
+mod typed;
 
 pub use checks::{Coverage, Gap};
 pub use config::{Filter, ProxyConfig, Row, Section, Selection, Table};
@@ -50,6 +51,7 @@ pub use scenario::{
     RolloutStep, Scenario, ScenarioError, Solution, Step, Tab, View,
 };
 pub use share::{LinkError, Shareable};
+pub use typed::{Reading, RequestTextError};
 
 /// The name of the file that holds what was assumed. It comes after the scenario's own files.
 pub const ASSUMED_FILE: &str = "assumed";

@@ -37,6 +37,7 @@ pub(super) fn draw(lab: &Lab) -> Input {
         reads_claims: (lab.input.contents.resources.iter())
             .any(|it| matches!(it.kind, manifest::Kind::RequestAuthentication(_))),
         suggested_url: None,
+        mentions: Default::default(),
     }
 }
 
@@ -123,7 +124,7 @@ pub(super) fn with_proxy(
                 )),
             })
         }));
-    input.suggested_url = suggestion::url(atlas);
+    suggestion::add_to(&mut input, atlas);
     input
 }
 

@@ -184,11 +184,13 @@ impl Session {
             .shown()
             .and_then(Result::ok)
             .filter(|outcome| outcome.count > 1);
+        let story = self.shown().map(story);
         Run {
+            against_log: story.as_ref().and_then(|story| self.against_log(story)),
             finished: self.replay.finished.iter().map(brief).collect(),
             story: match self.rollout.playhead() {
                 Some(playhead) => playhead.traced.as_ref().map(|(_, story)| story.clone()),
-                None => self.shown().map(story),
+                None => story,
             },
             rollout: self.rollout.view(),
             burst: burst.map(|outcome| bars::draw(outcome, &self.lab)),
@@ -202,6 +204,14 @@ impl Session {
             ),
             busy: self.replay.is_busy() || self.rollout.is_seeking(),
         }
+    }
+
+    fn against_log(&self, story: &Story) -> Option<(String, bool)> {
+        let requests = &self.scenario.requests;
+        let index = self.selection.request.or(requests.len().checked_sub(1))?;
+        let is_told = |outcome: &&Outcome| outcome.count == 1 && self.rollout.playhead().is_none();
+        let outcome = self.shown()?.ok().filter(is_told)?;
+        crate::typed::against_log(requests.get(index)?, outcome, story)
     }
 
     /// The chosen proxy on the shown request's way, or else the sender's, or why there is none.

@@ -1,16 +1,74 @@
-//! A first request to try.
+//! A first request to try, and what else the request box offers.
 
 use xds::Node;
 
+use super::{Input, Mentions};
 use crate::explain::Atlas;
 use crate::reach::{Door, doors};
 
-/// Leads to a virtual host that has rules of the user's, or else to whatever listens.
-pub(super) fn url(atlas: &Atlas) -> Option<String> {
+/// Of URLs, and of headers. Each is drawn at every keystroke.
+const MOST_MENTIONS: usize = 200;
+
+pub(super) fn add_to(input: &mut Input, atlas: &Atlas) {
     let doors = doors(atlas);
-    let is_written = |door: &Door| {
-        (door.host).is_some_and(|(table, _, host)| atlas.is_written_host(table, host))
+    input.suggested_url = url(atlas, &doors);
+    // Hosts with rules of the user's come first.
+    for written in [true, false] {
+        for door in doors.iter().filter(|door| door.way.host.is_none()) {
+            if input.mentions.urls.len() < MOST_MENTIONS && is_written(atlas, door) == written {
+                mention(&mut input.mentions, door);
+            }
+        }
+    }
+}
+
+fn is_written(atlas: &Atlas, door: &Door) -> bool {
+    (door.host).is_some_and(|(table, _, host)| atlas.is_written_host(table, host))
+}
+
+fn mention(mentions: &mut Mentions, door: &Door) {
+    let mut add_url = |path: &str| {
+        let url = door.way.url(path);
+        if mentions.urls.len() < MOST_MENTIONS && !mentions.urls.contains(&url) {
+            mentions.urls.push(url);
+        }
     };
+    add_url("/");
+    let routes = door.host.map_or(&[][..], |(.., host)| host.each("routes"));
+    for matcher in routes.iter().filter_map(|it| it.get("match")) {
+        let path = first_text(matcher, &["path", "prefix", "path_separated_prefix"]);
+        add_url(path.filter(|it| it.starts_with('/')).unwrap_or("/"));
+        for header in matcher.each("headers") {
+            let name = first_text(header, &["name"]).filter(|it| !it.starts_with(':'));
+            let value = first_text(
+                header,
+                &["string_match.exact", "string_match.prefix", "exact_match"],
+            );
+            if let Some(name) = name {
+                add_header(&mut mentions.headers, name, value.unwrap_or_default());
+            }
+        }
+    }
+}
+
+/// The values of one name stay together.
+fn add_header(headers: &mut Vec<(String, String)>, name: &str, value: &str) {
+    let header = (name.to_owned(), value.to_owned());
+    if headers.len() < MOST_MENTIONS && !headers.contains(&header) {
+        let last = headers.iter().rposition(|(it, _)| it == name);
+        headers.insert(last.map_or(headers.len(), |last| last + 1), header);
+    }
+}
+
+fn first_text<'a>(node: &'a Node, paths: &[&str]) -> Option<&'a str> {
+    paths
+        .iter()
+        .find_map(|path| Some(node.at(path)?.as_text()?.as_str()))
+}
+
+/// Leads to a virtual host that has rules of the user's, or else to whatever listens.
+fn url(atlas: &Atlas, doors: &[Door]) -> Option<String> {
+    let is_written = |door: &Door| is_written(atlas, door);
     if atlas.pod.is_some() && !atlas.is_gateway() {
         return Some(doors.iter().find(|door| is_written(door))?.way.url("/"));
     }

@@ -25,6 +25,15 @@ pub struct Input {
     pub reads_claims: bool,
     /// A URL that the input routes.
     pub suggested_url: Option<String>,
+    pub mentions: Mentions,
+}
+
+/// What the shown proxy's routes ask for, for the request box to offer.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mentions {
+    pub urls: Vec<String>,
+    /// Names, each with a value that a route wants or else an empty one.
+    pub headers: Vec<(String, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -240,6 +249,8 @@ pub struct Run {
     pub finished: Vec<(String, bool)>,
     /// The request that the page asked about, once its turn has come.
     pub story: Option<Rc<Story>>,
+    /// How that compares with the log line that it replays, and whether they agree.
+    pub against_log: Option<(String, bool)>,
     pub burst: Option<Burst>,
     pub comparison: Option<Rc<Comparison>>,
     pub diff: Option<Rc<super::DiffView>>,

@@ -35,6 +35,9 @@ pub struct Request {
     /// How many times it is sent.
     #[serde(default = "scalar::one", skip_serializing_if = "scalar::is_one")]
     pub count: u64,
+    /// The access-log line that it replays, with which the page compares its outcome.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub logged: Option<String>,
     /// Fields of the result, and the values that they must have.
     #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
     #[serde(deserialize_with = "expect::deserialize")]
@@ -56,6 +59,7 @@ impl Request {
             claims: serde_json::Map::new(),
             from: None,
             count: 1,
+            logged: None,
             expect: serde_json::Map::new(),
         }
     }
