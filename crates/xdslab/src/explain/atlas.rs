@@ -15,7 +15,7 @@ use crate::Lab;
 use crate::lab::pod_name;
 
 pub(crate) struct Atlas<'a> {
-    lab: &'a Lab,
+    pub(super) lab: &'a Lab,
     pub mesh: &'a Mesh,
     /// A proxy has a pod, or is standalone.
     pub pod: Option<&'a Pod>,
@@ -23,7 +23,7 @@ pub(crate) struct Atlas<'a> {
     pub snapshot: &'a Snapshot,
     translation: &'a Translation,
     /// None if Envoy would refuse the configuration.
-    proxy: Option<&'a Proxy>,
+    pub(super) proxy: Option<&'a Proxy>,
     /// Each with its place in its layer.
     resources: HashMap<(Layer, &'a str), (usize, &'a Node)>,
     /// By route configuration and virtual host.

@@ -8,6 +8,9 @@ use super::words::{duration, listed, shell_word};
 use super::{Atlas, Diagnosis, Layer, NodeId, access, balancing, connection, omissions};
 
 pub(crate) fn no_cluster(name: &str, atlas: &Atlas) -> String {
+    if let Some(cause) = super::in_flight::no_cluster(name, atlas) {
+        return cause;
+    }
     let Some(wanted) = ClusterName::parse(name) else {
         if name == "UnknownService" {
             return "istiod could not use this backend: no ReferenceGrant allows it, or it is not a Service.".to_owned();

@@ -16,6 +16,7 @@ mod dead_ends;
 pub(crate) mod ends;
 pub(crate) mod filter_chains;
 mod gateway;
+mod in_flight;
 mod link;
 mod omissions;
 mod remarks;

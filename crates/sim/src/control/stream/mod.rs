@@ -64,6 +64,8 @@ impl Stream {
         while let Some((_, task)) = stream.agenda.pop_front() {
             stream.perform(task);
         }
+        // A wait for a secret that does not exist has long timed out.
+        stream.client.tick(Duration::from_secs(3600));
         stream.pushes.clear();
         stream.delays = istiod.delays;
         Ok(stream)
