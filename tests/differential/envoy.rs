@@ -40,18 +40,32 @@ pub fn loopback(port: u16) -> Value {
 pub struct Envoy {
     process: Child,
     folder: PathBuf,
+    admin: u16,
     /// Of the bootstrap's listeners, in their order.
     pub ports: Vec<u16>,
 }
 
 impl Envoy {
     /// Runs `comments` and `bootstrap` as one file, with each listener on a free port.
-    pub fn start(program: &Path, comments: &str, mut bootstrap: Value) -> Envoy {
+    pub fn start(program: &Path, comments: &str, bootstrap: Value) -> Envoy {
+        Envoy::start_among(&[], program, comments, bootstrap)
+    }
+
+    /// With these files, by path and text, in its working folder.
+    pub fn start_among(
+        files: &[(String, String)],
+        program: &Path,
+        comments: &str,
+        mut bootstrap: Value,
+    ) -> Envoy {
         static STARTED: AtomicU32 = AtomicU32::new(0);
         let number = STARTED.fetch_add(1, Ordering::Relaxed);
         let name = format!("envoy-{}-{number}", std::process::id());
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         fs::create_dir_all(&folder).unwrap();
+        for (path, text) in files {
+            fs::write(folder.join(path), text).unwrap();
+        }
         bootstrap["admin"] = json!({"address": loopback(0)});
         let listeners = bootstrap["static_resources"]["listeners"].as_array_mut();
         let mut names = Vec::new();
@@ -69,6 +83,7 @@ impl Envoy {
         let mut envoy = Envoy {
             process: process.unwrap_or_else(|why| panic!("{}: {why}", program.display())),
             folder,
+            admin: 0,
             ports: Vec::new(),
         };
         envoy.ports = envoy.find_ports(&names);
@@ -84,9 +99,25 @@ impl Envoy {
         })
     }
 
+    /// By a rename, which is what a subscription watches for.
+    pub fn replace_file(&self, path: &str, text: &str) {
+        let draft = self.folder.join("draft");
+        fs::write(&draft, text).unwrap();
+        fs::rename(draft, self.folder.join(path)).unwrap();
+    }
+
+    /// The body of a page of the admin interface.
+    pub fn admin(&self, path: &str) -> String {
+        let answer = ask(self.admin, path).expect("Envoy has ended");
+        // It comes in chunks, each after a line with its length. Its own lines end in `\n` alone.
+        let chunked = answer.split_once("\r\n\r\n").unwrap().1;
+        chunked.split("\r\n").skip(1).step_by(2).collect()
+    }
+
     fn find_ports(&mut self, names: &[String]) -> Vec<u16> {
         let port_in = |text: &str| text.rsplit_once(':')?.1.trim().parse().ok();
         let admin = self.wait_for("its admin port", |envoy| port_in(&envoy.file("admin")));
+        self.admin = admin;
         self.wait_for("readiness", |_| ask(admin, "/ready")?.find("\nLIVE"));
         let listing = ask(admin, "/listeners").unwrap();
         let port_of = |name| {

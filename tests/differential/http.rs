@@ -108,21 +108,25 @@ impl Client {
 
 /// Starts an upstream on a free port. It answers with the head of the request as the body.
 pub fn echo(ip: IpAddr) -> SocketAddr {
+    echo_with_status(ip, 200)
+}
+
+pub fn echo_with_status(ip: IpAddr, status: u16) -> SocketAddr {
     let listener = TcpListener::bind((ip, 0)).unwrap();
     let address = listener.local_addr().unwrap();
     thread::spawn(move || {
         for stream in listener.incoming().flatten() {
-            thread::spawn(move || serve(BufReader::new(stream)));
+            thread::spawn(move || serve(BufReader::new(stream), status));
         }
     });
     address
 }
 
-fn serve(mut stream: BufReader<TcpStream>) -> Option<()> {
+fn serve(mut stream: BufReader<TcpStream>, status: u16) -> Option<()> {
     loop {
         let head = read_head(&mut stream)?;
         let length = head.len();
-        let response = format!("HTTP/1.1 200 OK\r\ncontent-length: {length}\r\n\r\n{head}");
+        let response = format!("HTTP/1.1 {status} OK\r\ncontent-length: {length}\r\n\r\n{head}");
         stream.get_mut().write_all(response.as_bytes()).ok()?;
     }
 }

@@ -1,6 +1,7 @@
 //! Sends the same requests through a real Envoy and through the lab, and compares what they do.
 
 mod bench;
+mod changes;
 mod dice;
 mod envoy;
 mod export;
@@ -9,6 +10,7 @@ mod matchers;
 mod pair;
 mod requests;
 mod tables;
+mod updates;
 
 use std::collections::BTreeMap;
 

@@ -22,7 +22,7 @@ impl Ledger {
         at: At<'_>,
     ) -> bool {
         let (places, gone) = align(entries, update);
-        let mut has_changed = !gone.is_empty();
+        let mut has_changed = false;
         for (node, place) in update.resources.iter().zip(places) {
             let applied = match place {
                 Some(place) => self.take_cluster(&mut entries[place], (update, node), at),
@@ -31,15 +31,16 @@ impl Ledger {
             has_changed |= applied == Ok(true);
             rejections.extend(applied.err().unwrap_or_default());
         }
-        for place in gone {
+        for &place in &gone {
             let entry = std::mem::take(&mut entries[place]);
             at.resources.clusters.slot(&entry.name).set(None);
             self.count("cluster_manager.cluster_removed");
         }
+        // To this counter, a removal is no change.
         if has_changed && rejections.is_empty() {
             self.clusters.watch.count(Outcome::Reload);
         }
-        has_changed
+        has_changed || !gone.is_empty()
     }
 
     /// A cluster that is sent again as it was keeps its endpoints and its balancer's state.

@@ -62,7 +62,8 @@ impl File {
         };
         let (resource, diagnostics) = xds::read(written, layer.message());
         for found in diagnostics.into_iter().filter(|it| it.refused) {
-            match found.code == xds::UNKNOWN_FIELD {
+            // Envoy skips an enum value that it does not know, as it does a field.
+            match found.code == xds::UNKNOWN_FIELD || found.message.contains("must be one of ") {
                 true => self.unknown_fields += 1,
                 false => self
                     .faults

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use xds::{Failure, Held, Layer, Node};
 
 use super::File;
-use super::watch::{Outcome, Watch, Wish};
+use super::watch::{Outcome, Tally, Watch, Wish};
 use crate::Proxy;
 use crate::cluster::Cluster;
 use crate::listener::{Listener, Listeners};
@@ -49,12 +49,23 @@ pub(super) struct Instance {
     pub is_in_place: bool,
 }
 
+impl Instance {
+    fn endpoints(&self) -> Option<&Watch> {
+        self.watches
+            .iter()
+            .find(|it| it.cluster.is_some())
+            .map(Rc::as_ref)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Entry {
     pub name: SmolStr,
     pub is_static: bool,
     pub active: Option<Instance>,
     pub warming: Option<Instance>,
+    /// The stats of a cluster that no longer discovers its endpoints, after their prefix.
+    pub relic: Option<(SmolStr, Rc<Tally>)>,
 }
 
 impl Entry {
@@ -91,8 +102,10 @@ pub(crate) struct Ledger {
     pub(super) extensions: Vec<(SmolStr, Node)>,
     /// To endpoints, routes and secrets, oldest first.
     pub(super) watches: Vec<Weak<Watch>>,
-    /// The latest of `watches` for each name, or for each cluster.
-    pub(super) latest: HashMap<(Layer, SmolStr), Weak<Watch>>,
+    /// Those of `watches` that are to routes and secrets, by name.
+    pub(super) shared: HashMap<(Layer, SmolStr), Weak<Watch>>,
+    /// Of the subscriptions to endpoints, by their prefix.
+    pub(super) tallies: HashMap<SmolStr, Weak<Tally>>,
     pub(super) files: Option<HashMap<SmolStr, File>>,
     /// The counters that belong to no subscription.
     pub(super) counts: BTreeMap<String, u64>,
@@ -123,18 +136,27 @@ impl Ledger {
     /// Also says whether the subscription is new. Those to routes and secrets are shared, whereas
     /// each version of a cluster makes its own.
     pub(super) fn watch(&mut self, wish: Wish, built: &Built) -> (Rc<Watch>, bool) {
-        let (key, cluster) = match built {
-            Built::Cluster(it) if wish.layer == Layer::Endpoint => (&wish.stat_prefix, Some(it)),
-            _ => (&wish.name, None),
+        let watch = match built {
+            Built::Cluster(cluster) if wish.layer == Layer::Endpoint => {
+                let known = self.tallies.entry(wish.stat_prefix.clone()).or_default();
+                let tally = known.upgrade().unwrap_or_default();
+                *known = Rc::downgrade(&tally);
+                Watch::new(wish, tally, Some(cluster.clone()))
+            }
+            _ => {
+                let known = self
+                    .shared
+                    .entry((wish.layer, wish.name.clone()))
+                    .or_default();
+                if let Some(watch) = known.upgrade() {
+                    return (watch, false);
+                }
+                let watch = Watch::new(wish, Rc::default(), None);
+                *known = Rc::downgrade(&watch);
+                watch
+            }
         };
-        let latest = self.latest.entry((wish.layer, key.clone())).or_default();
-        let tally = match latest.upgrade() {
-            Some(shared) if cluster.is_none() => return (shared, false),
-            older => older.map(|it| it.tally.clone()).unwrap_or_default(),
-        };
-        let watch = Watch::new(wish, tally, cluster.cloned());
-        *latest = Rc::downgrade(&watch);
-        self.watches.push(latest.clone());
+        self.watches.push(Rc::downgrade(&watch));
         (watch, true)
     }
 
@@ -174,6 +196,12 @@ impl Ledger {
         };
         match &warmed.built {
             Built::Cluster(cluster) => {
+                if warmed.endpoints().is_some() {
+                    entry.relic = None;
+                } else if let Some(old) = entry.active.as_ref().and_then(Instance::endpoints) {
+                    old.tally.outlive_subscription();
+                    entry.relic = Some((old.wish.stat_prefix.clone(), old.tally.clone()));
+                }
                 at.resources
                     .clusters
                     .slot(&entry.name)

@@ -37,7 +37,7 @@ impl Loaded {
         }
     }
 
-    /// A snapshot that shows no bootstrap's resources has come from a control plane.
+    /// With neither static listeners nor config sources, all is taken to come from a control plane.
     fn section(&self, layer: Layer, stats: &str, field: &str) -> Section {
         let bootstrap = self.snapshot.bootstrap.as_ref().map(Config::root);
         let has = |path| bootstrap.is_some_and(|it| it.has(path));
@@ -72,7 +72,8 @@ impl Ledger {
             secrets: Vec::new(),
             extensions: loaded.snapshot.extensions.iter().map(versioned).collect(),
             watches: Vec::new(),
-            latest: HashMap::new(),
+            shared: HashMap::new(),
+            tallies: HashMap::new(),
             files: loaded.files.clone(),
             counts: BTreeMap::new(),
             next_tick: None,
@@ -137,7 +138,7 @@ impl Ledger {
                 watches,
                 is_in_place: false,
             }),
-            warming: None,
+            ..Entry::default()
         });
     }
 

@@ -11,6 +11,8 @@ mod listeners;
 mod loaded;
 mod named;
 mod report;
+#[cfg(test)]
+mod tests;
 mod watch;
 mod whole;
 

@@ -30,9 +30,16 @@ impl Ledger {
                 all.insert([prefix, name].join("."), value);
             }
         };
-        for watch in self.live_watches() {
-            for (name, count) in OUTCOMES.iter().zip(&watch.tally.counts) {
-                put(&watch.wish.stat_prefix, name, count.get());
+        let watches = self.live_watches();
+        let relics = self
+            .clusters
+            .entries
+            .iter()
+            .filter_map(|it| it.relic.as_ref());
+        let live = watches.iter().map(|it| (&it.wish.stat_prefix, &it.tally));
+        for (prefix, tally) in live.chain(relics.map(|it| (&it.0, &it.1))) {
+            for (name, count) in OUTCOMES.iter().zip(&tally.counts) {
+                put(prefix, name, count.get());
             }
         }
         let sizes = |entries: &[Entry]| {
@@ -81,7 +88,9 @@ impl Ledger {
         };
         let mut seen = HashSet::new();
         for (layer, state, instance) in self.instances(proxy.is_ready()) {
-            put(layer, state, &instance.version, &instance.node);
+            if let Some(state) = state {
+                put(layer, state, &instance.version, &instance.node);
+            }
             for watch in &instance.watches {
                 let (layer, name) = (watch.wish.layer, &watch.wish.name);
                 match (&*watch.held.borrow(), layer) {
@@ -97,7 +106,7 @@ impl Ledger {
                         }
                     }
                     (None, _) | (_, Layer::Secret) => {}
-                    (_, Layer::Endpoint) if state == State::Warming => {}
+                    (_, Layer::Endpoint) if state == Some(State::Warming) => {}
                     (Some((version, node)), _) => {
                         if seen.insert((layer, name.clone())) {
                             put(layer, State::Active, version, node);
@@ -117,8 +126,9 @@ impl Ledger {
         }
     }
 
-    /// Until the proxy is ready, all its discovered listeners show as warming.
-    fn instances(&self, is_ready: bool) -> Vec<(Layer, State, &Instance)> {
+    /// Until the proxy is ready, all its discovered listeners show as warming. One of which only
+    /// filter chains drain has no state, but its routes still show.
+    fn instances(&self, is_ready: bool) -> Vec<(Layer, Option<State>, &Instance)> {
         let mut all = Vec::new();
         for (layer, section) in [
             (Layer::Cluster, &self.clusters),
@@ -130,12 +140,19 @@ impl Ledger {
                     false if layer == Layer::Listener && !is_ready => State::Warming,
                     false => State::Active,
                 };
-                all.extend(entry.active.as_ref().map(|it| (layer, state, it)));
-                all.extend(entry.warming.as_ref().map(|it| (layer, State::Warming, it)));
+                all.extend(entry.active.as_ref().map(|it| (layer, Some(state), it)));
+                all.extend(
+                    entry
+                        .warming
+                        .as_ref()
+                        .map(|it| (layer, Some(State::Warming), it)),
+                );
             }
         }
-        let draining = self.draining.iter().filter(|it| !it.is_chains_only);
-        all.extend(draining.map(|it| (Layer::Listener, State::Draining, &it.instance)));
+        for old in &self.draining {
+            let state = (!old.is_chains_only).then_some(State::Draining);
+            all.push((Layer::Listener, state, &old.instance));
+        }
         all
     }
 }

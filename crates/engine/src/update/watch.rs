@@ -41,6 +41,15 @@ pub(super) struct Tally {
     pub version: RefCell<SmolStr>,
 }
 
+impl Tally {
+    /// Leaves the counters that every cluster has, whether it subscribes or not.
+    pub fn outlive_subscription(&self) {
+        self.counts[Outcome::Rejected as usize].take();
+        self.counts[Outcome::Timeout as usize].take();
+        self.version.take();
+    }
+}
+
 /// What a subscription is to, and where it goes for it.
 pub(super) struct Wish {
     pub layer: Layer,
