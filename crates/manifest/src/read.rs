@@ -38,6 +38,8 @@ messages! {
     }
 }
 
+#[cfg(test)]
+pub(crate) const METADATA: Type = Metadata::TYPE;
 const TOP_LEVEL: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "status"];
 
 /// The diagnostics include the document's own, such as a syntax error.

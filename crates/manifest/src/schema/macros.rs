@@ -25,7 +25,8 @@ macro_rules! messages {
                     open: messages!(@open $openness),
                     fields: &[$(
                         $crate::schema::Field::new::<$type>($key, concat!($($help),+))
-                            $($(.$modifier($($argument)?))+)?,
+                            $($(.$modifier($($argument)?))+)?
+                            .finish(),
                     )*],
                 };
                 $crate::schema::Type::Message(&TABLE)

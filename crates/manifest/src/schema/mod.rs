@@ -7,6 +7,8 @@ mod macros;
 pub(crate) mod check;
 pub(crate) mod decode;
 #[cfg(test)]
+mod export;
+#[cfg(test)]
 mod manual;
 pub mod notation;
 mod scalar;
@@ -61,7 +63,8 @@ pub enum Status {
 #[derive(Debug)]
 pub struct Field {
     pub name: &'static str,
-    pub help: &'static str,
+    /// Outside tests, only a required field has it: see `Field::finish`.
+    help: &'static str,
     pub value: Type,
     pub required: bool,
     /// At most one field of a message may be set from each such group.
@@ -99,6 +102,15 @@ impl Field {
 
     pub(crate) const fn unmodelled(mut self) -> Self {
         self.status = Status::Unmodelled;
+        self
+    }
+
+    /// Keeps out of the binary the help that no message quotes. The editor reads it from
+    /// `static/schema.json`.
+    pub(crate) const fn finish(mut self) -> Self {
+        if !self.required && !cfg!(test) {
+            self.help = "";
+        }
         self
     }
 }
