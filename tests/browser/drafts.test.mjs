@@ -100,3 +100,74 @@ inChromium("a broken link does not cost the draft", async (page) => {
   await visit(page);
   await routedBy(page, "mine");
 });
+
+inChromium("a duplicated tab and its original each keep their edits", async (page) => {
+  await writeDraft(page, "mine");
+  // Duplicating a tab copies its history, and with it the draft's id.
+  const tab = await page.context().newPage();
+  await visit(tab);
+  await tab.evaluate((state) => history.replaceState(state, ""), await page.evaluate(() => history.state));
+  await tab.reload();
+  await routedBy(tab, "mine");
+
+  await paste(page, yaml("left"));
+  await stored(page, "name: left");
+  await paste(tab, yaml("right"));
+  await stored(tab, "name: right");
+  await stored(page, "name: left");
+  for (const [each, route] of [[page, "left"], [tab, "right"]]) {
+    await each.reload();
+    await routedBy(each, route);
+  }
+});
+
+inChromium("one lesson in two tabs loses neither's edits", async (page) => {
+  const tab = await page.context().newPage();
+  for (const each of [page, tab]) await visit(each, "#lesson=first-match");
+  await paste(page, yaml("left"));
+  await stored(page, "name: left");
+  await paste(tab, yaml("right"));
+  await stored(tab, "name: right");
+  await stored(tab, "name: left");
+});
+
+/** Each runs in the page, and refuses until `window.mended` is set. */
+const FAILING_STORAGE = {
+  full() {
+    const { put } = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.put = function (...values) {
+      if (window.mended) return put.apply(this, values);
+      throw new DOMException("no room", "QuotaExceededError");
+    };
+  },
+  blocked() {
+    const real = indexedDB;
+    const refuse = () => {
+      throw new DOMException("blocked", "SecurityError");
+    };
+    Object.defineProperty(window, "indexedDB", { get: () => (window.mended ? real : refuse()) });
+    Object.defineProperty(window, "localStorage", { get: refuse });
+  },
+};
+
+for (const name of Object.keys(FAILING_STORAGE)) {
+  inChromium(`with storage ${name}, the tab holds the draft until it can be saved`, async (page) => {
+    await page.addInitScript(`({ ${FAILING_STORAGE[name]} }).${name}()`);
+    const asksBeforeClosing = () => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+    await visit(page, `#${encode(scenario("theirs"))}`);
+    assert.equal(await asksBeforeClosing(), false);
+    await paste(page, yaml("mine"));
+    await page.getByRole("alert").filter({ hasText: "will not keep your work" }).waitFor();
+    assert.equal(await asksBeforeClosing(), true);
+
+    await visit(page, `#${encode(scenario("other"))}`);
+    await button(page, "Back to my draft").click();
+    await routedBy(page, "mine");
+
+    await page.evaluate(() => (window.mended = true));
+    await paste(page, yaml("later"));
+    await stored(page, "name: later");
+    await stored(page, "name: mine");
+    assert.equal(await asksBeforeClosing(), false);
+  });
+}

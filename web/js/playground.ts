@@ -40,6 +40,7 @@ export class Playground {
     this.#app = app;
     this.#opener = opener;
     addEventListener("popstate", () => void this.follow(), { signal });
+    addEventListener("beforeunload", (event) => drafts.areAtRisk() && event.preventDefault(), { signal });
     // Captured, or the editor would take a dropped file as text to insert.
     for (const type of ["dragover", "drop"] as const) {
       addEventListener(type, (event) => this.#drag(event), { signal, capture: true });
@@ -49,7 +50,7 @@ export class Playground {
   /** Shows what the current history entry stands for. */
   async follow(): Promise<void> {
     const [address, lesson] = [location.href, addressedLesson()];
-    const latest = (await drafts.list().catch(() => [])).find(isOwn)?.id;
+    const latest = (await drafts.list()).find(isOwn)?.id;
     if (!location.hash && !entry().draft && !entry().copyOf) {
       history.replaceState({ copyOf: latest ?? EXAMPLE }, "");
     }
@@ -65,7 +66,7 @@ export class Playground {
   }
 
   /** Called after each change that the user makes. `edited` is false if only the view moved. */
-  save(edited: boolean): void {
+  save(edited: boolean, scenario = this.#app.scenario()): void {
     const lesson = addressedLesson();
     if (lesson === undefined && !entry().draft) {
       if (!edited) return;
@@ -73,14 +74,32 @@ export class Playground {
       history[location.hash ? "pushState" : "replaceState"]({ draft: newId() }, "", plainAddress());
     }
     const id = lesson === undefined ? entry().draft : LESSON_DRAFT + lesson;
-    const scenario = this.#app.scenario();
     if (!id || !scenario) return;
     const about = JSON.parse(this.#app.summary()) as Pick<drafts.Summary, "title" | "progress">;
-    drafts.save({ ...about, id, updated: Date.now() }, scenario).catch((error: unknown) => {
-      if (this.#warned) return;
-      this.#warned = true;
-      this.#app.complain(`This browser will not keep your work (${String(error)}). Share or download it.`);
-    });
+    drafts.save({ ...about, id, updated: Date.now() }, scenario).then(
+      (displaced) => {
+        this.#warned = false;
+        if (displaced) this.#makeRoom(displaced);
+      },
+      (error: unknown) => this.#warn(error),
+    );
+  }
+
+  /** Another tab is editing the same draft, as a duplicated tab does. Each keeps its version. */
+  #makeRoom({ summary, scenario }: drafts.Draft): void {
+    // A lesson has one draft, so the other tab's becomes an ordinary one.
+    const movesOut = addressedLesson() === undefined && entry().draft === summary.id;
+    const id = movesOut ? summary.id : newId();
+    drafts.save({ ...summary, id }, scenario).catch((error: unknown) => this.#warn(error));
+    if (!movesOut) return;
+    history.replaceState({ draft: newId() }, "");
+    this.save(true);
+  }
+
+  #warn(error: unknown): void {
+    if (this.#warned) return;
+    this.#warned = true;
+    this.#app.complain(`This browser will not keep your work (${String(error)}). Share or download it.`);
   }
 
   /** `target` is `lesson:NAME`, `#example=NAME`, `next`, a draft's id, `example`, or empty for the draft that was left. */
@@ -102,7 +121,7 @@ export class Playground {
 
   /** The lessons, the examples and the drafts, as JSON. */
   async library(): Promise<string> {
-    const all = await drafts.list().catch(() => []);
+    const all = await drafts.list();
     const when = (time: number): string =>
       new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
     return JSON.stringify({
