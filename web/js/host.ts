@@ -1,6 +1,7 @@
-/** What an app asks of JavaScript. `web/src/host.rs` declares the same methods. */
+/** What an app asks of JavaScript. `web/src/host.rs` and `mounted.rs` declare the same methods. */
 
 import type { Editor, EditorEvents } from "./entries/editor.js";
+import type { Keeper } from "./keeper.js";
 import type { LabPort } from "./lab-port.js";
 import type { Playground } from "./playground.js";
 import { download, EXAMPLE_PREFIX } from "./sources.js";
@@ -16,10 +17,20 @@ export class Host {
   playground?: Playground;
   readonly #element: HTMLElement;
   readonly #port: LabPort;
+  readonly #keeper: Keeper;
+  /** The app's scenario as JSON, unless it has trapped. */
+  readonly #scenario: () => string | undefined;
+  #editor?: Editor;
 
-  constructor(element: HTMLElement, port: LabPort) {
+  constructor(element: HTMLElement, port: LabPort, keeper: Keeper, scenario: () => string | undefined) {
     this.#element = element;
     this.#port = port;
+    this.#keeper = keeper;
+    this.#scenario = scenario;
+  }
+
+  keep(json: string): void {
+    this.#keeper.keep(json);
   }
 
   ask(query: string): Promise<Uint8Array> {
@@ -28,12 +39,22 @@ export class Host {
 
   async openEditor(
     parent: HTMLElement,
-    onChange: EditorEvents["onChange"],
+    tellApp: (text: string) => void,
     onPoint: EditorEvents["onPoint"],
     onPick: EditorEvents["onPick"],
   ): Promise<Editor> {
     const { Editor } = await sibling<typeof import("./entries/editor.js")>("editor.js");
-    return new Editor(parent, { onChange, onPoint, onPick }, !this.playground);
+    const onChange = (name: string, text: string): void => {
+      this.#keeper.type(name, text);
+      tellApp(text);
+    };
+    const files = (): string[] => this.#keeper.files().map(({ text }) => text);
+    return (this.#editor = new Editor(parent, { onChange, onPoint, onPick, files }, !this.playground));
+  }
+
+  /** For an app that has trapped, and cannot close it. */
+  closeEditor(): void {
+    this.#editor?.destroy();
   }
 
   showMarkdown(parent: HTMLElement, text: string): void {
@@ -72,7 +93,12 @@ export class Host {
   }
 
   changed(edited: boolean): void {
-    queueMicrotask(() => this.playground?.save(edited));
+    queueMicrotask(() => {
+      const scenario = this.#scenario();
+      if (!scenario) return;
+      this.#keeper.keep(scenario);
+      this.playground?.save(edited, scenario);
+    });
   }
 
   go(target: string): void {

@@ -1,6 +1,7 @@
 /** Where a lab runs: in a worker, or on the main thread where a host page forbids workers. */
 
-import { LabSession } from "../pkg/xdslab.js";
+import type { LabSession } from "../pkg/xdslab.js";
+import { instantiate } from "./instance.js";
 
 /** Takes one query at a time. */
 export interface LabPort {
@@ -8,15 +9,27 @@ export interface LabPort {
   close(): void;
 }
 
-export function localPort(): LabPort {
-  const session = new LabSession();
+export function localPort(module: WebAssembly.Module): LabPort {
+  let session: LabSession | undefined;
+  let closed = false;
   return {
     async ask(query: string): Promise<Uint8Array> {
       await nextTask();
-      return session.answer(query);
+      if (closed) throw new Error("the lab is closed");
+      session ??= new (await instantiate(module)).LabSession();
+      try {
+        return session.answer(query);
+      } catch (error) {
+        // As in a worker, the next query gets a new lab. Freeing this one would trap again.
+        (session as LabSession & { __destroy_into_raw(): void }).__destroy_into_raw();
+        session = undefined;
+        throw error;
+      }
     },
-    // Queued behind any query that is still waiting for its turn.
-    close: (): void => void nextTask().then(() => session.free()),
+    // The lab goes with its instance.
+    close(): void {
+      [closed, session] = [true, undefined];
+    },
   };
 }
 

@@ -11,11 +11,25 @@ use crate::state::Action;
 const EXAMPLE: &str = include_str!("../example.yaml");
 
 #[wasm_bindgen]
-pub struct MountedApp(yew::AppHandle<App>);
+extern "C" {
+    /// Hands over a scenario before the app sees it, so that a panic cannot take it along.
+    #[wasm_bindgen(method)]
+    fn keep(this: &Host, json: &str);
+}
+
+#[wasm_bindgen]
+pub struct MountedApp(yew::AppHandle<App>, Host);
 
 #[wasm_bindgen]
 pub fn mount(root: web_sys::Element, host: Host, full_page: bool) -> MountedApp {
-    MountedApp(yew::Renderer::with_root_and_props(root, AppProps { host, full_page }).render())
+    let props = AppProps {
+        host: host.clone(),
+        full_page,
+    };
+    MountedApp(
+        yew::Renderer::with_root_and_props(root, props).render(),
+        host,
+    )
 }
 
 // Each `open_…` returns whether it worked. If not, the app shows why.
@@ -100,8 +114,12 @@ impl MountedApp {
     }
 
     fn open(&self, scenario: Result<Scenario, String>) -> bool {
-        let opened =
-            scenario.map(|scenario| self.0.send_message(Message::Open(Box::new(scenario))));
+        let opened = scenario.map(|scenario| {
+            if let Ok(json) = serde_json::to_string(&scenario) {
+                self.1.keep(&json);
+            }
+            self.0.send_message(Message::Open(Box::new(scenario)));
+        });
         opened.map_err(|why| self.complain(why)).is_ok()
     }
 }

@@ -13,6 +13,8 @@ use crate::{examples, files};
 pub(crate) const DIST: &str = "dist";
 /// The scripts that are bundled.
 const ENTRIES: &str = "web/js/entries";
+/// The editor's completion and hover text, which it loads on demand.
+const HELP: &str = "web/js/help/index.ts";
 /// wasm-bindgen's output, which the scripts import.
 const BINDINGS: &str = "web/pkg";
 const WASM: &str = "xdslab_bg.wasm";
@@ -25,7 +27,7 @@ pub(crate) enum Profile {
 
 pub(crate) fn build(profile: Profile) -> Result<()> {
     // Before the long compilation, so that a missing Node.js is reported at once.
-    let esbuild = tools::npm_program("esbuild")?;
+    tools::npm_program("esbuild")?;
     let shrinks = profile == Profile::Release && has_wasm_opt();
     bind(&compile(profile)?, shrinks || profile == Profile::Dev)?;
 
@@ -42,7 +44,9 @@ pub(crate) fn build(profile: Profile) -> Result<()> {
     if shrinks {
         shrink(&Path::new(DIST).join(WASM));
     }
-    bundle(esbuild, profile)?;
+    wrap_bindings()?;
+    bundle(profile)?;
+    bundle_help(profile)?;
     eprintln!("The site is in {DIST}/");
     Ok(())
 }
@@ -75,7 +79,7 @@ fn bind(wasm: &Path, keep_names: bool) -> Result<()> {
         .out_name("xdslab")
         .web(true)?
         .typescript(true)
-        .omit_default_module_path(false)
+        .omit_default_module_path(true)
         .remove_name_section(!keep_names)
         .remove_producers_section(true)
         .generate(BINDINGS)
@@ -102,12 +106,51 @@ fn shrink(wasm: &Path) {
     }
 }
 
+/// wasm-bindgen's script holds one instance for good. `instance.js` is that script as a function,
+/// so that each app has an instance of its own, and one that has trapped can be replaced.
+fn wrap_bindings() -> Result<()> {
+    const INTERCEPT: &str = "export function intercept(wrap) { wasm = wrap(wasm); }";
+    const TYPES: &str = r#"export default function (): typeof import("./xdslab.js") & {
+  /** Replaces the instance's exports, as the bindings see them. */
+  intercept(wrap: (exports: WebAssembly.Exports) => WebAssembly.Exports): void;
+};
+"#;
+    let script = fs::read_to_string(format!("{BINDINGS}/xdslab.js"))?;
+    fs::write(format!("{BINDINGS}/intercepted.js"), script + INTERCEPT)?;
+    fs::write(format!("{BINDINGS}/instance.d.ts"), TYPES)?;
+    run(tools::npm_program("esbuild")?.args([
+        &format!("{BINDINGS}/intercepted.js"),
+        &format!("--outfile={BINDINGS}/instance.js"),
+        "--format=iife",
+        "--global-name=bindings",
+        "--banner:js=export default function () {",
+        "--footer:js=return bindings; }",
+        "--log-level=warning",
+    ]))
+}
+
 /// Each entry becomes `NAME.js`. Entries load each other by those names, at run time.
-fn bundle(mut esbuild: Command, profile: Profile) -> Result<()> {
+fn bundle(profile: Profile) -> Result<()> {
+    let mut esbuild = bundler(profile)?;
     for name in files::stems(ENTRIES, ".ts")? {
         esbuild.arg(format!("{name}={ENTRIES}/{name}.ts"));
         esbuild.arg(format!("--external:./{name}.js"));
     }
+    run(&mut esbuild)
+}
+
+/// CodeMirror works only as one copy, so `help.js` imports it from `editor.js`.
+fn bundle_help(profile: Profile) -> Result<()> {
+    let mut esbuild = bundler(profile)?;
+    esbuild.args([&format!("help={HELP}"), "--external:./editor.js"]);
+    for package in ["state", "view", "language"] {
+        esbuild.arg(format!("--alias:@codemirror/{package}=./editor.js"));
+    }
+    run(&mut esbuild)
+}
+
+fn bundler(profile: Profile) -> Result<Command> {
+    let mut esbuild = tools::npm_program("esbuild")?;
     esbuild.args([
         "--bundle",
         "--format=esm",
@@ -116,5 +159,5 @@ fn bundle(mut esbuild: Command, profile: Profile) -> Result<()> {
     ]);
     esbuild.args(["--log-level=warning", &format!("--outdir={DIST}")]);
     esbuild.args((profile == Profile::Release).then_some("--minify"));
-    run(&mut esbuild)
+    Ok(esbuild)
 }

@@ -9,8 +9,8 @@ use flate2::{Compression, write::GzEncoder};
 use crate::files;
 use crate::site::DIST;
 
-/// Fetched only for a lesson or notes.
-const ON_DEMAND: &str = "markdown";
+/// Fetched only for a lesson or notes, and once the editor is used.
+const ON_DEMAND: [&str; 2] = ["markdown", "help"];
 
 /// Prints a table of the page's own files, and returns their total gzipped size in bytes.
 pub(crate) fn report_first_load() -> Result<usize> {
@@ -18,7 +18,7 @@ pub(crate) fn report_first_load() -> Result<usize> {
     let (mut all_raw, mut all_gzipped) = (0, 0);
     for suffix in [".html", ".css", ".js", ".wasm"] {
         for stem in files::stems(DIST, suffix)? {
-            if stem == ON_DEMAND {
+            if ON_DEMAND.contains(&stem.as_str()) {
                 continue;
             }
             let content = fs::read(format!("{DIST}/{stem}{suffix}"))?;

@@ -4,21 +4,27 @@ import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } 
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
-import { Annotation, EditorState } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
 import { drawSelection, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { lineAt, lit, type Marks, marked, toDiagnostic } from "../editor-marks.js";
 
+export * from "../help/codemirror.js";
+
 export interface EditorEvents {
-  onChange(text: string): void;
+  onChange(name: string, text: string): void;
   /** The line under the pointer, or 0 for none. */
   onPoint(line: number): void;
   /** The line that the cursor was put on. */
   onPick(line: number): void;
+  /** The text of every file, for the names that they define. */
+  files(): string[];
 }
 
 /** Marks a change that the app made, and so need not be told of. */
 const fromApp = Annotation.define<true>();
+
+const helpSlot = new Compartment();
 
 const colours = HighlightStyle.define([
   { tag: tags.propertyName, class: "syntax-key" },
@@ -36,6 +42,8 @@ export class Editor {
   #name?: string;
   #text = "";
   #pointed = 0;
+  #help: Extension = [];
+  #loadingHelp?: Promise<void>;
 
   /** With `wraps`, long lines wrap, so that nothing scrolls inside a widget. */
   constructor(parent: HTMLElement, events: EditorEvents, wraps: boolean) {
@@ -45,6 +53,9 @@ export class Editor {
     const { dom } = this.#view;
     dom.addEventListener("mousemove", (event) => this.#point(this.#lineUnder(event)));
     dom.addEventListener("mouseleave", () => this.#point(0));
+    for (const type of ["focusin", "mousemove"]) {
+      dom.addEventListener(type, () => void (this.#loadingHelp ??= this.#loadHelp()));
+    }
   }
 
   show(name: string, text: string, readOnly: boolean): void {
@@ -53,6 +64,7 @@ export class Editor {
       if (this.#name !== undefined) this.#hidden.set(this.#name, view.state);
       const kept = this.#hidden.get(name);
       view.setState(kept?.readOnly === readOnly ? kept : this.#newState(name, text, readOnly));
+      view.dispatch({ effects: helpSlot.reconfigure(this.#help) });
       view.scrollDOM.scrollTop = 0;
       this.#name = name;
     } else if (text === this.#text) {
@@ -102,6 +114,17 @@ export class Editor {
     this.#view.destroy();
   }
 
+  async #loadHelp(): Promise<void> {
+    try {
+      const url = new URL("help.js", import.meta.url);
+      const { help } = (await import(url.href)) as typeof import("../help/index.js");
+      this.#help = await help(this.#events.files);
+      this.#view.dispatch({ effects: helpSlot.reconfigure(this.#help) });
+    } catch (error) {
+      console.warn("xdslab's editor goes on without completion and hover text.", error);
+    }
+  }
+
   #newState(name: string, text: string, readOnly: boolean): EditorState {
     const extensions = [
       this.#wraps ? EditorView.lineWrapping : [],
@@ -114,6 +137,7 @@ export class Editor {
       placeholder("Paste a VirtualService and its DestinationRule here."),
       // Escape and then Tab leaves the editor.
       keymap.of([...defaultKeymap, ...historyKeymap, ...(readOnly ? [] : [indentWithTab])]),
+      helpSlot.of([]),
       marked.field,
       lit.field,
       EditorState.readOnly.of(readOnly),
@@ -123,7 +147,7 @@ export class Editor {
         if (docChanged) {
           this.#text = state.doc.toString();
           this.#point(0);
-          this.#events.onChange(this.#text);
+          this.#events.onChange(name, this.#text);
         } else if (selectionSet) {
           this.#events.onPick(state.doc.lineAt(state.selection.main.head).number);
         }

@@ -1,0 +1,74 @@
+/** One life of an element's app: from its start until it is destroyed, or traps. */
+
+import type { MountedApp } from "../pkg/xdslab.js";
+import { Host } from "./host.js";
+import type { Instance } from "./instance.js";
+import type { Keeper } from "./keeper.js";
+import { type LabPort, localPort, workerPort } from "./lab-port.js";
+import { Playground } from "./playground.js";
+import { Opener, type Source } from "./sources.js";
+
+/** What outlasts an app. */
+export interface Setting {
+  element: HTMLElement;
+  module: WebAssembly.Module;
+  keeper: Keeper;
+  /** The page is a widget in a frame, and opens what its address holds. */
+  framed: boolean;
+}
+
+export class Running {
+  readonly #setting: Setting;
+  readonly #instance: Instance;
+  readonly #port: LabPort;
+  readonly #host: Host;
+  readonly #app: MountedApp;
+  readonly #opener: Opener;
+  readonly #listening = new AbortController();
+
+  constructor(setting: Setting, instance: Instance, root: HTMLElement) {
+    const { element, module, keeper, framed } = setting;
+    const fullPage = element.hasAttribute("playground");
+    this.#setting = setting;
+    this.#instance = instance;
+    this.#port = fullPage ? workerPort(module) : localPort(module);
+    this.#host = new Host(element, this.#port, keeper, () => this.scenario());
+    this.#app = instance.bindings.mount(root, this.#host, fullPage);
+    this.#opener = new Opener(this.#app);
+    this.configure();
+    if (fullPage) this.#host.playground = new Playground(this.#app, this.#opener, this.#listening.signal);
+    if (framed) addEventListener("hashchange", () => void this.#opener.openAddress(), this.#listening);
+  }
+
+  open(source: Source): void {
+    const { playground } = this.#host;
+    if (source.kind !== "inline" || !(playground || this.#setting.framed)) void this.#opener.open(source);
+    else void (playground?.follow() ?? this.#opener.openAddress());
+  }
+
+  /** Opens the work that was kept from the app before this one, and says what became of that. */
+  async resume(scenario: string, cause: string): Promise<void> {
+    const edited = this.#setting.keeper.isAheadOfApp;
+    if (!(await this.#opener.open({ kind: "scenario", value: scenario })) || this.#instance.trapped) return;
+    this.#app.complain(`xdslab failed (${cause}) and has started again. Your text is safe.`);
+    if (edited) this.#host.changed(true);
+  }
+
+  configure(): void {
+    const { element } = this.#setting;
+    if (this.#instance.trapped) return;
+    this.#app.configure(element.getAttribute("panels") ?? "", element.hasAttribute("readonly"));
+  }
+
+  scenario(): string | undefined {
+    return this.#instance.trapped ? undefined : this.#app.scenario();
+  }
+
+  destroy(): void {
+    this.#listening.abort();
+    this.#opener.cancel();
+    this.#port.close();
+    if (this.#instance.trapped) this.#host.closeEditor();
+    else this.#app.destroy();
+  }
+}
