@@ -1,5 +1,7 @@
 //! Test results as the XML that CI systems read.
 
+use crate::printer::is_unsafe;
+
 pub struct Suite {
     pub name: String,
     pub cases: Vec<Case>,
@@ -66,7 +68,7 @@ fn escaped(text: &str) -> String {
             '<' => safe.push_str("&lt;"),
             '>' => safe.push_str("&gt;"),
             '"' => safe.push_str("&quot;"),
-            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+            _ if is_unsafe(c) || matches!(c, '\u{fffe}' | '\u{ffff}') => {
                 safe.extend(c.escape_default())
             }
             _ => safe.push(c),

@@ -62,7 +62,15 @@ enum Format {
 }
 
 fn main() -> ExitCode {
-    let command = Command::parse();
+    let command = match Command::try_parse() {
+        Ok(command) => command,
+        Err(help) if !help.use_stderr() => help.exit(),
+        // The complaint repeats the argument, which may be a file's name.
+        Err(complaint) => {
+            complaint.to_string().lines().for_each(printer::note);
+            return ExitCode::from(2);
+        }
+    };
     let mut out = Printer::default();
     let passed = match command {
         Command::Request(args) => request::run(args, &mut out),

@@ -11,11 +11,23 @@ pub struct Printer {
 impl Printer {
     /// One line, which may hold any text from the input.
     pub fn line(&mut self, text: &str) {
-        self.document(&escaped(text));
+        self.write(&escaped(text));
     }
 
-    /// JSON or YAML, which escape what they hold by themselves.
+    /// JSON, or YAML or XML whose writer has spelt out or double-quoted all that is unsafe.
+    /// JSON itself lets DEL, the C1 controls and changes of direction through.
     pub fn document(&mut self, text: &str) {
+        let mut safe = String::with_capacity(text.len());
+        for c in text.chars() {
+            match c != '\n' && is_unsafe(c) {
+                true => safe += &format!("\\u{:04x}", u32::from(c)),
+                false => safe.push(c),
+            }
+        }
+        self.write(&safe);
+    }
+
+    fn write(&mut self, text: &str) {
         if self.error.is_none() {
             let text = text.strip_suffix('\n').unwrap_or(text);
             self.error = writeln!(io::stdout().lock(), "{text}").err();
@@ -45,7 +57,7 @@ impl Printer {
                 cell.clone() + &" ".repeat(width - cell.chars().count() + gap)
             };
             let line: String = row.iter().zip(&widths).map(pad).collect();
-            self.document(line.trim_end());
+            self.write(line.trim_end());
         }
     }
 
@@ -63,11 +75,15 @@ pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{}", escaped(text));
 }
 
-/// Spells out the characters that would move the cursor, recolour the screen or reorder the text.
+/// Whether it would move the cursor, recolour the screen or reorder the text.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 fn escaped(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
-        match c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        match is_unsafe(c) {
             true => safe.extend(c.escape_default()),
             false => safe.push(c),
         }

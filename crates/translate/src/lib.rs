@@ -18,6 +18,7 @@ mod plan;
 mod plumbing;
 mod scope;
 mod settings;
+pub mod size;
 pub mod survey;
 #[cfg(test)]
 mod tests;

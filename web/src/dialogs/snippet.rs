@@ -24,8 +24,7 @@ impl Wishes {
             false => format!(" {name}=\"{value}\""),
         };
         let attributes: String = self.attributes().map(attribute).collect();
-        // A blank line would end the HTML block where the snippet is pasted into Markdown.
-        let text = escape(scenario.trim_end()).replace("\n\n", "\n&#10;");
+        let text = one_block(&escape(scenario.trim_end()));
         let loader = escape(loader).replace('"', "&quot;");
         format!(
             "<script type=\"module\" src=\"{loader}\"></script>\n<xds-lab{attributes}><pre>\n{text}\n</pre></xds-lab>\n"
@@ -49,9 +48,34 @@ fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;")
 }
 
+/// Where the snippet is pasted into Markdown, a blank line would end the HTML block, and a site's
+/// template engine would run what follows `{{`, `{%` or `{#`.
+fn one_block(html: &str) -> String {
+    let (mut safe, mut blank, mut last) = (String::new(), true, '\n');
+    for c in html.chars() {
+        match c {
+            '\n' if blank => safe += "&#10;",
+            '{' | '%' | '#' if last == '{' => safe += &format!("&#{};", u32::from(c)),
+            '\r' => safe += "&#13;",
+            _ => safe.push(c),
+        }
+        blank = (c == '\n' && !blank) || (blank && matches!(c, ' ' | '\t'));
+        last = c;
+    }
+    safe
+}
+
 #[cfg(test)]
 mod tests {
     use super::Wishes;
+
+    #[test]
+    fn neither_markdown_nor_a_template_takes_over() {
+        assert_eq!(
+            super::one_block("a\n \n![b](c)\r\r{{ d }} {% e %}"),
+            "a\n &#10;![b](c)&#13;&#13;{&#123; d }} {&#37; e %}"
+        );
+    }
 
     #[test]
     fn text_stays_text_and_one_block() {

@@ -6,6 +6,7 @@ mod http_on_tcp;
 mod lost_policy;
 mod retries;
 mod rewrite;
+mod routing_loop;
 mod split_affinity;
 mod tls_clash;
 mod unguarded_filter;
@@ -16,6 +17,8 @@ use std::rc::Rc;
 use source::{Diagnostic, Span};
 use translate::survey::{Leg, Survey};
 use translate::{Mesh, Pod};
+
+pub use self::routing_loop::ROUTING_LOOP;
 
 pub struct Finding {
     pub diagnostic: Diagnostic,
@@ -39,11 +42,13 @@ pub enum Aim {
     Url(String),
 }
 
+/// Those of [`ROUTING_LOOP`] hold only if their trial shows it.
 pub fn findings(mesh: &Mesh) -> Vec<Finding> {
     let survey = Survey::new(mesh);
     let (legs, mut found) = (survey.legs(), Findings::default());
     dead_end::check(mesh, &legs, &mut found);
     tls_clash::check(mesh, &legs, &mut found);
+    routing_loop::check(&legs, &mut found);
     split_affinity::check(&legs, &mut found);
     for set in survey.rule_sets() {
         gateways_only::check(&survey, set, &mut found);

@@ -45,6 +45,7 @@ pub(crate) use self::protocol::Dialect;
 pub use self::protocol::{Protocol, ProtocolSource};
 pub use self::service::{Port, Resolution, Service, Subnet, TrafficDistribution};
 pub(crate) use self::targets::Target;
+pub(crate) use self::workloads::MAX_REPLICAS;
 use crate::gateway_api::{self, GatewayApi, RouteStatus};
 use crate::{Settings, check};
 

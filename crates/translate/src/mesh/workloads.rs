@@ -13,7 +13,7 @@ use super::injection::{Blueprint, role};
 use super::{Locality, Pod};
 
 /// More pods of one workload show nothing new, and a slip of the finger must not freeze the page.
-const MAX_REPLICAS: u32 = 100;
+pub(crate) const MAX_REPLICAS: u32 = 100;
 
 /// By namespace, then name.
 pub(super) fn pods(resources: &[Rc<Resource>], found: &mut Vec<Diagnostic>) -> Vec<Rc<Pod>> {

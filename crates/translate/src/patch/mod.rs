@@ -1,5 +1,6 @@
 //! Passes over a finished snapshot: WasmPlugins add their filters, then EnvoyFilters patch it.
 
+mod allowance;
 mod clusters;
 mod conditions;
 mod filters;
@@ -12,10 +13,13 @@ mod routes;
 mod select;
 mod wasm;
 
+use std::rc::Rc;
+
 use manifest::{ApplyTo, PatchContext};
 use source::Span;
 use xds::{Node, Snapshot};
 
+use self::allowance::Allowance;
 use self::patcher::Patcher;
 pub use self::record::{Edit, Miss, PatchRecord, Patching};
 pub use self::select::patches_pod;
@@ -29,10 +33,15 @@ pub(crate) fn apply(mut translation: Translation, mesh: &Mesh, proxy: &Pod) -> T
         ..
     } = &mut translation;
     wasm::add(snapshot, mesh, proxy, fates);
-    let patchers = select::patchers(mesh, proxy, fates);
+    let allowance = Rc::new(Allowance::new(snapshot));
+    let patchers = select::patchers(mesh, proxy, &allowance, fates);
     if !patchers.is_empty() {
         patching.unpatched = snapshot.clone();
         run(snapshot, &patchers, mesh, proxy);
+        patching.overrun = allowance.overrun.get();
+        if allowance.is_spent() {
+            *snapshot = patching.unpatched.clone();
+        }
         patching.records = patchers.into_iter().map(Patcher::finish).collect();
         fates.extend(patching.records.iter().map(fate));
     }
@@ -42,7 +51,8 @@ pub(crate) fn apply(mut translation: Translation, mesh: &Mesh, proxy: &Pod) -> T
 impl Patching {
     /// What the proxy would get if the patch at `span` were not there.
     pub fn without(&self, span: Span, mesh: &Mesh, proxy: &Pod) -> Snapshot {
-        let mut patchers = select::patchers(mesh, proxy, &mut Vec::new());
+        let allowance = Rc::new(Allowance::new(&self.unpatched));
+        let mut patchers = select::patchers(mesh, proxy, &allowance, &mut Vec::new());
         patchers.retain(|it| it.span() != span);
         let mut snapshot = self.unpatched.clone();
         run(&mut snapshot, &patchers, mesh, proxy);

@@ -1,12 +1,14 @@
 //! One patch at work: it tests its conditions, and notes what it changes and where it falls short.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use manifest::{ApplyTo, ConfigPatch, PatchContext, PatchOperation};
 use smol_str::{SmolStr, ToSmolStr};
 use source::Span;
 use xds::{Message, Node, Value};
 
+use super::allowance::Allowance;
 use super::conditions::{Condition, Conditions, Key, context_name};
 use super::record::{Edit, MOST_FOUND, Miss, PatchRecord};
 use crate::ResourceId;
@@ -23,10 +25,16 @@ pub(super) struct Patcher {
     /// How far the deepest condition that ever held is.
     passed: Cell<u8>,
     record: RefCell<PatchRecord>,
+    allowance: Rc<Allowance>,
 }
 
 impl Patcher {
-    pub fn new(resource: &ResourceId, index: usize, written: &ConfigPatch) -> Patcher {
+    pub fn new(
+        resource: &ResourceId,
+        index: usize,
+        written: &ConfigPatch,
+        allowance: Rc<Allowance>,
+    ) -> Patcher {
         use {ApplyTo::*, PatchOperation::*};
         let (kind, span, action) = (written.apply_to.value, written.span, &written.patch);
         let ordered = matches!(
@@ -58,6 +66,7 @@ impl Patcher {
                 .unwrap_or_default(),
             passed: Cell::new(0),
             record: RefCell::new(record),
+            allowance,
         };
         if let Some(why) = patcher.unsupported() {
             patcher.fall_short(MATCHED, action.operation.span, why);
@@ -127,6 +136,9 @@ impl Patcher {
     }
 
     pub fn accepts_any(&self, key: Key, found: &dyn Fn() -> Vec<SmolStr>) -> bool {
+        if self.allowance.is_spent() {
+            return false;
+        }
         let progress = key as u8 + 1;
         for condition in self.conditions.all.iter().filter(|it| it.key == key) {
             let found = found();
@@ -180,6 +192,8 @@ impl Patcher {
     }
 
     pub fn note(&self, place: String, before: Option<&Node>, after: Option<&Node>) {
+        self.allowance
+            .spend(self.span(), &self.value, after.filter(|_| before.is_some()));
         if before == after {
             let why = "it matches, but its value is there already or is a default, such as `false` or 0, which a merge skips";
             return self.idle(why.into());
@@ -217,6 +231,11 @@ impl Patcher {
     }
 
     pub fn finish(self) -> PatchRecord {
+        if self.allowance.is_spent() {
+            let why = "the patches together change too much for xdslab, so none is applied";
+            self.fall_short(MATCHED, self.span(), why.into());
+            self.record.borrow_mut().edits.clear();
+        }
         let passed = self.passed.get();
         // A condition that held somewhere is not to blame for failing elsewhere.
         if self

@@ -19,6 +19,8 @@ pub struct Patching {
     pub records: Vec<PatchRecord>,
     /// Empty if there are no patches.
     pub unpatched: Snapshot,
+    /// The patch at which they had changed too much. Then none is applied.
+    pub overrun: Option<Span>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,10 +1,13 @@
 //! Which EnvoyFilters are for a proxy, and in which order.
 
+use std::rc::Rc;
+
 use manifest::{Kind, Labels, PolicyTarget, ProxyMatch, Resource};
 use regex_automata::nfa::thompson::{self, pikevm::PikeVM};
 use regex_automata::util::syntax;
 use source::{Order, Span};
 
+use super::allowance::Allowance;
 use super::patcher::Patcher;
 use crate::mesh::Config;
 use crate::{Fate, Mesh, Outcome, Pod, Reason, Role};
@@ -56,7 +59,12 @@ pub fn patches_pod(resource: &Resource, mesh: &Mesh, pod: &Pod) -> bool {
 }
 
 /// By priority, then the root namespace's first, then by age and name.
-pub(super) fn patchers(mesh: &Mesh, proxy: &Pod, fates: &mut Vec<Fate>) -> Vec<Patcher> {
+pub(super) fn patchers(
+    mesh: &Mesh,
+    proxy: &Pod,
+    allowance: &Rc<Allowance>,
+    fates: &mut Vec<Fate>,
+) -> Vec<Patcher> {
     let mut chosen = Vec::new();
     for resource in mesh.extensions() {
         let Kind::EnvoyFilter(filter) = &resource.kind else {
@@ -75,7 +83,7 @@ pub(super) fn patchers(mesh: &Mesh, proxy: &Pod, fates: &mut Vec<Fate>) -> Vec<P
     let mut patchers = Vec::new();
     for Config { id, spec } in chosen {
         for (index, written) in spec.patches.iter().enumerate() {
-            let patcher = Patcher::new(&id, index, written);
+            let patcher = Patcher::new(&id, index, written, allowance.clone());
             let wanted = written.condition.as_ref().and_then(|it| it.proxy.as_ref());
             if let Some((span, why)) = wanted.and_then(|it| other_proxy(it, mesh, proxy)) {
                 patcher.fall_short(0, span, why);

@@ -12,11 +12,18 @@ pub fn to_yaml(json: &Json) -> String {
     }
     let yaml = serde_yaml::to_string(&marked(json, &mark));
     let yaml = yaml.expect("every JSON value has a YAML form");
-    yaml.replace(&mark, "")
+    // The first replacement takes out the escaped control character that forced double quotes.
+    yaml.replace(&format!("{mark}\\x01"), "").replace(&mark, "")
+}
+
+/// These are printable to YAML. In double quotes, whoever shows the text can spell them out.
+fn reorders(letter: char) -> bool {
+    matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn marked(json: &Json, mark: &str) -> Json {
     let string = |text: &String| match is_ambiguous(text) {
+        _ if text.contains(reorders) => format!("{mark}\u{1}{text}"),
         true => format!("{mark}{text}"),
         false => text.clone(),
     };

@@ -48,6 +48,14 @@ pub(crate) fn shell_word(text: &str) -> String {
     let plain = |letter: char| letter.is_ascii_alphanumeric() || "-_.:/".contains(letter);
     match !text.is_empty() && text.chars().all(plain) {
         true => text.to_owned(),
+        // Pasted as they are, these would act on the terminal, within quotes or not.
+        false if text.contains(char::is_control) => {
+            let spelt = |byte: u8| match plain(byte.into()) {
+                true => char::from(byte).to_string(),
+                false => format!("\\{byte:03o}"),
+            };
+            format!("$'{}'", text.bytes().map(spelt).collect::<String>())
+        }
         false => format!("'{}'", text.replace('\'', r"'\''")),
     }
 }
@@ -70,6 +78,7 @@ mod tests {
     #[test]
     fn names_stay_one_word_in_a_shell() {
         assert_eq!(shell_word("outbound|80||a"), "'outbound|80||a'");
+        assert_eq!(shell_word("a\u{3}'\n"), r"$'a\003\047\012'");
         assert_eq!(shell_word("a'; rm"), r"'a'\''; rm'");
     }
 }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use manifest::{Contents, Kind, Library, Resource};
 use source::Sources;
-use translate::Settings;
 use translate::assume::{assume, client_namespace};
+use translate::{Settings, size};
 
 use super::envoy::EnvoyInput;
 use super::usage::{ports, usage};
@@ -22,6 +22,8 @@ pub(crate) struct Input {
     pub envoy: EnvoyInput,
     /// The resources of the scenario's own files.
     written: Vec<Rc<Resource>>,
+    /// All the resources, if some are too large to be in `contents`.
+    with_oversized: Option<Vec<Rc<Resource>>>,
     library: Library,
     keep_last_good: bool,
 }
@@ -35,6 +37,7 @@ impl Input {
             contents: Contents::default(),
             envoy: EnvoyInput::default(),
             written: Vec::new(),
+            with_oversized: None,
             library: Library::default(),
             keep_last_good,
         }
@@ -115,13 +118,13 @@ impl Input {
             let lines = self.sources.lines(resource.meta.name.span.document);
             lines.is_none_or(|lines| lines.file < files)
         };
-        self.written = self
-            .contents
-            .resources
-            .iter()
-            .filter(is_own)
-            .cloned()
-            .collect();
+        let all = self.with_oversized.as_ref();
+        let all = all.unwrap_or(&self.contents.resources);
+        self.written = all.iter().filter(is_own).cloned().collect();
+        // What is assumed must not depend on what was assumed before.
+        if self.with_oversized.is_some() {
+            size::admit(&mut self.written);
+        }
     }
 
     fn read_with(&mut self, assumed: String) {
@@ -142,6 +145,10 @@ impl Input {
         } else {
             self.contents = self.library.load(&self.sources, self.keep_last_good);
         }
+        let all = self.contents.resources.clone();
+        let refusals = size::admit(&mut self.contents.resources);
+        self.with_oversized = (!refusals.is_empty()).then_some(all);
+        self.contents.diagnostics.extend(refusals);
     }
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use engine::{Proxy, Rejection};
 use manifest::{Kind, Resource};
 use source::{Diagnostic, Level, Order, Span};
+use translate::size::TOO_LARGE;
 use translate::{Miss, Pod, Role};
 
 use super::{Lab, pod_name, rejected};
@@ -32,6 +33,10 @@ impl Lab {
             // A patch may well be meant for a workload that is not looked at.
             let is_all = pods.len() <= MOST_WORKLOADS;
             pods.truncate(MOST_WORKLOADS);
+            if let Some(overrun) = pods.iter().find_map(|pod| self.overrun(pod)) {
+                found.extend((!found.contains(&overrun)).then_some(overrun));
+                continue;
+            }
             for patch in filter.patches.iter().filter(|_| is_all) {
                 found.extend(self.never_matches(patch.span, &pods));
             }
@@ -42,6 +47,15 @@ impl Lab {
             }
         }
         found
+    }
+
+    fn overrun(&self, pod: &Pod) -> Option<Diagnostic> {
+        let span = self.network.translation(pod).patching.overrun?;
+        let message = format!(
+            "with this one, the patches of {} make too many changes for xdslab, so none of them is applied. Narrow their `match`",
+            pod_name(pod)
+        );
+        Some(Diagnostic::new(Level::Error, TOO_LARGE, span, message))
     }
 
     /// One pod of each, gateways first.

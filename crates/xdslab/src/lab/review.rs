@@ -1,5 +1,6 @@
 //! The findings on the mesh, istioctl's and those on traffic, and the resources that they are about.
 
+mod loops;
 mod witness;
 
 use std::cell::OnceCell;
@@ -64,7 +65,11 @@ impl Lab {
     }
 
     pub(super) fn traffic_findings(&self) -> &[Finding] {
-        (self.review.traffic).get_or_init(|| traffic::findings(self.network.mesh()))
+        self.review.traffic.get_or_init(|| {
+            let mut findings = traffic::findings(self.network.mesh());
+            loops::confirm(self, &mut findings);
+            findings
+        })
     }
 
     /// Without the missing clusters that one of istioctl's codes already tells of.

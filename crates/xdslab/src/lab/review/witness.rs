@@ -27,11 +27,7 @@ pub(super) fn find(lab: &Lab) -> HashMap<Span, Request> {
     let traffic = lab.traffic_findings().iter();
     let traffic = traffic.filter_map(|it| Some((it.diagnostic.span, it.trial.as_ref()?)));
     let trials = missing.iter().map(|(span, it)| (*span, it)).chain(traffic);
-    let mut search = Search {
-        lab,
-        probes: Vec::new(),
-        prover: Prover::new(Budget::new(STEPS)),
-    };
+    let mut search = Search::new(lab);
     let mut found = HashMap::new();
     for (span, trial) in trials.take(MOST_FINDINGS) {
         let callers = match &trial.caller {
@@ -45,14 +41,22 @@ pub(super) fn find(lab: &Lab) -> HashMap<Span, Request> {
     found
 }
 
-struct Search<'a> {
+pub(super) struct Search<'a> {
     lab: &'a Lab,
     probes: Vec<Probe>,
     prover: Prover,
 }
 
-impl Search<'_> {
-    fn request(&mut self, caller: &Rc<Pod>, aim: &Aim) -> Option<Request> {
+impl<'a> Search<'a> {
+    pub fn new(lab: &'a Lab) -> Self {
+        Search {
+            lab,
+            probes: Vec::new(),
+            prover: Prover::new(Budget::new(STEPS)),
+        }
+    }
+
+    pub fn request(&mut self, caller: &Rc<Pod>, aim: &Aim) -> Option<Request> {
         let (span, port, path) = match aim {
             Aim::Rule { span, port, path } => (*span, *port, path),
             Aim::Url(url) => {

@@ -1,0 +1,76 @@
+//! Leaves out resources whose lists would multiply into more than the input's size warrants.
+//! It counts before anything is built, so a refusal costs no more than reading did.
+
+mod estimate;
+mod stock;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use manifest::{Kind, Resource};
+use source::{Diagnostic, Level};
+
+use self::stock::Stock;
+use crate::Settings;
+
+/// The code of a refusal by one of xdslab's own limits, where a cluster may have none.
+pub const TOO_LARGE: &str = "too-large";
+
+/// A part is a pod, a cluster, an endpoint or a route's destination.
+const SPARE_PARTS: u64 = 200_000;
+/// Each resource adds this to the budget, and one that needs no more is never refused.
+const PARTS_PER_RESOURCE: u64 = 50;
+
+/// Removes what is too large, and returns an error for each.
+pub fn admit(resources: &mut Vec<Rc<Resource>>) -> Vec<Diagnostic> {
+    let budget = SPARE_PARTS + PARTS_PER_RESOURCE * resources.len() as u64;
+    let (mut left, mut refusals) = (budget, Vec::new());
+    let mut admitted = vec![true; resources.len()];
+    let settings = Settings::of(resources);
+    let (mut stock, mut peaks) = (Stock::new(&settings), HashMap::new());
+    for turn in 0..=LAST_TURN {
+        for (resource, admitted) in resources.iter().zip(&mut admitted) {
+            if turn_of(&resource.kind) != turn {
+                continue;
+            }
+            let size = estimate::of(resource, &stock);
+            let paid = size.rivals.as_ref().and_then(|key| peaks.get(key));
+            let cost = size.parts.saturating_sub(paid.copied().unwrap_or(0));
+            *admitted = cost <= left.max(PARTS_PER_RESOURCE);
+            if !*admitted {
+                refusals.push(refusal(resource, &size, left, budget));
+                continue;
+            }
+            left = left.saturating_sub(cost);
+            if let Some(key) = size.rivals {
+                *peaks.entry(key).or_insert(0) += cost;
+            }
+            stock.add(resource);
+        }
+    }
+    let mut admitted = admitted.into_iter();
+    resources.retain(|_| admitted.next().unwrap_or(true));
+    refusals
+}
+
+const LAST_TURN: u8 = 3;
+
+/// What multiplies comes after what it is multiplied by.
+fn turn_of(kind: &Kind) -> u8 {
+    match kind {
+        Kind::Service(_) | Kind::ServiceEntry(_) => 1,
+        Kind::VirtualService(spec) if spec.hosts.is_empty() => 2,
+        Kind::VirtualService(_) | Kind::DestinationRule(_) | Kind::Sidecar(_) => LAST_TURN,
+        _ => 0,
+    }
+}
+
+fn refusal(resource: &Resource, size: &estimate::Size, left: u64, budget: u64) -> Diagnostic {
+    let message = format!(
+        "this {} is too large for xdslab, and is left out: its {} come to about {}, and this input has room for {left} more of its {budget}. Shorten one of those lists",
+        resource.kind.name(),
+        size.factors,
+        size.parts,
+    );
+    Diagnostic::new(Level::Error, TOO_LARGE, resource.meta.name.span, message)
+}

@@ -1,0 +1,217 @@
+//! Counts of what has been admitted so far, by the names that other resources use for it.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use manifest::{Kind, Labels, Resource, ServiceEntry, VirtualService};
+use smol_str::{SmolStr, format_smolstr};
+
+use crate::Settings;
+use crate::host::{is_wildcard, patterns};
+use crate::mesh::MAX_REPLICAS;
+
+/// Of one host, or of all that a wildcard covers.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reach {
+    pub ports: u64,
+    /// Over all ports.
+    pub endpoints: u64,
+}
+
+pub(super) struct Stock<'a> {
+    pub settings: &'a Settings,
+    /// Pods and WorkloadEntries by a label's key and value, in one namespace and under "" in all.
+    labelled: HashMap<[&'a str; 3], u64>,
+    /// Addresses in Endpoints and EndpointSlices, by the Service's namespace and name.
+    listed: HashMap<[&'a str; 2], u64>,
+    hosts: Vec<(SmolStr, Reach)>,
+    by_host: HashMap<SmolStr, Reach>,
+    /// Made once all services are in, and only if some rule has a wildcard.
+    by_wildcard: OnceCell<HashMap<SmolStr, Reach>>,
+    /// Servers by their Gateway's `namespace/name` and a host, and under "" all of them.
+    servers: HashMap<[SmolStr; 2], u64>,
+    /// A delegate's routes, by its namespace and name.
+    delegates: HashMap<[&'a str; 2], u64>,
+}
+
+impl<'a> Stock<'a> {
+    pub fn new(settings: &'a Settings) -> Self {
+        Stock {
+            settings,
+            labelled: HashMap::new(),
+            listed: HashMap::new(),
+            hosts: Vec::new(),
+            by_host: HashMap::new(),
+            by_wildcard: OnceCell::new(),
+            servers: HashMap::new(),
+            delegates: HashMap::new(),
+        }
+    }
+
+    pub fn add(&mut self, resource: &'a Resource) {
+        let meta = &resource.meta;
+        let (home, name) = (&*meta.namespace, meta.name.as_str());
+        match &resource.kind {
+            Kind::Pod(_) => self.label(home, &meta.labels, 1),
+            Kind::WorkloadEntry(spec) => {
+                self.label(home, &meta.labels, 1);
+                self.label(home, &spec.labels, 1);
+            }
+            Kind::Endpoints(spec) => {
+                let each = spec.subsets.iter();
+                let each = each.map(|it| it.addresses.len() + it.not_ready_addresses.len());
+                *self.listed.entry([home, name]).or_default() += each.sum::<usize>() as u64;
+            }
+            Kind::EndpointSlice(spec) => {
+                let owner = meta.labels.text("kubernetes.io/service-name");
+                let key = [home, owner.unwrap_or_default()];
+                *self.listed.entry(key).or_default() += spec.endpoints.len() as u64;
+            }
+            Kind::Service(spec) => {
+                let backends = self.service_backends(resource, &spec.selector);
+                self.serve(
+                    self.settings.full_host(name, home),
+                    spec.ports.len(),
+                    backends,
+                );
+            }
+            Kind::ServiceEntry(spec) => {
+                for endpoint in &spec.endpoints {
+                    self.label(home, &endpoint.labels, 1);
+                }
+                let backends = self.entry_backends(home, spec);
+                for host in &spec.hosts {
+                    self.serve(host.value.clone(), spec.ports.len(), backends);
+                }
+            }
+            Kind::Gateway(spec) => {
+                let gateway = format_smolstr!("{home}/{name}");
+                for host in spec.servers.iter().flat_map(|server| &server.hosts) {
+                    for host in [host.rsplit('/').next().unwrap_or_default(), ""] {
+                        *self
+                            .servers
+                            .entry([gateway.clone(), host.into()])
+                            .or_default() += 1;
+                    }
+                }
+            }
+            Kind::VirtualService(spec) if spec.hosts.is_empty() => {
+                self.delegates.insert([home, name], self.routes(home, spec));
+            }
+            kind => {
+                let template = kind.workload().and_then(|it| it.template.metadata.as_ref());
+                if let Some(template) = template {
+                    self.label(home, &template.labels, replicas(kind));
+                }
+            }
+        }
+    }
+
+    fn label(&mut self, home: &'a str, labels: &'a Labels, count: u64) {
+        for pair in labels.iter() {
+            for namespace in [home, ""] {
+                let key = [namespace, &pair.key, &pair.value];
+                *self.labelled.entry(key).or_default() += count;
+            }
+        }
+    }
+
+    fn serve(&mut self, host: SmolStr, ports: usize, backends: u64) {
+        let (ports, endpoints) = (ports as u64, backends.saturating_mul(ports as u64));
+        let reach = Reach { ports, endpoints };
+        self.by_host.entry(host.clone()).or_default().add(reach);
+        self.hosts.push((host, reach));
+    }
+
+    /// At most how many have all these labels, or `None` without any. "" is every namespace.
+    pub fn selected(&self, namespace: &str, selector: &Labels) -> Option<u64> {
+        let each = selector.iter().map(|it| [namespace, &it.key, &it.value]);
+        each.map(|key| self.labelled.get(&key).copied().unwrap_or(0))
+            .min()
+    }
+
+    pub fn service_backends(&self, service: &Resource, selector: &Labels) -> u64 {
+        let key = [&*service.meta.namespace, service.meta.name.as_str()];
+        let listed = self.listed.get(&key).copied().unwrap_or(0);
+        listed.max(self.selected(key[0], selector).unwrap_or(0))
+    }
+
+    /// istiod repeats the endpoints for each address.
+    pub fn entry_backends(&self, home: &str, entry: &ServiceEntry) -> u64 {
+        let selector = entry.workload_selector.as_ref();
+        let selected = selector.and_then(|it| self.selected(home, &it.labels));
+        let endpoints = selected.unwrap_or(entry.endpoints.len() as u64);
+        endpoints.saturating_mul(entry.addresses.len().max(1) as u64)
+    }
+
+    /// Of the services that have exactly this host.
+    pub fn named(&self, host: &str) -> Reach {
+        self.by_host.get(host).copied().unwrap_or_default()
+    }
+
+    /// Of the services that a rule for this host applies to.
+    pub fn covered(&self, host: &str) -> Reach {
+        if !is_wildcard(host) {
+            return self.named(host);
+        }
+        let all = self.by_wildcard.get_or_init(|| {
+            let mut all = HashMap::<_, Reach>::new();
+            for (host, reach) in &self.hosts {
+                for pattern in patterns(host).skip(1) {
+                    all.entry(pattern).or_default().add(*reach);
+                }
+            }
+            all
+        });
+        all.get(host).copied().unwrap_or_default()
+    }
+
+    pub fn servers(&self, gateway: &SmolStr, host: SmolStr) -> u64 {
+        self.servers
+            .get(&[gateway.clone(), host])
+            .copied()
+            .unwrap_or(0)
+    }
+
+    /// The destinations of the routes that its rules make for one host and port.
+    pub fn routes(&self, home: &str, spec: &VirtualService) -> u64 {
+        let mut routes = 0_u64;
+        let mut add = |matches: usize, each: u64| {
+            routes = routes.saturating_add(each.max(1).saturating_mul(matches.max(1) as u64));
+        };
+        for rule in &spec.http {
+            let delegated = rule.delegate.as_ref().and_then(|to| {
+                let namespace = to.namespace.as_deref().filter(|it| !it.is_empty());
+                let key = [namespace.map_or(home, |it| it), to.name.as_deref()?];
+                self.delegates.get(&key).copied()
+            });
+            let own = (rule.route.len() + rule.mirrors.len()) as u64;
+            add(
+                rule.matches.len(),
+                delegated.unwrap_or(1).saturating_mul(own.max(1)),
+            );
+        }
+        for rule in &spec.tcp {
+            add(rule.matches.len(), rule.route.len() as u64);
+        }
+        for rule in &spec.tls {
+            add(rule.matches.len(), rule.route.len() as u64);
+        }
+        routes
+    }
+}
+
+impl Reach {
+    fn add(&mut self, other: Reach) {
+        self.ports = self.ports.saturating_add(other.ports);
+        self.endpoints = self.endpoints.saturating_add(other.endpoints);
+    }
+}
+
+/// How many pods it makes from a template.
+pub(super) fn replicas(kind: &Kind) -> u64 {
+    kind.workload().map_or(0, |workload| {
+        let written = workload.replicas.as_ref().or(workload.parallelism.as_ref());
+        written.map_or(1, |it| it.value.min(MAX_REPLICAS)).into()
+    })
+}
