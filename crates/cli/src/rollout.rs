@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use xdslab::rollout::{ProxyStatus, Push, Run, Window, spell_time};
 
-use crate::{Failure, Format, Printer, input, printer};
+use crate::{Failure, Format, Printer, input, printer, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,17 +20,24 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
     input::read_paths(&mut scenario.baseline, &args.scenario)?;
     let name = || args.scenario.display().to_string();
     let mut run = Run::start(&scenario).map_err(|why| Failure::Rollout(name(), why))?;
+    let sound = tell_problems(&run);
     run.advance(usize::MAX);
-    let details = run.events().iter().flat_map(|it| &it.details);
-    let refusals: Vec<_> = details.filter(|it| it.starts_with("Refused")).collect();
     match args.output {
-        Format::Json => {
-            refusals.iter().for_each(|it| printer::note(it));
-            out.json(&run.to_json());
-        }
+        Format::Json => out.json(&run.to_json()),
         Format::Text => print(&run, out),
     }
-    Ok(refusals.is_empty())
+    Ok(sound)
+}
+
+/// Only what is left out of the model: a rollout may well pass through a broken state. Returns
+/// whether a cluster would take every resource.
+fn tell_problems(run: &Run) -> bool {
+    let mut problems = run.lab().problems();
+    problems.retain(|it| it.refused || it.code == "not-modelled");
+    for problem in &problems {
+        printer::note(&report::problem(problem));
+    }
+    run.istiod_is_up().is_none() || !problems.iter().any(|it| it.refused)
 }
 
 fn print(run: &Run, out: &mut Printer) {
