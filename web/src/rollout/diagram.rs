@@ -94,7 +94,11 @@ impl Sheet<'_> {
             self.x(wait.to),
             LANES[wait.lane as usize],
         );
-        let (start, end) = self.span(left.midpoint(right), &wait.label);
+        // At its end, since pushes land on its start.
+        let (start, end) = self.span(
+            right - 2.0 - wait.label.len() as f64 * LETTER_WIDTH / 2.0,
+            &wait.label,
+        );
         html! {
             <g class={classes!("wait", wait.failed.then_some("failed"))}>
                 {path("", block(left, right, y - 7.0, y + 7.0))}
@@ -135,7 +139,11 @@ impl Sheet<'_> {
             let (left, right) = self.span(self.x(at), &arrow.label);
             let line = lines.iter().position(|free| *free <= left)?;
             lines[line] = right + 3.0;
-            let class = if arrow.failed { "said failed" } else { "said" };
+            let class = if arrow.failed {
+                "arrow-name failed"
+            } else {
+                "arrow-name"
+            };
             Some(text(
                 class,
                 left,
