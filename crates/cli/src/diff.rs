@@ -42,7 +42,15 @@ pub fn run(args: Args, out: &mut Printer) -> Result<bool, Failure> {
     if scenario.from.is_some() {
         before.sender().or(after.sender())?;
     }
-    let diff = Lab::diff(&scenario);
+    let mut diff = Lab::diff(&scenario);
+    // Standard error is not pasted into the pull request, and a typo would read as a deletion.
+    for (which, lab) in [("old", &before), ("new", &after)] {
+        let unread = lab.problems().into_iter().filter(|it| it.code == "syntax");
+        diff.undecided.extend(unread.map(|it| {
+            let (file, line) = (it.file.unwrap_or_default(), it.line);
+            format!("A document of the {which} version does not parse ({file}:{line}), and was left out.")
+        }));
+    }
     match args.output {
         Format::Json => out.json(&diff.to_json()),
         Format::Text => print(&diff, &scenario, args.trace, out),

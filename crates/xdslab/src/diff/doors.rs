@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 
 use xds::{Layer, Node};
 
-use super::hosts::covers;
+use super::overlap::covers;
 use super::side::{Pair, Side};
 
 const CHAIN_MATCH: &str = "envoy.config.listener.v3.FilterChainMatch";

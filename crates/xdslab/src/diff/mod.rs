@@ -6,13 +6,15 @@
 
 mod doors;
 mod effect;
-mod hosts;
+mod host;
+mod overlap;
 mod proxies;
 mod renumber;
 mod resources;
 mod routes;
 mod settings;
 mod side;
+mod suspects;
 mod unmodelled;
 mod witness;
 mod wording;
@@ -112,6 +114,11 @@ impl Lab {
 pub(crate) struct Differ([Lab; 2]);
 
 impl Differ {
+    /// The old version's and the new one's, as of the last diff.
+    pub fn labs(&mut self) -> &mut [Lab; 2] {
+        &mut self.0
+    }
+
     pub fn diff(&mut self, scenario: &Scenario) -> Diff {
         let [before, after] = &mut self.0;
         let mut versions = [(before, &*scenario.baseline), (after, &*scenario.files)];
@@ -126,34 +133,29 @@ impl Differ {
 impl Change {
     /// The witness on one line, with the flags of `xdslab request`.
     pub fn example(&self) -> String {
-        let Request {
-            url,
-            method,
-            headers,
-            sni,
-            cert,
-            ..
-        } = &self.witness;
-        let mut words = vec![shell_word(url)];
-        let method = Some(method).filter(|it| *it != "GET");
-        for (flag, value) in [
-            ("-X", method),
-            ("--sni", sni.as_ref()),
-            ("--cert", cert.as_ref()),
-        ] {
-            words.extend(value.map(|it| format!("{flag} {}", shell_word(it))));
-        }
-        for (name, value) in headers {
-            words.push(format!("-H {}", shell_word(&format!("{name}: {value}"))));
-        }
-        words.join(" ")
+        on_one_line(&self.witness)
     }
 }
 
+pub(crate) fn on_one_line(request: &Request) -> String {
+    let mut words = vec![shell_word(&request.url)];
+    for (flag, value) in [
+        ("-X", Some(&request.method).filter(|it| *it != "GET")),
+        ("--sni", request.sni.as_ref()),
+        ("--cert", request.cert.as_ref()),
+    ] {
+        words.extend(value.map(|it| format!("{flag} {}", shell_word(it))));
+    }
+    for (name, value) in &request.headers {
+        words.push(format!("-H {}", shell_word(&format!("{name}: {value}"))));
+    }
+    words.join(" ")
+}
+
 impl Diff {
-    /// Whether `changes` is proven to be complete, for the proxies that were compared.
+    /// Whether `changes` is proven to be complete, for every proxy.
     pub fn is_decided(&self) -> bool {
-        self.undecided.is_empty()
+        self.undecided.is_empty() && self.uncompared == 0
     }
 
     /// Whether no request changes its route, and nothing else changes that may alter an outcome.

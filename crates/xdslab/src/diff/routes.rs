@@ -1,18 +1,18 @@
 //! Finds the classes of request, and of connection, that two versions treat differently.
 
-use analyze::proof::{Budget, Destination, Space, Verdict};
+use analyze::proof::{Budget, Space, Verdict};
 use engine::Matches;
-use xds::{Layer, Node};
+use xds::Node;
 
 use super::Diff;
 use super::doors::{Door, Passage};
 use super::effect::Effect;
-use super::hosts::{self, Overlap, covers};
-use super::side::{Pair, Side};
+use super::host::{Host, door_effect, is_unchanged};
+use super::overlap::{self, Overlap, covers};
+use super::side::Pair;
+use super::suspects::suspects;
 use super::witness::{self, Class, Stop};
 use crate::page::route_conditions;
-
-const UNROUTED: &str = "not routed by this proxy";
 
 pub(super) struct Search<'s, 'a> {
     pub pair: &'s Pair<'a>,
@@ -20,16 +20,6 @@ pub(super) struct Search<'s, 'a> {
     pub budget: &'s mut Budget,
     pub classes: Vec<Class>,
     pub diff: &'s mut Diff,
-}
-
-/// What one version has for the host names of an overlap.
-struct Host<'s, 'a> {
-    side: &'s Side<'a>,
-    door: Option<&'s Door<'a>>,
-    /// With its place in its table.
-    node: Option<(usize, &'a Node)>,
-    /// It sends plain HTTP to HTTPS, before any route is tried.
-    upgrades: bool,
 }
 
 impl<'a> Search<'_, 'a> {
@@ -47,7 +37,7 @@ impl<'a> Search<'_, 'a> {
                 self.connections(&alike[0]);
                 continue;
             }
-            let mut overlaps = hosts::overlaps(tables);
+            let mut overlaps = overlap::overlaps(tables);
             // A server name that comes or goes concerns its own hosts, not all in the table.
             let is_own = |it: &Overlap| {
                 it.examples
@@ -202,121 +192,6 @@ impl<'a> Search<'_, 'a> {
             .find_map(|it| Some(it.side.atlas.host_title(it.node().filter(is_whole)?)));
         whole.unwrap_or_else(|| witness::plainest(&overlap.domains).to_owned()) + &self.sender()
     }
-}
-
-impl<'s, 'a> Host<'s, 'a> {
-    fn new(side: &'s Side<'a>, door: Option<&'s Door<'a>>, index: Option<usize>) -> Self {
-        let node =
-            index.and_then(|index| Some((index, door?.table?.each("virtual_hosts").get(index)?)));
-        let wants_tls =
-            node.is_some_and(|(_, it)| it.text("require_tls").is_some_and(|it| it == "ALL"));
-        Host {
-            side,
-            door,
-            node,
-            upgrades: wants_tls && !door.is_some_and(Door::has_tls),
-        }
-    }
-
-    fn node(&self) -> Option<&'a Node> {
-        self.node.map(|(_, node)| node)
-    }
-
-    fn table(&self) -> Option<&'a Node> {
-        self.door?.table
-    }
-
-    fn is_plumbing(&self) -> bool {
-        self.node()
-            .is_none_or(|it| self.side.atlas.is_plumbing_host(it))
-    }
-
-    fn routes(&self) -> &'a [Node] {
-        self.node()
-            .filter(|_| !self.upgrades)
-            .map_or(&[], |it| it.each("routes"))
-    }
-
-    /// Each route's, and last that of matching none.
-    fn effects(&self) -> Vec<Effect> {
-        let (Some(host), Some(table)) = (self.node(), self.table()) else {
-            return vec![door_effect(self.door, self.side)];
-        };
-        let routes = self
-            .routes()
-            .iter()
-            .map(|route| Effect::of_route(route, host, table, self.side));
-        let end = if self.upgrades {
-            "a redirect to HTTPS"
-        } else {
-            NO_ROUTE
-        };
-        routes.chain([Effect::only(end)]).collect()
-    }
-
-    /// Plumbing may never be reached, as when its name does not resolve.
-    fn stop(&self, route: Destination) -> Stop {
-        match (self.table(), self.node) {
-            (Some(table), Some((host, _))) if !self.is_plumbing() => {
-                Stop::Route(Layer::Route.name_of(table).into(), host, route)
-            }
-            _ => Stop::Elsewhere,
-        }
-    }
-}
-
-const NO_ROUTE: &str = "no route (404)";
-
-/// For traffic that comes to no virtual host.
-fn door_effect(door: Option<&Door>, side: &Side) -> Effect {
-    let forwards = |it: &&Node| it.get("cluster").or(it.get("weighted_clusters")).is_some();
-    match door {
-        Some(door) if door.is_http() => Effect::only(NO_ROUTE),
-        Some(door) => (door.terminal.filter(forwards)).map_or_else(
-            || Effect::only("a filter of the proxy"),
-            |it| Effect::of_sender(it, side),
-        ),
-        None => Effect::only(UNROUTED),
-    }
-}
-
-fn is_unchanged([old, new]: &[Host; 2], pair: &Pair) -> bool {
-    let settings = |host: &Host| host.table().map(|it| it.without("virtual_hosts"));
-    (old.node(), old.upgrades) == (new.node(), new.upgrades)
-        && settings(old) == settings(new)
-        && !new.node().is_some_and(|it| pair.names_moved_cluster(it))
-}
-
-/// The pairs of an old and a new route that act differently, and might share a request. One past
-/// a list's last index stands for matching none.
-fn suspects(
-    routes: [&[Node]; 2],
-    effects: &[Vec<Effect>; 2],
-    budget: &mut Budget,
-) -> Option<Vec<[usize; 2]>> {
-    budget.spend(effects[0].len().saturating_mul(effects[1].len()))?;
-    // A request gets no further in the other list than to a route with the same match.
-    let twins = [0, 1].map(|at| {
-        let twin = |route: &Node| {
-            routes[1 - at]
-                .iter()
-                .position(|it| it.get("match") == route.get("match"))
-        };
-        routes[at]
-            .iter()
-            .map(twin)
-            .chain([None])
-            .collect::<Vec<_>>()
-    });
-    let mut suspects = Vec::new();
-    for (new, effect) in effects[1].iter().enumerate() {
-        for old in 0..=twins[1][new].unwrap_or(routes[0].len()) {
-            if twins[0][old].is_none_or(|twin| new <= twin) && !effects[0][old].is_like(effect) {
-                suspects.push([old, new]);
-            }
-        }
-    }
-    Some(suspects)
 }
 
 fn way_for<'p, 'a>(passages: &'p [Passage<'a>], name: &str) -> Option<&'p Passage<'a>> {

@@ -10,7 +10,7 @@ use xds::Node;
 
 use super::Change;
 use super::doors::Door;
-use super::hosts::covers;
+use super::overlap::covers;
 use super::side::{Side, each_text};
 use crate::explain::{Lines, Story};
 use crate::reach::Way;
