@@ -9,6 +9,8 @@ use xdslab::{LabError, LinkError, ScenarioError, UnreadableText};
 pub enum Failure {
     #[error("cannot read {0}: {1}")]
     Unreadable(String, io::Error),
+    #[error("cannot write to {0}: {1}")]
+    Unwritable(String, io::Error),
     #[error("{0}: {1}")]
     NotText(String, UnreadableText),
     #[error("the folder {0} has no .yaml, .yml or .json file")]

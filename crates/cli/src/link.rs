@@ -43,6 +43,9 @@ fn with_every_file(path: &Path) -> Result<Scenario, Failure> {
     input::read_paths(&mut scenario.baseline, path)?;
     for step in &mut scenario.steps {
         input::read_paths(&mut step.files, path)?;
+        if let Some(baseline) = &mut step.baseline {
+            input::read_paths(baseline, path)?;
+        }
         if let Some(solution) = &mut step.solution {
             input::read_paths(&mut solution.files, path)?;
         }

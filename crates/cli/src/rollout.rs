@@ -1,5 +1,7 @@
 //! `xdslab rollout`
 
+mod order;
+
 use std::path::PathBuf;
 
 use xdslab::rollout::{ProxyStatus, Push, Run, Window, spell_time};
@@ -10,6 +12,9 @@ use crate::{Failure, Format, Printer, input, printer, report};
 pub struct Args {
     /// A scenario with a `rollout` or a `baseline`, or - for standard input
     scenario: PathBuf,
+    /// Write the files of the safe order to this folder, which must be new or empty
+    #[arg(long, value_name = "FOLDER")]
+    write_steps: Option<PathBuf>,
     /// How to print the result
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -22,9 +27,20 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
     let mut run = Run::start(&scenario).map_err(|why| Failure::Rollout(name(), why))?;
     let sound = tell_problems(&run);
     run.advance(usize::MAX);
+    let order = order::of(&scenario);
     match args.output {
-        Format::Json => out.json(&run.to_json()),
-        Format::Text => print(&run, out),
+        Format::Json => {
+            let mut report = run.to_json();
+            report["safeOrder"] = serde_json::json!(order);
+            out.json(&report);
+        }
+        Format::Text => {
+            print(&run, out);
+            order.iter().for_each(|it| order::print(it, out));
+        }
+    }
+    if let Some(folder) = &args.write_steps {
+        printer::note(&order::write(order.as_ref(), folder)?);
     }
     Ok(sound)
 }

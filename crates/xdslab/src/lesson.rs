@@ -1,9 +1,11 @@
 //! Rehearses a lesson, so that its teacher finds a broken step before a learner does.
 
 use serde::Serialize;
+use serde_json::Value;
 
+use crate::order::{Seen, rolled_out};
 use crate::page::{Chain, Check, Query, Selection, Session, Views};
-use crate::{Lab, Point, Prediction, Problem, Scenario, Step, Tab};
+use crate::{Lab, Point, Prediction, Problem, Request, Scenario, Step, Tab};
 
 /// How one step of a lesson fared.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -182,6 +184,12 @@ fn run(open: &Scenario, may_be_refused: bool) -> Vec<String> {
         .collect();
     for request in &open.requests {
         let url = &request.url;
+        if let Some(check) = in_rollout(open, request) {
+            faults.extend(
+                (!check.passed).then(|| format!("rolling out under {url}: {}", check.outcome)),
+            );
+            continue;
+        }
         match lab.send_untraced(request) {
             Ok(outcome) => {
                 let mismatches = outcome.mismatches(request);
@@ -191,6 +199,52 @@ fn run(open: &Scenario, may_be_refused: bool) -> Vec<String> {
         }
     }
     faults
+}
+
+/// Judges a request by running the open step's rollout under it. `None` if the step has none, or
+/// if `expect` speaks of a single request.
+pub(crate) fn in_rollout(open: &Scenario, request: &Request) -> Option<Check> {
+    let is_tally = |(field, wanted): (&String, &Value)| {
+        field == "statuses" || (field == "flags" && !wanted.is_string())
+    };
+    if request.is_check() && !request.expect.iter().any(is_tally) {
+        return None;
+    }
+    let mut flowing = request.clone();
+    flowing.expect.clear();
+    Some(match rolled_out(&open.step_rollout(&flowing)?) {
+        Ok(tallies) => Check {
+            passed: request
+                .expect
+                .iter()
+                .all(|(field, wanted)| is_met(field, wanted, &tallies)),
+            outcome: format!("during the rollout, {}", Seen::of(&tallies).in_words()),
+        },
+        Err(outcome) => Check {
+            passed: false,
+            outcome,
+        },
+    })
+}
+
+/// A list names all that occurs, and a mapping gives exact counts.
+fn is_met(field: &str, wanted: &Value, tallies: &Value) -> bool {
+    let seen = Seen::of(tallies);
+    let seen = match field {
+        "statuses" => seen.statuses,
+        "flags" => seen.flags,
+        _ => return false,
+    };
+    match wanted {
+        Value::Array(all) => {
+            let word = |it: &Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
+            let all: Vec<_> = all.iter().map(word).collect();
+            all.iter().all(|it| seen.contains(it)) && seen.iter().all(|it| all.contains(it))
+        }
+        Value::Object(counts) => (counts.iter())
+            .all(|(key, count)| count.as_u64() == Some(tallies[field][key].as_u64().unwrap_or(0))),
+        _ => false,
+    }
 }
 
 /// What the page shows once the step's requests have run.

@@ -44,7 +44,7 @@ pub use config::{Filter, ProxyConfig, Row, Section, Selection, Table};
 pub use diff::{Change, Diff, Hunk, ResourceChange};
 pub use lab::{Burst, Lab, LabError, Level, Problem, UnreadableText, decode};
 pub use lesson::StepReport;
-pub use order::{SafeOrder, Safety, Stage};
+pub use order::{SafeOrder, Safety, Stage, safe_order};
 pub use result::{Mismatch, Outcome};
 pub use scenario::{
     Behaviour, Choice, Delays, File, Istiod, Panel, Point, Prediction, Request, Rollout,

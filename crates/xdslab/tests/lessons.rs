@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use xdslab::{Lab, Scenario};
 
 /// In teaching order, with the choices that each lesson's prose explains as true.
-const LESSONS: [(&str, &[&str]); 15] = [
+const LESSONS: [(&str, &[&str]); 21] = [
     ("chain", &["None"]),
     ("names", &["ratings", "It lets the request", "A 404"]),
     ("first-match", &["To v2", "To v3"]),
@@ -26,6 +26,18 @@ const LESSONS: [(&str, &[&str]); 15] = [
     ("forbidden", &["A 403 from the sidecar of ratings", "A 403"]),
     ("httproute", &["All go to v2", "v1"]),
     ("one-line", &["To v1"]),
+    ("push-order", &["A few get a 503"]),
+    (
+        "warming",
+        &["A few get a 503, with no such cluster", "A 200"],
+    ),
+    ("rejected", &["Nothing", "A 200, before and after"]),
+    ("istiod-down", &["A 200", "No, all still", "About half"]),
+    (
+        "static-dynamic",
+        &["A 503, before and after", "A 503 until then"],
+    ),
+    ("a-503", &[]),
 ];
 
 const MANUAL: &str = include_str!("../../../docs/teaching.md");
@@ -220,4 +232,23 @@ fn a_step_must_not_depend_on_whether_a_task_was_skipped() {
         )),
         &["3: once the earlier tasks are solved, the true choice becomes \"Found\""],
     );
+}
+
+#[test]
+fn a_rollout_is_judged_by_running_it() {
+    let judge = |expect: Value| {
+        let mut lesson = built_in("warming");
+        lesson.steps.truncate(2);
+        lesson.steps[1].send[0].expect = expect.as_object().unwrap().clone();
+        faults(&lesson)
+    };
+    assert_eq!(
+        judge(json!({"statuses": [503, 200], "flags": {"UH": 0}})),
+        [""; 0]
+    );
+    assert_eq!(judge(json!({"status": 200})), [""; 0], "at rest");
+    let got = "2: rolling out under http://reviews:9080/: during the rollout, 200 and 503 (NC: no such cluster)";
+    assert_eq!(judge(json!({"flags": []})), [got]);
+    assert_eq!(judge(json!({"statuses": {"503": 0}})), [got]);
+    assert_eq!(judge(json!({"statuses": [200, 404, 503]})), [got]);
 }

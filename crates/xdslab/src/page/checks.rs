@@ -35,6 +35,9 @@ impl Examiner {
         if request.count > MOST_REQUESTS {
             return fail(format!("a check sends at most {MOST_REQUESTS} requests"));
         }
+        if let Some(check) = crate::lesson::in_rollout(bench, request) {
+            return check;
+        }
         self.0.load(bench);
         let outcome = match self.0.send(request) {
             Ok(outcome) => outcome,

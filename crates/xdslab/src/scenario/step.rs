@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::view::is_default;
-use super::{Behaviour, File, Request, Scenario, Tab};
+use super::{Behaviour, File, Request, Rollout, Scenario, Tab};
 
 /// Explains, and may ask for a prediction or set a task. All prose is Markdown.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,12 @@ pub struct Step {
     /// Replace the lab's files, from this step on.
     #[serde(skip_serializing_if = "is_default")]
     pub files: Vec<File>,
+    /// Replaces the baseline, from this step on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub baseline: Option<Vec<File>>,
+    /// For this step alone. Each request of the step is then judged by a run of it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rollout: Option<Rollout>,
     /// Replaces how apps answer, from this step on.
     #[serde(skip_serializing_if = "is_default")]
     pub upstreams: Option<BTreeMap<String, Behaviour>>,
@@ -35,6 +41,9 @@ pub struct Step {
     /// The instant of the rollout that the step opens on.
     #[serde(skip_serializing_if = "is_default", with = "super::view::instant")]
     pub at: Option<std::time::Duration>,
+    /// With `show: table`, what follows `istioctl proxy-config`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub table: String,
     #[serde(skip_serializing_if = "is_default")]
     pub point: Option<Point>,
     #[serde(skip_serializing_if = "is_default")]
@@ -132,6 +141,12 @@ impl Scenario {
         let files = setter(|step| !step.files.is_empty()).map(|step| step.files.clone());
         let upstreams =
             setter(|step| step.upstreams.is_some()).and_then(|step| step.upstreams.clone());
+        let baseline =
+            setter(|step| step.baseline.is_some()).and_then(|step| step.baseline.clone());
+        if let Some(baseline) = baseline {
+            self.baseline = baseline;
+        }
+        self.rollout.clone_from(&self.steps[index].rollout);
         if let Some(files) = files {
             self.files = files;
         }
@@ -144,17 +159,38 @@ impl Scenario {
         self.view = super::View {
             tab: self.steps[index].show,
             at: self.steps[index].at,
+            table: self.steps[index].table.clone(),
             step: Some(index),
             done: std::mem::take(&mut self.view.done),
             ..Default::default()
         };
     }
 
+    /// The open step's own rollout, with only this request flowing. The delays and the baseline
+    /// that the learner has set do not count.
+    pub(crate) fn step_rollout(&self, request: &Request) -> Option<Scenario> {
+        let so_far = self.steps.get(..=self.view.step?)?;
+        let rollout = so_far.last()?.rollout.clone()?;
+        let mut run = self.clone();
+        if let Some(baseline) = so_far.iter().rev().find_map(|step| step.baseline.clone()) {
+            run.baseline = baseline;
+        }
+        (run.rollout, run.requests) = (Some(rollout), vec![request.clone()]);
+        Some(run)
+    }
+
     /// The learner is about to change the scenario, so the first step takes over what it says.
     fn keep_beginning(&mut self) {
+        let is_replaced = self.steps.iter().any(|step| step.baseline.is_some());
         let Some(first) = self.steps.first_mut() else {
             return;
         };
+        if is_replaced || self.rollout.is_some() {
+            first.baseline.get_or_insert_with(|| self.baseline.clone());
+        }
+        if first.rollout.is_none() {
+            first.rollout.clone_from(&self.rollout);
+        }
         if first.files.is_empty() {
             first.files.clone_from(&self.files);
         }

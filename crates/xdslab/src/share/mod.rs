@@ -18,7 +18,10 @@ impl Scenario {
     fn every_file(&self) -> impl Iterator<Item = &File> {
         let of_steps = self.steps.iter().flat_map(|step| {
             let solved = step.solution.iter().flat_map(|solution| &solution.files);
-            step.files.iter().chain(solved)
+            step.files
+                .iter()
+                .chain(step.baseline.iter().flatten())
+                .chain(solved)
         });
         self.files.iter().chain(&self.baseline).chain(of_steps)
     }

@@ -24,6 +24,9 @@ impl Scenario {
         notices.check_requests(&scenario.requests, "A request");
         for (number, step) in (1..).zip(&mut scenario.steps) {
             notices.clean_files(&mut step.files, &format!(" of step {number}"));
+            if let Some(baseline) = &mut step.baseline {
+                notices.clean_files(baseline, &format!(" of the baseline of step {number}"));
+            }
             notices.clean(&mut step.text, &format!("the text of step {number}"));
             notices.clean(&mut step.hint, &format!("the hint of step {number}"));
             if let Some(solution) = &mut step.solution {

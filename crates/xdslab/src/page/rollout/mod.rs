@@ -188,7 +188,7 @@ fn status(run: &Run) -> Vec<Vec<String>> {
 }
 
 fn order(scenario: &Scenario) -> Option<OrderView> {
-    let order = Some(crate::SafeOrder::default()).filter(|it| !it.verdict.is_empty())?;
+    let order = crate::safe_order(scenario);
     // Steps may be about pods or istiod, with no change to put in order.
     let mut steps = scenario.rollout.iter().flat_map(|it| &it.steps);
     if has_steps(scenario)
