@@ -43,7 +43,7 @@ async function tour(page, look) {
   await page.locator(".cm-content").focus();
   await page.locator(".card").first().click();
   await look("the chain");
-  const tabs = page.locator(".tabs button[aria-pressed], .tabs button[aria-current], .tabs .tab");
+  const tabs = page.locator(".tabs .tab");
   const seen = [];
   for (let index = 0; index < (await tabs.count()); index++) {
     seen.push(await tabs.nth(index).innerText());
@@ -93,9 +93,11 @@ inChromium("the page asks only for its own files, and keeps to its policy", asyn
   page.on("websocket", (socket) => complaints.push(socket.url()));
   page.context().on("response", (response) => answers.push(`${response.request().method()} ${response.status()}`));
   await visit(page, `#${encode(MARKED_UP)}`);
-  await page.locator(".cm-content").click();
-  await page.keyboard.press("Control+Space");
   await tour(page, () => undefined);
+  await page.locator(".cm-content").focus();
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.type("kind");
+  await page.locator(".cm-completionLabel").first().waitFor();
   await visit(page, "#lesson=first-match");
   await page.locator(".lesson").waitFor();
 

@@ -75,6 +75,7 @@ const OFFERS = [
   [`kubectl apply -f - <<EOF\n${RULE}  trafficPolicy:\n    tls:\n      mode: ISTIO‸\nEOF`, ["ISTIO_MUTUAL"]],
   [`${HTTP_ROUTE}  rules:\n  - matches:\n    - path:\n        type: ‸`, ["Exact", "PathPrefix", "RegularExpression"]],
   [`${head("Gateway", "gateway.networking.k8s.io")}  gatewayC‸`, ["gatewayClassName"]],
+  [`${RULE}  trafficPolicy:\n    outlier‸`.replace(/^/gm, "> "), ["outlierDetection"]],
   ["- match:\n  - uri:\n      pre‸", ["prefix"]],
   [`${ROUTES}  http:\n  - route:\n    - destination:\n        subset: ‸\n        host: reviews`, ["canary", "stable"]],
   [`${ROUTES}  hosts:\n  - rati‸`, ["ratings.books.svc.cluster.local"]],
@@ -108,6 +109,19 @@ inChromium("Enter and Tab accept only what was chosen", async (page) => {
   await choose(page, "attempts");
   await page.keyboard.type("3");
   assert.equal(await written(page), `${ROUTES}  http:\n  - name: Tab\n    retries:\n      attempts: 3`);
+});
+
+inChromium("typing a whole resource gives what was typed", async (page) => {
+  await start(page);
+  await page.keyboard.press("ControlOrMeta+a");
+  const lines = `${ROUTES}  gateways:\n  - mes\n  hosts: [rev]\n  http:\n  - route:\n    - destination:\n        host: reviews\n        subset: can`;
+  for (const line of lines.split("\n")) {
+    await page.keyboard.type(line);
+    // Long enough for a list to open.
+    await page.waitForTimeout(250);
+    for (const key of ["Enter", "Shift+Home"]) await page.keyboard.press(key);
+  }
+  assert.equal((await written(page)).trimEnd(), lines);
 });
 
 const LISTS = [

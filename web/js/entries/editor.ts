@@ -33,6 +33,16 @@ const colours = HighlightStyle.define([
   { tag: [tags.meta, tags.punctuation, tags.labelName], class: "syntax-mark" },
 ]);
 
+/** Left to itself, Chromium keeps a replaced selection's colour in a `style`, which the policy forbids. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    if (inputType !== "insertText" || !data || state.selection.main.empty || state.readOnly) return false;
+    view.dispatch(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 export class Editor {
   readonly #view: EditorView;
   readonly #events: EditorEvents;
@@ -132,6 +142,7 @@ export class Editor {
       history(),
       drawSelection(),
       indentOnInput(),
+      typeOverSelection,
       yaml(),
       syntaxHighlighting(colours),
       placeholder("Paste a VirtualService and its DestinationRule here."),

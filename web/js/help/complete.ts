@@ -15,7 +15,7 @@ const CURSOR = "\ue000";
 /** Where a completion goes. */
 interface Spot {
   node: Node;
-  /** Starts a new line in the word's column. Snippets add the line's own indentation. */
+  /** Starts a new line in the word's column, with any `>` quoting. Snippets add the line's own indentation. */
   newline: string;
   /** Makes the word the start of a new item, where a list's dash has yet to be typed. */
   dash: string;
@@ -87,7 +87,7 @@ export function complete(schema: Schema, files: () => string[], context: Complet
   if (isProse || (!explicit && (after || (wantsKey && !typed)))) return null;
 
   const isQuoted = /["']$/.test(before);
-  const newline = `\n${" ".repeat(before.trimStart().length)}`;
+  const newline = `\n${before.trimStart().replace(/[^>]/g, " ")}`;
   const spot = { node, dash, newline, nameOnly: isQuoted || node.role === "key" };
   const options = wantsKey ? keyOptions(schema, place, spot) : node.role === "word" ? valueOptions(place, node, isQuoted, files) : [];
   const isDone = !explicit && !wantsKey && options.some(({ label }) => label === typed);
