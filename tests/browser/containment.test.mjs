@@ -94,6 +94,7 @@ inChromium("the page asks only for its own files, and keeps to its policy", asyn
   page.context().on("response", (response) => answers.push(`${response.request().method()} ${response.status()}`));
   await visit(page, `#${encode(MARKED_UP)}`);
   await tour(page, () => undefined);
+  await page.locator(".editor-pane .tab").first().click();
   await page.locator(".cm-content").focus();
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.type("kind");
