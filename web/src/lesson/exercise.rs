@@ -74,7 +74,7 @@ fn task(step: &Step, checks: &[Check], page: &Page) -> Html {
                 <button type="button" title="Send it and see the trace" onclick={try_it}>
                     <code>
                         {spell(request)}
-                        {request.expect.get("status").map(|status| format!(" → {status}"))}
+                        {wanted(request).map(|status| format!(" → {status}"))}
                     </code>
                     if !check.passed {<small>{format!("Now: {}", check.outcome)}</small>}
                 </button>
@@ -86,4 +86,13 @@ fn task(step: &Step, checks: &[Check], page: &Page) -> Html {
         <p class="ask">{if solved { "Done: every check passes." } else { "Edit the YAML until these pass:" }}</p>
         <ul>{for step.task.iter().zip(checks).map(item)}</ul>
     </>}
+}
+
+/// The status that a check asks for, or all those of a rollout.
+fn wanted(request: &Request) -> Option<String> {
+    let Some(all) = request.expect.get("statuses").and_then(|it| it.as_array()) else {
+        return request.expect.get("status").map(ToString::to_string);
+    };
+    let all: Vec<_> = all.iter().map(ToString::to_string).collect();
+    Some(format!("just {} during the rollout", all.join(" and ")))
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use xdslab::Scenario;
+use xdslab::{Scenario, Tab};
 
 use super::State;
 
@@ -63,6 +63,9 @@ impl State {
             self.draft = Rc::new(prediction.request.clone());
             self.change().requests = vec![prediction.request];
             (self.prediction, self.view.request) = (Some(choice), None);
+            if self.step().is_some_and(|step| step.rollout.is_some()) {
+                self.view.tab = Tab::Rollout;
+            }
             self.finish_step();
         }
     }
