@@ -7,8 +7,21 @@ pub struct EncodingError {
     pub encoding: &'static str,
 }
 
-/// Reads UTF-8, or UTF-16 as PowerShell's `>` writes it. A byte order mark is dropped.
+/// Reads UTF-8, or UTF-16 as PowerShell's `>` writes it. A byte order mark is dropped, and a
+/// carriage return that ends a line by itself becomes a line feed.
 pub fn decode(bytes: &[u8]) -> Result<String, EncodingError> {
+    let text = characters(bytes)?;
+    if !text.lines().any(has_lone_return) {
+        return Ok(text);
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+pub(crate) fn has_lone_return(line: &str) -> bool {
+    line.trim_end_matches('\r').contains('\r')
+}
+
+fn characters(bytes: &[u8]) -> Result<String, EncodingError> {
     match bytes {
         [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),

@@ -11,6 +11,7 @@ pub mod limits;
 mod line_index;
 mod node;
 mod order;
+mod placeholder;
 mod plain;
 mod sources;
 mod span;
@@ -23,7 +24,12 @@ pub use encoding::{EncodingError, decode};
 pub use fix::{Edit, Fix, TextEdit};
 pub use node::{Entry, Node, Value};
 pub use order::Order;
+pub use placeholder::Placeholder;
 pub use plain::{ParseError, parse, position};
 pub use sources::Sources;
 pub use span::{DocumentId, LineRange, Location, Position, Span, Spanned};
 pub use suggest::closest;
+
+/// What to say of `kubectl describe`'s output, which may or may not parse.
+pub const DESCRIBE_OUTPUT: &str =
+    "this is the output of `kubectl describe`, which is not a manifest: use `kubectl get -o yaml`";

@@ -13,12 +13,24 @@ pub(super) struct Line<'a> {
 pub(super) fn split(text: &str) -> Vec<Line<'_>> {
     let numbered = text.lines().zip(1..u32::MAX);
     numbered
-        .map(|(text, number)| Line {
-            text: text.trim_start_matches('\u{FEFF}'),
-            number,
-            margin: 0,
+        .map(|(text, number)| {
+            let text = text.trim_start_matches('\u{FEFF}');
+            let text = text.trim_end_matches(['\r', ZERO_WIDTH_SPACE]);
+            Line {
+                text: text.trim_start_matches(ZERO_WIDTH_SPACE),
+                number,
+                margin: text.chars().take_while(|c| *c == ZERO_WIDTH_SPACE).count() as u32,
+            }
         })
         .collect()
+}
+
+/// Web pages put one on lines that would be empty.
+const ZERO_WIDTH_SPACE: char = '\u{200B}';
+
+/// A no-break space or one of its kin, which YAML takes for a letter.
+pub(crate) fn is_odd_space(character: char) -> bool {
+    character.is_whitespace() && !character.is_ascii()
 }
 
 impl<'a> Line<'a> {
@@ -43,6 +55,19 @@ impl<'a> Line<'a> {
     /// Whether this is more than space and a comment.
     pub fn has_content(&self) -> bool {
         !self.is_blank() && !self.text.trim_start().starts_with('#')
+    }
+
+    /// Whether an odd space stands where YAML's syntax wants a plain one.
+    pub fn has_odd_spacing(&self) -> bool {
+        let after_mark = |mark| {
+            let after = self.text.split_once(mark).map_or("", |(_, after)| after);
+            after.trim_start_matches(' ').starts_with(is_odd_space)
+        };
+        !self.text.is_ascii()
+            && (self.indentation().contains(is_odd_space)
+                || self.text.ends_with(is_odd_space)
+                || after_mark(':')
+                || (self.text.trim_start().starts_with('-') && after_mark('-')))
     }
 
     pub fn is_separator(&self) -> bool {
@@ -75,15 +100,32 @@ impl<'a> Line<'a> {
     }
 }
 
-/// Strips Markdown's `>` if every line has it.
+/// Strips the `>` of Markdown and mail from each run of lines that has it, however often quoted.
 pub(super) fn unquote(lines: &mut [Line]) {
-    if lines
-        .iter()
-        .all(|line| line.is_blank() || line.text.starts_with('>'))
-    {
-        for line in lines {
-            line.strip(if line.text.starts_with("> ") { 2 } else { 1 });
+    const DEEPEST: usize = 8;
+    let is_quoted = |line: &Line| line.text.starts_with('>');
+    for _ in 0..DEEPEST {
+        if !lines.iter().any(is_quoted) {
+            return;
         }
+        let runs = lines.chunk_by_mut(|a, b| is_quoted(a) == is_quoted(b));
+        for run in runs.filter(|run| is_quoted(&run[0])) {
+            let is_spaced = |line: &Line| line.text[1..].chars().next().is_none_or(|c| c == ' ');
+            let width = 1 + usize::from(run.iter().all(is_spaced));
+            run.iter_mut().for_each(|line| line.strip(width));
+        }
+    }
+}
+
+/// A selection that starts at the first letter leaves the first line without its indentation.
+pub(super) fn align_with_first(lines: &mut [Line]) {
+    let is_header = |line: &Line| matches!(line.key(), Some("apiVersion" | "kind"));
+    if let [first, rest @ ..] = lines
+        && is_header(first)
+        && first.indent() == 0
+        && rest.first().is_some_and(is_header)
+    {
+        dedent(rest);
     }
 }
 

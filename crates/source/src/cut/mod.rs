@@ -1,12 +1,14 @@
 //! Cuts a file into documents, line for line, so that places map back to the text as typed.
 
 mod line;
+mod prose;
 mod shell;
 mod wrappers;
 
 use smol_str::SmolStr;
 
 use line::Line;
+pub(crate) use line::is_odd_space;
 
 use crate::LineRange;
 
@@ -60,8 +62,10 @@ impl Cut {
 
     /// Adds lines that hold only YAML, which `---` divides.
     fn add_stream(&mut self, lines: &mut [Line], namespace: Option<&str>) {
+        line::dedent(lines);
         line::unquote(lines);
         line::dedent(lines);
+        line::align_with_first(lines);
         let mut start = 0;
         for index in 0..lines.len() {
             if lines[index].is_separator() {
@@ -88,11 +92,8 @@ impl Cut {
             text.push('\n');
         }
         // Text that a web page indented with no-break spaces has them in place of other spaces too.
-        if lines
-            .iter()
-            .any(|line| line.indentation().contains('\u{A0}'))
-        {
-            text = text.replace('\u{A0}', " ");
+        if lines.iter().any(Line::has_odd_spacing) {
+            text = text.replace(is_odd_space, " ");
         }
         let columns = lines.iter().map(|line| Columns {
             margin: line.margin,

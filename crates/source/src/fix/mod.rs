@@ -1,6 +1,7 @@
 //! Fixes: changes named by structure, and turned into changes of the text as typed.
 
 mod add;
+mod indent;
 mod layout;
 mod render;
 mod reorder;
@@ -20,7 +21,7 @@ pub struct Fix {
 }
 
 /// A `value` is one line of flow YAML, such as `{name: v3}`. It is written in the style of its
-/// neighbours. Only `Replace` and `Reword` work in a document that does not parse.
+/// neighbours. Only `Replace`, `Reword` and `Quote` work in a document that does not parse.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
     Replace {
@@ -32,6 +33,20 @@ pub enum Edit {
         span: Span,
         old: String,
         new: String,
+    },
+    /// Puts a plain scalar in quotes, as it is written.
+    Quote {
+        span: Span,
+    },
+    /// Moves the entry with this key out of its mapping, into the one around that.
+    Outdent {
+        key: Span,
+    },
+    /// Puts whole lines above the document's `root`, and indents it.
+    Nest {
+        root: Span,
+        head: String,
+        indent: usize,
     },
     AddKey {
         map: Span,
@@ -74,7 +89,12 @@ impl Fix {
         Fix::new(title, Edit::Reword { span, old, new })
     }
 
-    /// The document's own text once it is fixed. `None` unless the result parses.
+    pub fn quote(span: Span) -> Fix {
+        Fix::new("Put it in quotes", Edit::Quote { span })
+    }
+
+    /// The document's own text once it is fixed. `None` if that breaks a document which parsed.
+    /// A broken one may have more mistakes than this fix is for.
     fn rewrite(&self, document: &Document) -> Option<String> {
         let mut splices = Vec::new();
         let mut appended = Vec::new();
@@ -88,7 +108,9 @@ impl Fix {
             }
         }
         let mut text = spliced(&document.content.text, splices)?;
-        syntax::parse_pasted(&text, document.id).ok()?;
+        if document.root.is_some() {
+            syntax::parse_pasted(&text, document.id).ok()?;
+        }
         for more in appended {
             syntax::parse(more, document.id).ok()?;
             if layout::is_json(&text) {
@@ -106,6 +128,9 @@ impl Edit {
         match self {
             Edit::Replace { span, .. }
             | Edit::Reword { span, .. }
+            | Edit::Quote { span }
+            | Edit::Outdent { key: span }
+            | Edit::Nest { root: span, .. }
             | Edit::AddKey { map: span, .. }
             | Edit::AddItem { map: span, .. }
             | Edit::MoveItem { item: span, .. } => span.document,
@@ -121,6 +146,14 @@ impl Edit {
                 let start = span.start as usize + find_word(text.get(layout::bytes(*span))?, old)?;
                 Some((start..start + old.len(), new.clone()))
             }
+            Edit::Quote { span } => {
+                let written = text.get(layout::bytes(*span))?;
+                let is_alias = root.is_some() && written.starts_with('*');
+                (!is_alias && !written.contains(['"', '\\']))
+                    .then(|| (layout::bytes(*span), format!("\"{written}\"")))
+            }
+            Edit::Outdent { key } => indent::outdent(text, root?, *key),
+            Edit::Nest { head, indent, .. } => indent::nest(text, root?, head, *indent),
             Edit::AddKey { map, key, value } => add::key(text, root?, *map, key, value),
             Edit::AddItem { map, key, value } => add::item(text, root?, *map, key, value),
             Edit::MoveItem { item, before } => reorder::item(text, root?, *item, *before),

@@ -32,7 +32,7 @@ impl TextEdit {
 
 impl Sources {
     /// What the fix does to `files`, which are as last given. `None` if it is for an earlier
-    /// version of a document or another file, or if the result would not parse.
+    /// version of a document or another file, or if it would break the document.
     pub fn edit(&self, fix: &Fix, files: &[&str]) -> Option<TextEdit> {
         let (document, layout) = self.present(fix.edits.first()?.document())?;
         let (file, skipped) = (
@@ -52,15 +52,39 @@ impl Sources {
             Some(line.chars().take(width).collect::<String>())
         };
         let has_content = |line: &&str| line.trim().chars().next().is_some_and(|c| c != '#');
-        // Only the first line can share its margin with a `---`.
+        // What follows a line's own text, such as a closing fence.
+        let tail = |index: usize| {
+            let columns = layout.columns.get(index)?;
+            let line = typed.get(index)?.trim_start_matches('\u{FEFF}');
+            let line = line.trim_end_matches(['\r', '\n']).chars();
+            Some(
+                line.skip((columns.margin + columns.width) as usize)
+                    .collect::<String>(),
+            )
+        };
+        // Only the first line can share its margin with a `---` or a fence.
         let (top, usual) = (margin(0)?, margin(old.iter().rposition(has_content)?)?);
         let usual = usual.trim_end_matches('-');
         let same = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+        // Lines that are added at the end go before a fence that is glued to the last.
+        let ends_glued = !tail(old.len() - 1)?.is_empty();
+        let same = same.min(
+            old.len()
+                .min(new.len())
+                .saturating_sub(usize::from(ends_glued)),
+        );
         let ends = old[same..].iter().rev().zip(new[same..].iter().rev());
         let same_after = ends.take_while(|(a, b)| a == b).count();
+        // Likewise, lines that are added at the top go after one that is glued to the first.
+        let starts_glued = same == 0 && top.trim() != usual.trim();
+        let same_after = same_after.min(old.len() - usize::from(starts_glued));
         let (removed, added) = (same..old.len() - same_after, same..new.len() - same_after);
         let was = typed.get(removed.clone())?;
-        let as_typed: HashMap<_, _> = old[removed].iter().zip(was).collect();
+        let keeps_text = |index: usize| {
+            (index > 0 || top.trim() == usual.trim()) && tail(index).is_some_and(|it| it.is_empty())
+        };
+        let kept = removed.filter(|index| keeps_text(*index));
+        let as_typed: HashMap<_, _> = kept.map(|index| (&old[index], &typed[index])).collect();
 
         let line_break = if file
             .lines()
@@ -76,9 +100,12 @@ impl Sources {
             lines.push(match as_typed.get(line) {
                 Some(typed) => typed.trim_end_matches(['\r', '\n']).to_owned(),
                 None if line.is_empty() => usual.trim_end().to_owned(),
-                None if index == 0 && top.ends_with('-') => format!("{top}{line}"),
+                None if index == 0 && top.trim() != usual.trim() => format!("{top}{line}"),
                 None => format!("{usual}{line}"),
             });
+        }
+        if let Some(last) = lines.last_mut().filter(|_| same_after == 0) {
+            *last += &tail(old.len() - 1)?;
         }
         let start = start + typed.get(..same)?.concat().len();
         let (was, mut text) = (was.concat(), lines.join(line_break));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Input, error};
+use super::{Input, error, foreign, mend};
 use crate::{Diagnostic, Entry, limits};
 
 pub(super) enum Mistake {
@@ -32,25 +32,32 @@ pub(super) fn explain(input: Input, mistake: Mistake, at: usize) -> Diagnostic {
     let text = input.text;
     let at = text.floor_char_boundary(at.min(text.trim_end().len()));
     let line = line_at(text, at);
-    let (range, message) = template(text, &line, &mistake)
-        .or_else(|| earlier_cause(text, &line, &mistake))
-        .unwrap_or_else(|| {
-            (
-                at..line.end.max(at),
-                wording(mistake, &text[line], &text[at..]),
-            )
-        });
-    error(input.span(range), message)
+    if let Some(found) = foreign::explain(input, &line, &mistake) {
+        return found;
+    }
+    let is_alias = matches!(mistake, Mistake::UnknownAlias);
+    let (range, message) = earlier_cause(text, &line, &mistake).unwrap_or_else(|| {
+        (
+            at..line.end.max(at),
+            wording(mistake, &text[line], &text[at..]),
+        )
+    });
+    let fix = match is_alias {
+        true => mend::wildcard(input, at),
+        false if message == TIGHT_COLON => mend::colon(input, line_at(text, range.start)),
+        false => None,
+    };
+    error(input.span(range), message).with_fix(fix)
 }
 
 /// The line around `at`, without the space at its end.
-fn line_at(text: &str, at: usize) -> Range<usize> {
+pub(super) fn line_at(text: &str, at: usize) -> Range<usize> {
     let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
     start..start + text[start..].lines().next().unwrap_or("").trim_end().len()
 }
 
 /// The lines with content from `line` upwards, trimmed.
-fn upwards<'a>(
+pub(super) fn upwards<'a>(
     text: &'a str,
     line: &Range<usize>,
 ) -> impl Iterator<Item = (Range<usize>, &'a str)> {
@@ -59,19 +66,6 @@ fn upwards<'a>(
         .map(|line| (line.end, text[line].trim_start()))
         .filter(|(_, content)| !content.is_empty() && !content.starts_with('#'))
         .map(|(end, content)| (end - content.len()..end, content))
-}
-
-fn template(text: &str, line: &Range<usize>, mistake: &Mistake) -> Option<(Range<usize>, String)> {
-    let is_action = |content: &str| {
-        content.starts_with("{{") || content.contains(": {{") || content.contains("- {{")
-    };
-    let (range, _) = upwards(text, line)
-        .take(2)
-        .filter(|(_, content)| is_action(content))
-        .last()?;
-    let message =
-        "`{{ … }}` is a Helm or Go template, not YAML: paste the output of `helm template` instead";
-    (!matches!(mistake, Mistake::TooDeep)).then(|| (range, message.to_owned()))
 }
 
 /// An unclosed quote or bracket, or a key without its colon swallows what follows, and fails there.
@@ -138,9 +132,6 @@ fn lacks_colon(line: &str) -> bool {
 
 fn no_colon(line: &str) -> String {
     match line.split_once(':') {
-        _ if line == "..." => {
-            "`...` stands for lines that were left out: remove it, or fill them in".to_owned()
-        }
         Some(_) => TIGHT_COLON.to_owned(),
         None if line.starts_with('-') && !line.starts_with("- ") => {
             "a list item starts with `- ` (a dash and a space), and a new document with `---`"
@@ -221,15 +212,25 @@ fn wording(mistake: Mistake, line: &str, rest: &str) -> String {
     fixed.to_owned()
 }
 
-pub(super) fn repeated(entries: &[Entry], repeat: &Entry, is_root: bool) -> Diagnostic {
+pub(super) fn repeated(
+    input: Input,
+    entries: &[Entry],
+    repeat: &Entry,
+    is_root: bool,
+) -> Diagnostic {
     let count = |key: &str| entries.iter().filter(|entry| entry.key == key).count();
-    let advice = if is_root && count(&entries[0].key) > 1 {
-        "if a second document starts here, put a line with `---` before it"
+    let is_header = matches!(repeat.key.as_str(), "apiVersion" | "kind");
+    let (advice, fix) = if is_root && (is_header || count(&entries[0].key) > 1) {
+        (
+            "if a second document starts here, put a line with `---` before it",
+            mend::separators(input, entries),
+        )
     } else {
-        "keep one, or start a new list item with `- `"
+        (
+            "keep one, or start a new list item with `- `",
+            mend::twin(input, entries, repeat),
+        )
     };
-    error(
-        repeat.key_span,
-        format!("the key `{}` appears twice: {advice}", repeat.key),
-    )
+    let message = format!("the key `{}` appears twice: {advice}", repeat.key);
+    error(repeat.key_span, message).with_fix(fix)
 }

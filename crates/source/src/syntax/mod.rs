@@ -1,7 +1,9 @@
 //! One document's text to a tree.
 
 mod advice;
+mod foreign;
 mod json;
+mod mend;
 mod scalar;
 mod yaml;
 
@@ -18,7 +20,8 @@ pub(crate) fn parse(text: &str, document: DocumentId) -> Result<Node, Diagnostic
 
 /// Like [`parse`], but several JSON values in a row read as a list of them.
 pub(crate) fn parse_pasted(text: &str, document: DocumentId) -> Result<Node, Diagnostic> {
-    Input { text, document }.parse(true)
+    let input = Input { text, document };
+    input.parse(true).map_err(|error| mend::tabs(input, error))
 }
 
 #[derive(Clone, Copy)]

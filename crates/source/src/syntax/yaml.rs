@@ -218,7 +218,7 @@ impl<'a> Builder<'a> {
             }
         }
         if let Some(repeat) = repeated_key(&entries) {
-            return Err(advice::repeated(&entries, repeat, depth == 1));
+            return Err(advice::repeated(self.input, &entries, repeat, depth == 1));
         }
         if !merged.is_empty() {
             let mut taken: HashSet<_> = entries.iter().map(|entry| entry.key.clone()).collect();

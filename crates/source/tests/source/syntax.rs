@@ -95,7 +95,7 @@ fn mistakes_are_named_on_their_line() {
             "the key `b` appears twice",
         ),
         ("kind: A\nspec: 1\nkind: B\n", 3, "put a line with `---`"),
-        ("a: 1\n...\nb: 2\n", 3, "has ended the document"),
+        ("a: 1\n...\nb: 2\n", 2, "has ended the document"),
     ];
     let wrong: Vec<_> = cases
         .iter()
