@@ -5,6 +5,7 @@
 
 #[macro_use]
 pub mod schema;
+mod fragment;
 pub mod gateway_api;
 mod istio;
 mod kinds;
@@ -13,6 +14,7 @@ mod library;
 mod mesh_config;
 mod read;
 mod resource;
+mod retired;
 mod validate;
 mod values;
 

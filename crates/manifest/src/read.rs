@@ -3,15 +3,15 @@
 use std::rc::Rc;
 
 use source::Order;
-use source::{Diagnostic, Document, Entry, Node, Span, Value};
+use source::{Diagnostic, Document, Edit, Entry, Fix, Node, Span, Value};
 
 use crate::kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
-use crate::mesh_config;
-use crate::schema::check::{INVALID, Place, check};
+use crate::schema::check::{INVALID, Place, check, slips, unknown};
 use crate::schema::decode::{Decode, field};
 use crate::schema::{Status, Type};
 use crate::validate::validate;
 use crate::{Kind, Labels, Meta, PodStatus, Resource, Text};
+use crate::{fragment, mesh_config, retired};
 use source::closest;
 
 /// What could be read, and what was wrong. A refused resource is left out.
@@ -53,7 +53,13 @@ pub fn read(document: &Document) -> Loaded {
         .as_ref()
         .filter(|root| root.value != Value::Null)
     {
-        loaded.add(root, document);
+        match fragment::complete(root) {
+            Some((whole, notice)) => {
+                loaded.diagnostics.push(notice);
+                loaded.add(&whole, document);
+            }
+            None => loaded.add(root, document),
+        }
     }
     loaded
 }
@@ -66,6 +72,7 @@ impl Loaded {
         let mut found = Vec::new();
         let resource = read_resource(node, document, &mut found);
         if has_refusal(&found) {
+            found = slips::take_the_blame(&mut found);
             // Notices on a resource that is left out would only bury its errors.
             found.retain(|diagnostic| diagnostic.code != Diagnostic::NOT_MODELLED);
         } else {
@@ -146,8 +153,17 @@ fn identify(node: &Node) -> Result<Option<(&'static KindInfo, Span)>, Diagnostic
             let message = format!(
                 "a cluster has no {kind} in `{api_version}`: write `apiVersion: {example}`"
             );
-            return Err(Diagnostic::refusal(INVALID, version_span, message));
+            let (span, text) = (version_span, format!("\"apiVersion\": \"{example}\""));
+            let is_bare =
+                (span.end - span.start) as usize == "apiVersion: ".len() + api_version.len();
+            let text = if is_bare { text.replace('"', "") } else { text };
+            let fix = Fix::new(format!("Change to {example}"), Edit::Replace { span, text });
+            return Err(Diagnostic::refusal(INVALID, span, message).with_fix(Some(fix)));
         }
+    }
+    if let Some(instead) = retired::group(group) {
+        let message = format!("Istio has retired the {kind} of `{group}`: {instead}");
+        return Err(Diagnostic::refusal(INVALID, kind_span, message));
     }
     let unmodelled = UNMODELLED_KINDS
         .iter()
@@ -183,22 +199,48 @@ fn header<'a>(node: &'a Node, key: &str, example: &str) -> Result<(&'a str, Span
     if let Some(entry) = entry
         && let Some(text) = entry.value.as_str()
     {
-        return Ok((text, entry.span()));
+        return slips::refusal(text, entry.value.span).map_or(Ok((text, entry.span())), Err);
+    }
+    let mut keys = node.entries().iter();
+    if let Some(slip) = keys.find_map(|it| slips::refusal(&it.key, it.key_span)) {
+        return Err(slip);
+    }
+    let mut keys = node.entries().iter().filter(|it| it.key != key);
+    if let Some(it) = keys.find(|it| closest(&it.key, &mut [key].into_iter()).is_some())
+        && node.get("Name").is_none()
+    {
+        let message = format!(
+            "a resource has no field `{}`: did you mean `{key}`?",
+            it.key
+        );
+        return Err(
+            Diagnostic::refusal(INVALID, it.key_span, message).suggesting(&it.key, Some(key))
+        );
     }
     let span = entry
         .or(node.entries().first())
         .map_or(node.span, |entry| entry.key_span);
     let message = match &node.value {
-        Value::Map(_) if node.get("Name").is_some() && node.get("Kind").or(node.get("Labels")).is_some() => {
-            "this is the output of `kubectl describe`, which is not a manifest: use `kubectl get -o yaml`".to_owned()
+        Value::Map(_)
+            if node.get("Name").is_some() && node.get("Kind").or(node.get("Labels")).is_some() =>
+        {
+            source::DESCRIBE_OUTPUT.to_owned()
         }
         Value::Map(_) => format!("a resource needs `{key}`, as in `{key}: {example}`"),
-        other => format!("expected a resource with `apiVersion` and `kind`, but this is {}", other.describe()),
+        other => format!(
+            "expected a resource with `apiVersion` and `kind`, but this is {}",
+            other.describe()
+        ),
     };
     Err(Diagnostic::refusal(INVALID, span, message))
 }
 
 fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Diagnostic>) {
+    if let Some(spec) = node.get("metadata").and_then(|it| it.entry("spec")) {
+        let message = "`metadata` has no field `spec`: it belongs one level up, so indent it less";
+        let refusal = Diagnostic::refusal(INVALID, spec.key_span, message);
+        return found.push(refusal.with_fix(Some(unknown::outdent(spec))));
+    }
     let status = if info.name == "Pod" {
         PodStatus::TYPE
     } else {

@@ -1,6 +1,9 @@
 //! Checks a document against the tables, as the API server checks it against a schema.
 
-use source::{Diagnostic, Entry, Level, Node, Span, Value};
+pub(crate) mod slips;
+pub(crate) mod unknown;
+
+use source::{Diagnostic, Entry, Fix, Level, Node, Span, Value};
 
 use super::{Message, Status, Type, scalar};
 use source::closest;
@@ -40,20 +43,17 @@ pub(crate) fn check(node: &Node, expected: Type, place: &Place, found: &mut Vec<
                 check_pair(entry, *value_type, place, found);
             }
         }
-        (Type::Text, Value::Text(text))
-            if text.starts_with(['“', '‘', '„']) && text.ends_with(['”', '’', '“']) =>
-        {
-            let message =
-                "these typographic quotes become part of the value: use straight quotes, \" or '";
-            found.push(Diagnostic::new(
-                Level::Warning,
-                "typographic-quotes",
-                node.span,
-                message,
-            ));
+        (Type::Text, Value::Text(text)) if is_free_text(place) => {
+            found.extend(slips::typographic(text, node.span));
+        }
+        (Type::Text | Type::Port, Value::Text(text)) => {
+            found.extend(slips::in_text(text, node.span))
         }
         _ if fits(&node.value, expected) => {}
         _ => {
+            if let Some(slip) = node.as_str().and_then(|it| slips::refusal(it, node.span)) {
+                return found.push(slip);
+            }
             // A collection starts on the next line, and the key is what the reader looks for.
             let is_collection = matches!(node.value, Value::Map(_) | Value::List(_));
             let span = if is_collection {
@@ -67,13 +67,38 @@ pub(crate) fn check(node: &Node, expected: Type, place: &Place, found: &mut Vec<
                 _ => None,
             };
             let message = mismatch(place.name, &node.value, expected);
-            found.push(Diagnostic::refusal(INVALID, span, message).suggesting(written, meant));
+            let fix = meant.map(|meant| Fix::reword(span, written, meant));
+            let fix = fix.or_else(|| slips::retyped(node, expected));
+            found.push(Diagnostic::refusal(INVALID, span, message).with_fix(fix));
         }
     }
 }
 
+/// Annotations and bodies hold other tools' templates and markup.
+fn is_free_text(place: &Place) -> bool {
+    place.name.ends_with("`annotations`") || matches!(place.name, "`string`" | "`value`")
+}
+
 fn check_pair(entry: &Entry, expected: Type, map: &Place, found: &mut Vec<Diagnostic>) {
     let name = format!("`{}` in {}", entry.key, map.name);
+    found.extend(slips::in_text(&entry.key, entry.key_span));
+    let is_field = !fits(&entry.value.value, expected) && !matches!(expected, Type::Message(_));
+    let is_block = matches!(entry.value.value, Value::Map(_) | Value::List(_));
+    // `uri` among the headers is a valid header, but hardly the one that was meant.
+    let is_match = map.name == "`headers`"
+        && ["uri", "queryParams", "sourceLabels"].contains(&entry.key.as_str());
+    if ((is_field && is_block) || is_match)
+        && let Some((advice, fix)) = unknown::too_deep(entry, map, 1)
+    {
+        let message = format!(
+            "`{}` is read as one of the {}, but {advice}",
+            entry.key, map.name
+        );
+        found.push(
+            Diagnostic::new(Level::Warning, "misplaced-field", entry.key_span, message)
+                .with_fix(fix),
+        );
+    }
     if entry.value.value == Value::Null {
         let message = format!("{name} has no value, so it is ignored");
         found.push(Diagnostic::new(
@@ -101,18 +126,12 @@ fn check_message(node: &Node, message: &Message, place: &Place, found: &mut Vec<
     let mut misspelt = Vec::new();
     for entry in node.entries() {
         let Some(field) = message.field(&entry.key) else {
-            if !message.open {
-                let meant = closest(
-                    &entry.key,
-                    &mut message.fields.iter().map(|field| field.name),
-                );
+            if message.open {
+                found.extend(unknown::in_open(entry, message, place));
+            } else {
+                let (refusal, meant) = unknown::refuse(entry, message, place);
                 misspelt.extend(meant);
-                let text = unknown_field(&entry.key, meant, message, place);
-                let meant = meant.filter(|_| misplaced(&entry.key, message, place).is_none());
-                found.push(
-                    Diagnostic::refusal(INVALID, entry.key_span, text)
-                        .suggesting(&entry.key, meant),
-                );
+                found.push(refusal);
             }
             continue;
         };
@@ -159,41 +178,6 @@ fn has_effect(value: &Value) -> bool {
         Value::Bool(on) => *on,
         _ => true,
     }
-}
-
-fn unknown_field(key: &str, meant: Option<&str>, message: &Message, place: &Place) -> String {
-    let advice = match (misplaced(key, message, place), meant) {
-        (Some(advice), _) => advice,
-        (None, Some(meant)) => format!("did you mean `{meant}`?"),
-        (None, None) => match key.split_once(':') {
-            Some((name, value)) => format!("put a space after the colon, `{name}: {value}`"),
-            None => format!(
-                "it takes {}",
-                listed(&mut message.fields.iter().map(|field| field.name))
-            ),
-        },
-    };
-    format!("{} has no field `{key}`: {advice}", place.name)
-}
-
-/// Recognises a real field that is indented one level too far, or not far enough.
-fn misplaced(key: &str, message: &Message, place: &Place) -> Option<String> {
-    if let Some((outer, outer_place)) = place.outer
-        && outer.field(key).is_some()
-    {
-        return Some(format!(
-            "it belongs one level up, in {}, so indent it less",
-            outer_place.name
-        ));
-    }
-    let holder = message.fields.iter().find(|field| match field.value {
-        Type::Message(inner) | Type::List(&Type::Message(inner)) => inner.field(key).is_some(),
-        _ => false,
-    })?;
-    Some(format!(
-        "it belongs one level down, inside `{}`",
-        holder.name
-    ))
 }
 
 fn fits(value: &Value, expected: Type) -> bool {
