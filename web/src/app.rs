@@ -166,6 +166,11 @@ impl App {
         self.pointed = None;
         self.pointing |= matches!(action, Action::OpenStep(_) | Action::StartOver);
         let before = self.page.state.clone();
+        if matches!(action, Action::Send | Action::Try(_))
+            && crate::request::has_only_a_leftover(&self.page)
+        {
+            self.state_mut().apply(Action::KeepRequests(0));
+        }
         self.state_mut().apply(action);
         let after = &self.page.state;
         let edited = !Rc::ptr_eq(&before.scenario, &after.scenario);

@@ -10,7 +10,12 @@ pub struct TextFieldProps {
     pub value: AttrValue,
     #[prop_or_default]
     pub placeholder: Option<AttrValue>,
+    /// The id of a `<datalist>`.
+    #[prop_or_default]
+    pub list: Option<AttrValue>,
     pub on_input: Callback<String>,
+    #[prop_or_default]
+    pub on_paste: Option<Callback<Event>>,
 }
 
 #[function_component]
@@ -19,7 +24,7 @@ pub fn TextField(props: &TextFieldProps) -> Html {
         .reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
     html! {
         <input class={props.class} aria-label={&props.label} value={&props.value} {oninput}
-            placeholder={props.placeholder.clone()}
+            placeholder={props.placeholder.clone()} list={props.list.clone()} onpaste={props.on_paste.clone()}
             spellcheck="false" autocapitalize="off" autocomplete="off" />
     }
 }

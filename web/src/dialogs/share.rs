@@ -1,11 +1,12 @@
 //! A link to the lab as it stands, and other ways to take it along.
 
 use web_sys::HtmlInputElement;
-use xdslab::explain::markdown_report;
+use xdslab::explain::{Side, markdown_report};
 use yew::prelude::*;
 
 use super::{DialogProps, notices, use_clipboard};
-use crate::controls::button;
+use crate::app::Page;
+use crate::controls::{button, message};
 
 #[function_component]
 pub fn Share(DialogProps { page, close }: &DialogProps) -> Html {
@@ -34,6 +35,8 @@ pub fn Share(DialogProps { page, close }: &DialogProps) -> Html {
             )
         })
     };
+    let command = curl_command(page);
+    let copy_curl = |command: String| copy.reform(move |_| ("Command", command.clone()));
     let download = {
         let (shared, host) = (shared.clone(), page.host.clone());
         Callback::from(move |_| host.download("scenario.yaml", &shared.0.scenario.to_yaml()))
@@ -56,8 +59,26 @@ pub fn Share(DialogProps { page, close }: &DialogProps) -> Html {
         <p class="said" role="status">{said}</p>
         <div class="row">
             {button("plain", "Copy as Markdown", copy_markdown)}
+            if let Some(Ok(command)) = &command {{button("plain", "Copy as curl", copy_curl(command.clone()))}}
             {button("plain", "Download", download)}
             {button("plain", "Open a file", choose)}
         </div>
+        if let Some(Err(why)) = &command {<p class="muted">{message(why)}</p>}
     </>}
+}
+
+/// For the shown request, if there is one.
+fn curl_command(page: &Page) -> Option<Result<String, String>> {
+    let state = &page.state;
+    let mut request = state.scenario.requests.get(state.shown_request()?)?.clone();
+    let first = page.run.story.as_ref().and_then(|story| story.hops.first());
+    request.from = match first.map(|hop| hop.side) {
+        // The client is outside any pod.
+        Some(Side::Gateway | Side::Alone) => None,
+        _ => request
+            .from
+            .or(Some(page.views.input.sender.clone()))
+            .filter(|pod| !pod.is_empty()),
+    };
+    Some(request.to_curl().map_err(|why| why.to_string()))
 }

@@ -7,6 +7,7 @@ use xdslab::Request;
 use xdslab::explain::thousands;
 use yew::prelude::*;
 
+use super::paste::{Reader, Remark};
 use crate::app::Page;
 use crate::controls::{Choice, TextField, button, icon_button};
 use crate::state::Action;
@@ -54,10 +55,24 @@ pub fn RequestForm(page: &Page) -> Html {
         draft: draft.clone(),
         act: act.clone(),
     };
-    let onsubmit = act.reform(|event: SubmitEvent| {
-        event.prevent_default();
-        Action::Send
+    let reader = Reader {
+        page: page.clone(),
+        remark: use_state(Remark::default),
+    };
+    let (submitted, generation) = (reader.clone(), page.state.generation);
+    let remark = reader.remark.setter();
+    let is_held = matches!(*reader.remark, Remark::Held(..));
+    // Whoever turns to another URL has given up on a paste that could not be read.
+    use_effect_with((generation, draft.url.clone()), move |_| {
+        if is_held {
+            remark.set(Remark::None);
+        }
     });
+    let onsubmit = move |event: SubmitEvent| {
+        event.prevent_default();
+        submitted.submit();
+    };
+    let mentions = &input.mentions;
     let from = |(pod, title): &(String, String)| (pod.clone(), format!("from {title}"));
     let mut senders: Vec<_> = input.senders.iter().map(from).collect();
     if senders.len() > 1 {
@@ -85,9 +100,10 @@ pub fn RequestForm(page: &Page) -> Html {
                         value={sender} {on_choose} />
                 }
                 <Choice class="method" label="Method" options={methods} value={draft.method.clone()}
-                    on_choose={edit.on(|draft, method| draft.method = method)} />
-                <TextField class="url" label="URL" placeholder="http://reviews:9080/" value={draft.url.clone()}
-                    on_input={edit.on(|draft, url| draft.url = url)} />
+                    on_choose={edit.on(|draft, method| (draft.method, draft.logged) = (method, None))} />
+                <TextField class="url" label="URL" placeholder="A URL, a curl command or an access-log line"
+                    list="urls" on_paste={reader.on_paste(None)} value={draft.url.clone()}
+                    on_input={edit.on(|draft, url| (draft.url, draft.logged) = (url, None))} />
                 {button("plain add-header", "+ header", edit.on(|draft, _| draft.headers.push(Default::default())))}
                 <span class="send">
                     <button type="submit" class="primary">{"Send"}</button>
@@ -95,22 +111,39 @@ pub fn RequestForm(page: &Page) -> Html {
                         on_choose={edit.on(|draft, count: String| draft.count = count.parse().unwrap_or(1))} />
                 </span>
             </div>
-            {for (0..draft.headers.len()).map(|index| header_row(index, &edit))}
+            {reader.draw()}
+            <div class="header-rows">{for (0..draft.headers.len()).map(|index| header_row(index, &edit, &reader))}</div>
+            {datalist("urls", &mut mentions.urls.iter())}
+            {datalist("header-names", &mut mentions.headers.iter().map(|(name, _)| name))}
             {super::extras::draw(page)}
         </form>
     }
 }
 
-fn header_row(index: usize, edit: &Editing) -> Html {
+fn datalist(id: &str, values: &mut dyn Iterator<Item = &String>) -> Html {
+    let mut values: Vec<_> = values.filter(|value| !value.is_empty()).collect();
+    values.dedup();
+    html! {
+        <datalist id={id.to_owned()}>{for values.into_iter().map(|value| html!(<option value={value.clone()} />))}</datalist>
+    }
+}
+
+fn header_row(index: usize, edit: &Editing, reader: &Reader) -> Html {
     let (name, value) = edit.draft.headers[index].clone();
     let number = index + 1;
+    let list = format!("header-values-{number}");
+    let mentioned = reader.page.views.input.mentions.headers.iter();
+    let named = mentioned.filter(|(it, _)| it.eq_ignore_ascii_case(&name));
+    let values = datalist(&list, &mut named.map(|(_, value)| value));
     let remove = edit.on(move |draft, _| drop(draft.headers.remove(index)));
     html! {
         <div class="header-row">
             <TextField class="header-name" label={format!("Name of header {number}")} placeholder="name"
+                list="header-names" on_paste={reader.on_paste(Some(index))}
                 value={name} on_input={edit.on(move |draft, name| draft.headers[index].0 = name)} />
             <TextField class="header-value" label={format!("Value of header {number}")} placeholder="value"
-                {value} on_input={edit.on(move |draft, value| draft.headers[index].1 = value)} />
+                {list} {value} on_input={edit.on(move |draft, value| draft.headers[index].1 = value)} />
+            {values}
             {icon_button("×", &format!("Remove header {number}"), remove)}
         </div>
     }

@@ -1,13 +1,15 @@
 //! The requests sent so far, which every edit sends again.
 
-use xdslab::Request;
 use xdslab::explain::thousands;
+use xdslab::{Request, Scenario};
 use yew::prelude::*;
 
 use super::spell;
 use crate::app::Page;
 use crate::controls::button;
 use crate::state::Action;
+
+const EXAMPLE: &str = include_str!("../../example.yaml");
 
 #[function_component]
 pub fn History(
@@ -59,6 +61,18 @@ pub fn History(
             </div>
         }
     }
+}
+
+/// Whether the one request is the first visit's, and misses the rules that replaced that example's.
+pub fn has_only_a_leftover(page: &Page) -> bool {
+    let (scenario, story) = (&page.state.scenario, page.run.story.as_ref());
+    page.full_page
+        && scenario.steps.is_empty()
+        && story.is_some_and(|story| !story.reached_a_rule)
+        && Scenario::read(EXAMPLE).is_ok_and(|example| {
+            // The example's apps tell it from a scenario that merely has the same request.
+            (example.requests == scenario.requests) && (example.upstreams == scenario.upstreams)
+        })
 }
 
 /// The host with its port, and the rest.

@@ -5,6 +5,7 @@ mod callers;
 mod extras;
 mod form;
 mod history;
+mod paste;
 pub mod trace;
 
 use xdslab::explain::{Diagnosis, Link, Story, thousands};
@@ -13,6 +14,7 @@ use yew::prelude::*;
 
 use self::form::RequestForm;
 use self::history::History;
+pub use self::history::has_only_a_leftover;
 use crate::app::Page;
 use crate::controls::{TextField, button, message};
 use crate::hops;
@@ -93,6 +95,9 @@ fn outcome(story: &Story, page: &Page) -> Html {
             if story.by_chance || run.burst.is_some() {<Seed ..page.clone() />}
             if state.view.at.is_none() {{crate::checks::pin(page)}}
         </div>
+        if let Some((text, agrees)) = &run.against_log {
+            <p class={classes!("against-log", (!agrees).then_some("warning"))}>{message(text)}</p>
+        }
         {for story.assumption.iter().map(|text| html!(<p class="caveat">{text}</p>))}
         {for story.warnings.iter().map(|text| html!(<p class="warning">{message(text)}</p>))}
         {story.diagnosis.as_ref().map(|it| diagnosis(it, page))}

@@ -12,9 +12,12 @@ const MOST_MENTIONS: usize = 200;
 pub(super) fn add_to(input: &mut Input, atlas: &Atlas) {
     let doors = doors(atlas);
     input.suggested_url = url(atlas, &doors);
+    // A sidecar's TCP listeners are not called by their own addresses.
+    let is_sidecar = atlas.pod.is_some() && !atlas.is_gateway();
+    let is_typed = |door: &&Door| door.way.host.is_none() && (door.host.is_some() || !is_sidecar);
     // Hosts with rules of the user's come first.
     for written in [true, false] {
-        for door in doors.iter().filter(|door| door.way.host.is_none()) {
+        for door in doors.iter().filter(is_typed) {
             if input.mentions.urls.len() < MOST_MENTIONS && is_written(atlas, door) == written {
                 mention(&mut input.mentions, door);
             }
