@@ -15,6 +15,9 @@ use crate::linking::Linking;
 use crate::options::Options;
 use crate::state::{Action, Notice, Offer, Pin, State};
 
+/// How the notice starts that stands until the lab answers again.
+const LAB_FAILED: &str = "xdslab failed on this input";
+
 #[derive(Properties, PartialEq)]
 pub struct AppProps {
     pub host: Host,
@@ -197,12 +200,13 @@ impl App {
         let answer = match answer {
             Ok(answer) => answer,
             Err(cause) => {
-                return self.notify(
-                    format!("xdslab failed on this input ({cause}). Your text is safe."),
-                    true,
-                );
+                return self.notify(format!("{LAB_FAILED} ({cause}). Your text is safe."), true);
             }
         };
+        let notice = self.page.state.notice.as_ref();
+        if notice.is_some_and(|notice| notice.text.starts_with(LAB_FAILED)) {
+            self.state_mut().notice = None;
+        }
         self.page.current = self.lab.is_current(&answer, &self.page.state.scenario);
         if let Some((name, text)) = &answer.file {
             self.page.host.download(name, text);
