@@ -11,6 +11,7 @@ use crate::tools::{self, WASM_TARGET, cargo, npm_program, run};
 use crate::{example_site, files, size};
 
 const BROWSER_TESTS: &str = "tests/browser";
+const FUZZ: &str = "tests/fuzz";
 // Budgets are in gzipped bytes.
 const FIRST_LOAD_BUDGET: usize = 1_000_000;
 const LOADER_BUDGET: usize = 5_000;
@@ -26,6 +27,7 @@ pub(crate) fn test() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
     clippy("--workspace --all-targets --all-features")?;
     clippy(&format!("--package xdslab-web --target {WASM_TARGET}"))?;
+    lint_fuzz_targets()?;
     run(&mut cargo("test --workspace --all-features"))?;
 
     site::build(Profile::Release)?;
@@ -69,6 +71,17 @@ fn within_budget(what: &str, size: usize, budget: usize) -> Result<()> {
 
 fn clippy(selection: &str) -> Result<()> {
     run(&mut cargo(&format!("clippy {selection} -- -D warnings")))
+}
+
+/// With the workspace's versions and its target folder, and without building libFuzzer.
+fn lint_fuzz_targets() -> Result<()> {
+    let manifest = format!("--manifest-path {FUZZ}/Cargo.toml");
+    std::fs::copy("Cargo.lock", format!("{FUZZ}/Cargo.lock"))?;
+    run(&mut cargo(&format!("fmt {manifest} --check")))?;
+    let mut clippy = cargo(&format!(
+        "clippy {manifest} --no-default-features -- -D warnings"
+    ));
+    run(clippy.env("CARGO_TARGET_DIR", tools::target_dir()?))
 }
 
 /// Node.js, told where the browser is, and the `xdslab` command to compare the page with.
