@@ -75,6 +75,8 @@ pub enum DeadEnd {
     NoSecret(SmolStr),
     /// The request had passed [`MOST_HOPS`](crate::MOST_HOPS) proxies.
     Loop,
+    /// Its retries and mirrored copies had come to [`MOST_CALLS`](crate::MOST_CALLS).
+    Flood,
     /// A Unix socket or an internal listener, behind which nothing is simulated.
     Local(SmolStr),
 }

@@ -26,4 +26,4 @@ pub use sidecars::{Envoy, Rejected, Side};
 pub use standalone::{IstioNode, Standalone};
 pub use tally::Tally;
 pub use url::{Scheme, Url, UrlError, split_authority};
-pub use wire::MOST_HOPS;
+pub use wire::{MOST_CALLS, MOST_HOPS};

@@ -13,6 +13,9 @@ use crate::{App, Arrival, Behaviour, DeadEnd, Envoy, Hop, Journey, Network, Reje
 /// A request that has passed this many proxies is taken to be in a loop.
 pub const MOST_HOPS: usize = 16;
 
+/// Retries and mirrors multiply from hop to hop, so one request may cause only so many calls.
+pub const MOST_CALLS: u32 = 2_000;
+
 /// Clients connect from the start of Linux's range of ephemeral ports.
 pub(crate) const CLIENT_PORT: u16 = 32768;
 
@@ -50,6 +53,7 @@ pub(crate) struct Wire<'a> {
     passed_a_gap: bool,
     /// Once set, nothing more is carried: each proxy in a loop would multiply the retries.
     looped: bool,
+    calls: u32,
     rejected: Option<Rejected>,
 }
 
@@ -68,6 +72,7 @@ impl<'a> Wire<'a> {
             mirrors: Vec::new(),
             passed_a_gap: false,
             looped: false,
+            calls: 0,
             rejected: None,
         }
     }
@@ -151,7 +156,9 @@ impl<'a> Wire<'a> {
         }
         let Way { mut hops, end } = self.way;
         hops.reverse();
+        let flooded = self.calls > MOST_CALLS;
         let (arrival, dead_end) = match end.transpose() {
+            _ if flooded => (None, Some(DeadEnd::Flood)),
             Ok(arrival) => (arrival, None),
             Err(dead_end) => (None, Some(dead_end)),
         };
@@ -162,7 +169,7 @@ impl<'a> Wire<'a> {
             arrival,
             dead_end,
             mirrors: self.mirrors,
-            passed_a_gap: self.passed_a_gap,
+            passed_a_gap: self.passed_a_gap || flooded,
         })
     }
 
@@ -278,6 +285,10 @@ impl Upstream for Wire<'_> {
 
     fn send(&mut self, dispatch: Dispatch<'_>) -> Answer {
         if self.looped {
+            return refused(dispatch.now);
+        }
+        self.calls += 1;
+        if self.calls > MOST_CALLS {
             return refused(dispatch.now);
         }
         if !dispatch.mirror {

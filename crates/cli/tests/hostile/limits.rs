@@ -163,3 +163,31 @@ fn patches_that_build_on_each_other_are_refused() {
         check(REQUEST, &(service(50) + &filter), 1, "too many changes");
     }
 }
+
+#[test]
+fn a_rollout_applies_nothing_too_large() {
+    let wide = rules(
+        "a",
+        json!(["a"]),
+        json!([{"match": paths(5000), "route": to("a")}]),
+    );
+    let scenario = json!({
+        "version": 1,
+        "files": [{"name": "a", "text": service(500)}, {"name": "wide", "text": wide}],
+        "requests": [{"url": "http://a/"}],
+        "rollout": {"rate": 5, "steps": [{"at": "1s", "apply": ["wide"]}]},
+    });
+    let (status, said) = run(&["rollout", "-"], &scenario.to_string());
+    assert!(status.is_some() && said.contains("too large"), "{said}");
+}
+
+#[test]
+fn many_missing_subsets_are_each_told_of() {
+    let rule = |i| json!({"match": paths(1), "route": [{"destination": {"host": "a", "subset": format!("s{i}")}}]});
+    check(
+        REQUEST,
+        &rules("a", json!(["a"]), many(2000, rule)),
+        1,
+        "subset \"s1999\"",
+    );
+}

@@ -56,3 +56,20 @@ fn a_second_pass_with_another_path_is_no_loop() {
     );
     assert!(status == Some(0) && said.starts_with("200"), "{said}");
 }
+
+#[test]
+fn retries_and_mirrors_stop_multiplying() {
+    let pass = |i: usize, field: &str, value: &Value| {
+        let (path, next) = (format!("/{i}"), format!("/{}", i + 1));
+        json!({"match": [{"uri": {"exact": path}}], "rewrite": {"uri": next}, "route": to(GATEWAY_HOST), field: value})
+    };
+    let retries = json!({"attempts": 50, "retryOn": "5xx"});
+    let failure = json!({"directResponse": {"status": 503}});
+    let mirrors = crate::many(50, |_| to(GATEWAY_HOST)[0].clone());
+    for (field, value) in [("retries", retries), ("mirrors", mirrors)] {
+        let rules = (0..8).map(|i| pass(i, field, &value));
+        let input = bound(&["door"], rules.chain([failure.clone()]).collect());
+        let (_, said) = run(&["request", "http://a.example.com/0", "-f", "-"], &input);
+        assert!(said.contains("stopped after 2000 calls"), "{said}");
+    }
+}

@@ -7,15 +7,21 @@ use super::remedies;
 use crate::mesh::{Config, DestinationRules, Rule, Traffic, destinations};
 use crate::{Mesh, Service};
 
+/// A subset's fix looks through all destinations and pods, so only the first findings get one.
+const MOST_FIXES: usize = 200;
+const MOST_NAMED: usize = 12;
+
 pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
     let rules = DestinationRules::new(mesh);
     for routing in mesh.virtual_services() {
         let namespace = &routing.id.namespace;
         for (destination, traffic) in destinations(routing.spec) {
             let host = mesh.settings().full_host(&destination.host, namespace);
+            let with_fix = found.len() < MOST_FIXES;
             let missing = match mesh.service(&host) {
-                Some(service) => missing_port(destination, service)
-                    .or_else(|| missing_subset(mesh, destination, service, &rules, &routing)),
+                Some(service) => missing_port(destination, service).or_else(|| {
+                    missing_subset(mesh, destination, service, &rules, &routing, with_fix)
+                }),
                 None => Some(missing_host(mesh, destination, &host, &routing)),
             };
             found.extend(missing.map(|missing| missing.report(traffic)));
@@ -109,6 +115,7 @@ fn missing_subset(
     service: &Service,
     rules: &DestinationRules,
     routing: &Config<VirtualService>,
+    with_fix: bool,
 ) -> Option<Missing> {
     let namespace = &routing.id.namespace;
     let wanted = destination
@@ -145,13 +152,18 @@ fn missing_subset(
         )
     } else if names.is_empty() {
         format!("no DestinationRule defines the subset \"{subset}\" of {host}")
+    } else if names.len() > MOST_NAMED {
+        format!(
+            "{host} has no subset \"{subset}\" among its {}",
+            names.len()
+        )
     } else {
         format!(
             "{host} has no subset \"{subset}\" (only {})",
             names.join(", ")
         )
     };
-    if unused.is_none() && fix.is_none() {
+    if with_fix && unused.is_none() && fix.is_none() {
         fix = remedies::for_subset(mesh, routing, destination, service, &used);
     }
     Some(Missing::certain(wanted.span, cause, fix))

@@ -1,5 +1,7 @@
 //! Fixes for a destination that does not exist.
 
+use std::collections::HashSet;
+
 use manifest::{Destination, VirtualService};
 use source::{Edit, Fix, closest};
 
@@ -9,6 +11,8 @@ use crate::{Mesh, Service};
 
 /// How many Services' names are compared with a host that names none.
 const MOST_CANDIDATES: usize = 200;
+/// No DestinationRule is offered that would have more.
+const MOST_SUBSETS: usize = 32;
 
 /// A Service of the namespace whose name differs by a slip, or else a new one.
 pub(super) fn for_host(
@@ -58,15 +62,16 @@ pub(super) fn for_subset(
         };
         return Some(Fix::new(format!("Add the subset {}", wanted.value), edit));
     }
-    let mut all = Vec::new();
+    let (mut all, mut seen) = (Vec::new(), HashSet::new());
     for (other, _) in destinations(routing.spec) {
         let host = (mesh.settings()).full_host(&other.host, &routing.id.namespace);
         let named = other.subset.as_ref().filter(|_| host == service.host);
-        all.extend(
-            named
-                .map(|name| subset(name))
-                .filter(|it| !all.contains(it)),
-        );
+        if let Some(name) = named.filter(|name| seen.insert(name.value.clone())) {
+            if all.len() == MOST_SUBSETS {
+                return None;
+            }
+            all.push(subset(name));
+        }
     }
     Some(missing::destination_rule(
         service,

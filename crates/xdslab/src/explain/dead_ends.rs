@@ -2,7 +2,7 @@
 
 use engine::{Event, Flag};
 use sim::control::Downtime;
-use sim::{DeadEnd, Errand, Hop, MOST_HOPS, Scheme};
+use sim::{DeadEnd, Errand, Hop, MOST_CALLS, MOST_HOPS, Scheme};
 
 use super::sentence::app_title;
 use super::words::listed;
@@ -59,6 +59,13 @@ pub(super) fn dead_end(end: &DeadEnd, lab: &Lab) -> Option<Diagnosis> {
             format!(
                 "The routes form a loop: the request was stopped after {MOST_HOPS} proxies, and \
                  a real mesh would go on."
+            ),
+            None,
+        ),
+        DeadEnd::Flood => (
+            format!(
+                "Retries and mirrors multiply from proxy to proxy: the request was stopped after \
+                 {MOST_CALLS} calls, and a real mesh would go on."
             ),
             None,
         ),

@@ -150,8 +150,9 @@ impl Cluster {
         (change, said, any_refused)
     }
 
-    fn commit(&mut self, title: &str, change: Change, mut details: Vec<String>) -> Act {
+    fn commit(&mut self, title: &str, mut change: Change, mut details: Vec<String>) -> Act {
         change.apply_to(&mut self.resources);
+        self.drop_oversized(&mut change, &mut details);
         let removed = change.remove.iter();
         details.extend(removed.map(|key| format!("{} deleted", spell(key))));
         if details.is_empty() {
@@ -160,6 +161,18 @@ impl Cluster {
         Act {
             details,
             ..Act::new(title, Deed::Kubectl(change))
+        }
+    }
+
+    /// A step may also make what is there already too large.
+    fn drop_oversized(&mut self, change: &mut Change, details: &mut Vec<String>) {
+        let all = self.resources.clone();
+        for refusal in translate::size::admit(&mut self.resources) {
+            for resource in all.iter().filter(|it| it.meta.name.span == refusal.span) {
+                change.put.retain(|it| !Rc::ptr_eq(it, resource));
+                change.remove.push(key_of(resource));
+            }
+            details.push(format!("Refused: {}", refusal.message));
         }
     }
 
