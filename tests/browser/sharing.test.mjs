@@ -156,3 +156,22 @@ inChromium("Markdown from a stranger stays inert", async (page, requested) => {
   }
   assert.deepEqual(requested.filter((url) => /\.png|frame\.html/.test(url)), []);
 }, { bypassCSP: true });
+
+inChromium(
+  "the chain is saved as SVG, and copied as Mermaid",
+  async (page) => {
+    await visit(page);
+    const dialog = await openDialog(page, "Share");
+    const saved = page.waitForEvent("download");
+    await button(dialog, "Save as SVG").click();
+    const svg = await readFile(await (await saved).path(), "utf8");
+    assert.match(svg, /^<svg xmlns="http:\/\/www.w3.org\/2000\/svg"/);
+    assert.match(svg, /<text[^>]* fill="rgb\([^>]*>1 jason</);
+    await button(dialog, "Copy as Mermaid").click();
+    await dialog.getByText("Mermaid copied.").waitFor();
+    const chart = await page.evaluate(() => navigator.clipboard.readText());
+    assert.match(chart, /^flowchart LR\n {2}subgraph n\d+\["reviews:9080"\]/);
+    assert.match(chart, /n\d+ -->\|"75#37;"\| n\d+/);
+  },
+  CLIPBOARD,
+);

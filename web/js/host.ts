@@ -3,14 +3,10 @@
 import type { Editor, EditorEvents } from "./entries/editor.js";
 import type { Keeper } from "./keeper.js";
 import type { LabPort } from "./lab-port.js";
+import { picture } from "./picture.js";
 import type { Playground } from "./playground.js";
 import { download, EXAMPLE_PREFIX } from "./sources.js";
 import { toggleTheme } from "./theme.js";
-
-/** Loads a sibling of the bundle that this file is part of. */
-function sibling<T>(name: string): Promise<T> {
-  return import(new URL(name, import.meta.url).href) as Promise<T>;
-}
 
 export class Host {
   /** Set on the full page only: a widget never touches its host's address or storage. */
@@ -43,7 +39,7 @@ export class Host {
     onPoint: EditorEvents["onPoint"],
     onPick: EditorEvents["onPick"],
   ): Promise<Editor> {
-    const { Editor } = await sibling<typeof import("./entries/editor.js")>("editor.js");
+    const { Editor } = await import("./editor.js");
     const onChange = (name: string, text: string): void => {
       this.#keeper.type(name, text);
       tellApp(text);
@@ -58,7 +54,7 @@ export class Host {
   }
 
   showMarkdown(parent: HTMLElement, text: string): void {
-    sibling<typeof import("./entries/markdown.js")>("markdown.js").then(
+    import("./markdown.js").then(
       ({ render }) => parent.replaceChildren(...render(text)),
       () => parent.replaceChildren(text),
     );
@@ -68,7 +64,7 @@ export class Host {
   showReference(parent: HTMLElement): void {
     const page = download(new URL("reference.md", import.meta.url));
     const example = (href: string): string => EXAMPLE_PREFIX + href.replace(/.*\/|\.yaml$/g, "");
-    Promise.all([sibling<typeof import("./entries/markdown.js")>("markdown.js"), page]).then(
+    Promise.all([import("./markdown.js"), page]).then(
       ([{ render }, bytes]) => {
         const text = new TextDecoder().decode(bytes);
         parent.replaceChildren(...render(text.slice(text.indexOf("## ")), example));
@@ -120,6 +116,13 @@ export class Host {
     const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
     Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  /** Returns whether the chain is on screen as a graph. */
+  downloadChain(): boolean {
+    const graph = this.#element.shadowRoot?.querySelector<SVGSVGElement>("svg.graph");
+    if (graph) this.download("chain.svg", picture(graph));
+    return Boolean(graph);
   }
 
   copy(text: string): Promise<void> {

@@ -53,6 +53,10 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn download(this: &Host, name: &str, text: &str);
 
+    /// Returns whether the chain is on screen as a graph.
+    #[wasm_bindgen(method, js_name = downloadChain)]
+    pub fn download_chain(this: &Host) -> bool;
+
     #[wasm_bindgen(method, catch)]
     pub async fn copy(this: &Host, text: &str) -> Result<JsValue, JsValue>;
 

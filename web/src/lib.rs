@@ -11,6 +11,7 @@ mod diff;
 mod editor;
 mod focus;
 mod frame;
+mod headless;
 mod hops;
 mod host;
 mod lab_client;

@@ -4,6 +4,7 @@ use clap::ValueEnum;
 use serde_json::json;
 use xdslab::{Lab, Level};
 
+use crate::excerpt::Excerpts;
 use crate::input::Manifests;
 use crate::suppression::Suppression;
 use crate::{Failure, Printer, report, sarif};
@@ -51,17 +52,25 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
             "file": file, "line": cause.line, "column": 1,
         }]));
     }
-    let mut lab = Lab::new();
-    lab.load(&scenario?);
+    let (mut lab, scenario) = (Lab::new(), scenario?);
+    lab.load(&scenario);
     let mut problems = lab.analyze();
     problems.retain(|problem| !args.suppress.iter().any(|it| it.hides(problem)));
     match args.output {
         Format::Json => out.json(&json!(problems)),
         Format::Sarif => out.json(&sarif::log(&problems)),
         Format::Text if problems.is_empty() => out.line("No problems found."),
-        Format::Text => problems
-            .iter()
-            .for_each(|it| out.line(&report::problem(it))),
+        Format::Text => {
+            let excerpts = Excerpts::of(&scenario.files);
+            for problem in &problems {
+                out.line_at(problem.level, &report::problem(problem));
+                excerpts
+                    .under(problem)
+                    .iter()
+                    .flatten()
+                    .for_each(|line| out.line(line));
+            }
+        }
     }
     let threshold = match args.failure_threshold {
         Threshold::Info => Level::Info,

@@ -1,8 +1,10 @@
 //! The `xdslab` command: arguments, files and printing. Holds no mesh logic.
 
 mod analyze;
+mod completion;
 mod describe;
 mod diff;
+mod excerpt;
 mod export;
 mod failure;
 mod filters;
@@ -53,6 +55,8 @@ enum Command {
     Export(export::Target),
     /// Print a permalink that opens a scenario in the playground
     Link(link::Args),
+    /// Print a script that completes this command in a shell
+    Completion(completion::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -81,6 +85,7 @@ fn main() -> ExitCode {
         Command::Diff(args) => diff::run(args, &mut out),
         Command::Rollout(args) => rollout::run(&args, &mut out),
         Command::Export(target) => export::run(&target, &mut out),
+        Command::Completion(args) => completion::run(&args, &mut out),
         Command::Link(args) => link::run(&args, &mut out),
     };
     match out.finish().map_err(Failure::Output).and(passed) {

@@ -1,6 +1,8 @@
 //! Output that is safe for a terminal, and that survives a closed pipe.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
+
+use xdslab::Level;
 
 /// Keeps the first error for the end, so that `| head` does not change the exit status.
 #[derive(Default)]
@@ -12,6 +14,20 @@ impl Printer {
     /// One line, which may hold any text from the input.
     pub fn line(&mut self, text: &str) {
         self.write(&escaped(text));
+    }
+
+    /// Like [`Printer::line`], and on a terminal in the colour of its level, unless `NO_COLOR` is set.
+    pub fn line_at(&mut self, level: Level, text: &str) {
+        let is_wanted = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let colour = match level {
+            Level::Error => Some(31),
+            Level::Warning => Some(33),
+            _ => None,
+        };
+        match colour.filter(|_| is_wanted && io::stdout().is_terminal()) {
+            Some(colour) => self.write(&format!("\x1b[{colour}m{}\x1b[0m", escaped(text))),
+            None => self.line(text),
+        }
     }
 
     /// JSON, or YAML or XML whose writer has spelt out or double-quoted all that is unsafe.
@@ -80,7 +96,7 @@ pub fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
         match is_unsafe(c) {

@@ -332,3 +332,25 @@ fn link_holds_the_files_without_their_secrets() {
     check("link -f -", &noise, 2, &["too large for a link"]);
     check("link", "", 2, &["SCENARIO"]);
 }
+
+#[test]
+fn a_problem_shows_its_line_unless_that_may_be_a_secret() {
+    let misspelt = REVIEWS.replace("timeout:", "timeuot:");
+    let excerpt = "   27 |       timeuot: 2s\n      |       ^^^^^^^\n";
+    let said = check("analyze -f -", &misspelt, 1, &[excerpt]);
+    assert!(!said.contains('\x1b'), "a pipe gets no colour");
+    let secret = "apiVersion: v1\nkind: Secret\nstringData: {key: [hunter2}\n";
+    assert!(!check("analyze -f -", secret, 1, &["error"]).contains("hunter2"));
+}
+
+#[test]
+fn completions_know_the_verbs_and_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        check(
+            &format!("completion {shell}"),
+            "",
+            0,
+            &["proxy-config", "no-assume"],
+        );
+    }
+}

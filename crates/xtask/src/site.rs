@@ -47,6 +47,7 @@ pub(crate) fn build(profile: Profile) -> Result<()> {
     wrap_bindings()?;
     bundle(profile)?;
     bundle_help(profile)?;
+    declare_types()?;
     eprintln!("The site is in {DIST}/");
     Ok(())
 }
@@ -147,6 +148,20 @@ fn bundle_help(profile: Profile) -> Result<()> {
         esbuild.arg(format!("--alias:@codemirror/{package}=./editor.js"));
     }
     run(&mut esbuild)
+}
+
+/// The npm package's types.
+fn declare_types() -> Result<()> {
+    let mut tsc = tools::npm_program("tsc")?;
+    tsc.args([
+        "--declaration",
+        "--emitDeclarationOnly",
+        "--noCheck",
+        "--outDir",
+        DIST,
+    ]);
+    tsc.args(["--target", "es2022", "--module", "nodenext"]);
+    run(tsc.arg(format!("{ENTRIES}/api.ts")))
 }
 
 fn bundler(profile: Profile) -> Result<Command> {

@@ -9,8 +9,8 @@ use flate2::{Compression, write::GzEncoder};
 use crate::files;
 use crate::site::DIST;
 
-/// Fetched only for a lesson or notes, and once the editor is used.
-const ON_DEMAND: [&str; 2] = ["markdown", "help"];
+/// Fetched only for a lesson or notes, once the editor is used, and by other programs.
+const ON_DEMAND: [&str; 3] = ["markdown", "help", "api"];
 
 /// Prints a table of the page's own files, and returns their total gzipped size in bytes.
 pub(crate) fn report_first_load() -> Result<usize> {

@@ -41,6 +41,11 @@ pub fn Share(DialogProps { page, close }: &DialogProps) -> Html {
         let (shared, host) = (shared.clone(), page.host.clone());
         Callback::from(move |_| host.download("scenario.yaml", &shared.0.scenario.to_yaml()))
     };
+    let chain = page.views.chain.clone();
+    let copy_mermaid = copy.reform(move |_| ("Mermaid", chain.to_mermaid()));
+    let (host, no_graph) = (page.host.clone(), use_state(|| false));
+    let set_no_graph = no_graph.setter();
+    let download_chain = Callback::from(move |_| set_no_graph.set(!host.download_chain()));
     let host = page.host.clone();
     let choose = close.reform(move |_| host.choose_files());
     let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
@@ -64,6 +69,14 @@ pub fn Share(DialogProps { page, close }: &DialogProps) -> Html {
             {button("plain", "Open a file", choose)}
         </div>
         if let Some(Err(why)) = &command {<p class="muted">{message(why)}</p>}
+        <div class="row">
+            <span class="muted">{"The chain"}</span>
+            {button("plain", "Save as SVG", download_chain)}
+            {button("plain", "Copy as Mermaid", copy_mermaid)}
+        </div>
+        if *no_graph {
+            <p class="warning" role="alert">{"Open the Chain tab first, in a window wide enough for its graph."}</p>
+        }
     </>}
 }
 

@@ -166,7 +166,7 @@ fn authorization_actions_and_targets() {
             ),
             (
                 "action: DENY, rules: [{to: [{operation: {paths: [/a]}}]}]",
-                "Warning: on TCP ports",
+                "Info: on TCP ports",
             ),
             (
                 "action: DENY, rules: [{to: [{operation: {paths: [/a], ports: ['80']}}]}]",

@@ -11,6 +11,7 @@ mod diff;
 mod excerpt;
 mod hints;
 mod input;
+mod mermaid;
 mod message;
 mod point;
 mod proofs;

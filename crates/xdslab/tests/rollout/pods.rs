@@ -30,7 +30,7 @@ fn apps_at(scenario: &Scenario, millis: usize) -> Vec<String> {
     let mut run = Run::start(scenario).unwrap();
     let app = |number| run.trace(number).unwrap().to_json()["app"].to_string();
     let mut apps: Vec<_> = (millis..millis + 30).map(app).collect();
-    apps.sort();
+    apps.order_by(Ord::cmp);
     apps.dedup();
     let name = |it: &String| it.trim_matches('"').replace("default/", "");
     apps.iter().map(name).collect()

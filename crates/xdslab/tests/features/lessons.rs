@@ -40,7 +40,7 @@ const LESSONS: [(&str, &[&str]); 21] = [
     ("a-503", &[]),
 ];
 
-const MANUAL: &str = include_str!("../../../docs/teaching.md");
+const MANUAL: &str = include_str!("../../../../docs/teaching.md");
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../static/lessons")

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use xdslab::{Lab, Scenario, Section};
 
-const REFERENCE: &str = include_str!("../../../docs/reference.md");
+const REFERENCE: &str = include_str!("../../../../docs/reference.md");
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../static/examples")
