@@ -29,7 +29,7 @@ pub enum Message {
     Open(Box<Scenario>),
     Complain(String),
     OfferWayBack,
-    Act(Action),
+    Act(Box<Action>),
     Export(Export),
     Point(Option<Link>),
     Answered(Result<Answer, String>),
@@ -77,7 +77,9 @@ impl Component for App {
             linking: Linking {
                 focus: Rc::default(),
                 on_point: context.link().callback(Message::Point),
-                act: context.link().callback(Message::Act),
+                act: context
+                    .link()
+                    .callback(|action| Message::Act(Box::new(action))),
             },
             on_export: context.link().callback(Message::Export),
             current: false,
@@ -98,7 +100,7 @@ impl Component for App {
             Message::Open(scenario) => self.open(*scenario),
             Message::Complain(text) => self.notify(text, true),
             Message::OfferWayBack => self.offer_way_back(),
-            Message::Act(action) => self.act(action),
+            Message::Act(action) => self.act(*action),
             Message::Export(export) => self.lab.export = Some(export),
             Message::Point(link) if link == self.pointed => return false,
             Message::Point(link) => self.pointed = link,

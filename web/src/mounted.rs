@@ -110,7 +110,7 @@ impl MountedApp {
     }
 
     fn act(&self, action: Action) {
-        self.0.send_message(Message::Act(action));
+        self.0.send_message(Message::Act(Box::new(action)));
     }
 
     fn open(&self, scenario: Result<Scenario, String>) -> bool {

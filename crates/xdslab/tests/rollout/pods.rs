@@ -1,5 +1,7 @@
 //! Pods that come and go, with istiod up or down.
 
+use source::Order;
+
 use super::*;
 
 fn deployment(name: &str, app: &str, replicas: u32) -> String {
