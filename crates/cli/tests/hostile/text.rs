@@ -114,7 +114,7 @@ fn reports_gain_no_markup() {
     );
     let (_, sarif) = run(
         &[ANALYZE, &["-o", "sarif"]].concat(),
-        &spelt(&mesh(HOSTILE)),
+        &spelt(&mesh("[c](d)")),
     );
     assert!(
         sarif.contains(r"\\[c\\](d)") && !sarif.contains("[c](d)"),

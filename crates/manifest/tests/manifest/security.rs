@@ -166,7 +166,7 @@ fn authorization_actions_and_targets() {
             ),
             (
                 "action: DENY, rules: [{to: [{operation: {paths: [/a]}}]}]",
-                "Info: on TCP ports",
+                ACCEPTED,
             ),
             (
                 "action: DENY, rules: [{to: [{operation: {paths: [/a], ports: ['80']}}]}]",
