@@ -109,3 +109,10 @@ inChromium(
   },
   { viewport: { width: 360, height: 740 }, hasTouch: true, reducedMotion: "reduce" },
 );
+
+inChromium("an edit is rolled out under a request that meets it, not one that always fails", async (page) => {
+  await visit(page, link({ ...change, requests: [{ url: "http://nowhere/" }] }));
+  await rolledOut(page);
+  await says(page, ".rollout .window", /NC/);
+  assert.deepEqual(await page.locator(".rollout .traffic li").allTextContents(), ["GET http://reviews/"]);
+});

@@ -74,7 +74,10 @@ class Remark extends WidgetType {
     const remark = document.createElement("div");
     remark.className = "remark";
     remark.dataset.level = this.#kind;
-    remark.textContent = this.#text;
+    const pieces = this.#text.split("`");
+    const piece = (text: string, index: number): Node | string =>
+      index % 2 ? Object.assign(document.createElement("code"), { className: "quoted", textContent: text }) : text;
+    remark.append(...(pieces.length % 2 ? pieces.map(piece) : [this.#text]));
     return remark;
   }
 }

@@ -77,6 +77,8 @@ fn body(view: &RolloutView, timeline: &Timeline, page: &Page) -> Html {
         </div>
         <Diagram ..page.clone() />
         {view.order.as_ref().map(|it| order::draw(it, page))}
+        <h2>{"The requests, sent round and round"}</h2>
+        <ul class="traffic">{for view.traffic.iter().map(|it| html!(<li><code>{it}</code></li>))}</ul>
         {status(view)}
         <h2>{"What happened"}</h2>
         <ol class="entries">{for timeline.entries.iter().map(|it| entry(it, page))}</ol>

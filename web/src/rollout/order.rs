@@ -20,7 +20,8 @@ pub fn draw(order: &std::rc::Rc<OrderView>, page: &Page) -> Html {
             <p>{message(&order.verdict)}</p>
             <ol>{for order.steps.iter().map(|it| step(it, page))}</ol>
             if !order.steps.is_empty() {<p class="muted">{"After each step, wait until every proxy is SYNCED."}</p>}
-            if order.has_plan() {{button("plain", "Run this plan", run)}}
+            // A lesson's checks need its own files.
+            if order.has_plan() && page.state.step().is_none() {{button("plain", "Run this plan", run)}}
             {for order.caveats.iter().map(|it| html!(<p class="muted">{message(it)}</p>))}
         </div>
     }

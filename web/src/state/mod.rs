@@ -286,9 +286,16 @@ impl State {
     fn edit(&mut self, text: String) {
         // The pinned lines may have moved.
         self.pin = None;
-        let index = self.view.file;
+        let (index, old_name) = (self.view.file, self.title().to_owned());
         if let Some(file) = self.change().files.get_mut(index) {
             file.text = text;
+        }
+        // YAML that is pasted over something unrelated is where "What changed?" starts from.
+        let mentions =
+            |files: &[File], name: &str| files.iter().any(|file| file.text.contains(name));
+        if !mentions(&self.scenario.files, &old_name) && !mentions(&self.opened_files, self.title())
+        {
+            self.opened_files = Rc::new(self.scenario.files.clone());
         }
     }
 
@@ -425,6 +432,19 @@ mod tests {
             ("more-2.yaml", "x"),
         ];
         assert_eq!(files(&state), want);
+    }
+
+    #[test]
+    fn changes_are_counted_from_unrelated_yaml_that_was_pasted() {
+        let mut state = State::new(Scenario::of_text("mesh.yaml", "name: reviews"));
+        for text in [
+            "name: reviews\nweight: 1",
+            "name: shop",
+            "name: shop\nweight: 2",
+        ] {
+            state.apply(Action::Edit(text.into()));
+        }
+        assert_eq!(state.opened_files[0].text, "name: shop");
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! IST0130, IST0131: a match repeats an earlier one, or plainly lies within it.
 
-use source::Level;
+use source::{Diagnostic, Edit, Fix, Level};
 
 use super::rule::{Match, Rule, Section, rules, spelling};
 
@@ -18,7 +18,7 @@ pub(super) fn check(survey: &Survey, found: &mut Findings) {
                     .iter()
                     .find(|(_, other)| covers(other, own, rule.section))
                 {
-                    Some((by, _)) => covered.push((own.span, &by.label)),
+                    Some((by, _)) => covered.push((own.span, *by)),
                     // What a delegate has no rule for goes on to the next rule.
                     None if rule.delegates || earlier.len() == MOST_COMPARED => {}
                     None => earlier.push((rule, own)),
@@ -28,18 +28,28 @@ pub(super) fn check(survey: &Survey, found: &mut Findings) {
                 continue;
             }
             if covered.len() == rule.matches.len() {
-                let mut labels: Vec<_> = covered.iter().map(|(_, by)| by.as_str()).collect();
+                let mut labels: Vec<_> = covered.iter().map(|(_, by)| by.label.as_str()).collect();
                 labels.dedup();
                 let (label, labels) = (&rule.label, labels.join(" or "));
                 let message = format!(
                     "{label} gets no traffic: all that it matches is taken first by {labels}"
                 );
-                found.add(Level::Warning, "IST0130", rule.span, &message);
+                let first = covered.iter().map(|(_, by)| by).min_by_key(|by| by.span);
+                let fix = first.map(|first| {
+                    let (item, before) = (rule.span, first.span);
+                    Fix::new(
+                        format!("Move it above {}", first.label),
+                        Edit::MoveItem { item, before },
+                    )
+                });
+                let finding = Diagnostic::new(Level::Warning, "IST0130", rule.span, message);
+                found.0.push(finding.with_fix(fix));
                 continue;
             }
             for (span, by) in covered {
                 let message = format!(
-                    "this match decides nothing: all that it matches is taken first by {by}"
+                    "this match decides nothing: all that it matches is taken first by {}",
+                    by.label
                 );
                 found.add(Level::Info, "IST0131", span, &message);
             }

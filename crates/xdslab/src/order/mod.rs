@@ -21,7 +21,7 @@ pub(crate) use seen::{Seen, rolled_out};
 use trial::Bench;
 
 use crate::diff::Differ;
-use crate::{ASSUMED_FILE, File, Lab, RolloutStep, Scenario};
+use crate::{ASSUMED_FILE, File, Lab, Request, RolloutStep, Scenario};
 
 /// Says whether going from a scenario's `baseline` to its `files` at once can fail requests, and
 /// if so, in which steps it does not. If its `rollout` has steps, the change is all that they
@@ -35,6 +35,18 @@ pub fn safe_order(scenario: &Scenario) -> SafeOrder {
         );
     }
     answer
+}
+
+/// The traffic that shows what a change does on the way: a request for each changed route, and the
+/// scenario's own, less those that fail at rest. Empty if there is none.
+pub(crate) fn telling_requests(scenario: &Scenario) -> Vec<Request> {
+    let mut differ = Differ::default();
+    let diff = differ.diff(scenario);
+    if check_usable(differ.labs()).is_err() {
+        return Vec::new();
+    }
+    let probes = Probes::gather(&scenario.requests, &diff, differ.labs());
+    probes.all.into_iter().map(|it| it.request).collect()
 }
 
 impl SafeOrder {

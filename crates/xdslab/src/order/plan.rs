@@ -27,7 +27,7 @@ impl Phase {
         match self {
             Phase::Permit | Phase::Restrict => ("policies", "Change the policies and filters"),
             Phase::Start => ("start", "Start the new pods"),
-            Phase::Add => ("add", "Add what requests will be sent to"),
+            Phase::Add => ("add", "Add the new destinations"),
             Phase::Switch => ("switch", "Switch the routes"),
             Phase::Remove => ("remove", "Remove what is no longer routed to"),
             Phase::Stop => ("stop", "Stop the old pods"),

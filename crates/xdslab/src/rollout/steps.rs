@@ -66,14 +66,15 @@ impl Script {
             Deed::Pods(..) | Deed::RestartEnvoy => Actor::Pod,
         };
         match (act.deed, lab.network.control_mut()) {
-            (Deed::Kubectl(change), Some(Control::Istiod(plane))) => {
-                if !change.put.is_empty() || !change.remove.is_empty() {
-                    plane.apply(&change);
-                }
+            (Deed::Kubectl(change), Some(Control::Istiod(plane)))
+                if !change.put.is_empty() || !change.remove.is_empty() =>
+            {
+                plane.apply(&change);
             }
             (Deed::Istiod { up }, Some(Control::Istiod(plane))) => plane.set_up(up),
             (Deed::Pods(name, changes), Some(Control::Istiod(plane))) => {
-                if !changes.iter().all(|it| plane.change_pods(&name, *it)) {
+                let exists = changes.iter().all(|it| plane.change_pods(&name, *it));
+                if !exists {
                     details.push(format!("There is no pod {name} at this time."));
                 }
             }

@@ -285,3 +285,11 @@ fn settings_that_defeat_each_other() {
     let local = load(&mesh(&[&istio("EnvoyFilter", "here", patch)])).problems();
     assert!(local.iter().all(|it| it.code != "mesh-wide-filter"));
 }
+
+#[test]
+fn a_rule_under_a_shorter_prefix_can_be_moved_up() {
+    let rule =
+        |name: &str| format!("name: {name}, match: [{{uri: {{prefix: /{name}}}}}], {TO_SHOP}");
+    let rules = routes(&[&rule("api"), &rule("api2")]);
+    fixes(&[&rules], "IST0130", "Move it above rule \"api\"");
+}

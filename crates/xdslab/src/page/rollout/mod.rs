@@ -14,6 +14,7 @@ pub(super) use playhead::Playhead;
 use view::{OrderStep, OrderView, RolloutView, Timeline};
 
 use super::Selection;
+use crate::diff::on_one_line;
 use crate::rollout::{ProxyStatus, Run};
 use crate::{Safety, Scenario, Stage};
 
@@ -24,6 +25,8 @@ const SLICE: usize = 2500;
 pub(super) struct RolloutTab {
     /// What is rolled out, while that is looked at.
     scenario: Option<Scenario>,
+    /// The same with the requests that are sent, once those are chosen.
+    sent: Option<Scenario>,
     /// The run from start to end, until it gets there.
     whole: Option<Run>,
     is_drawn: bool,
@@ -97,9 +100,10 @@ impl RolloutTab {
 
     fn step(&mut self) -> Result<(), String> {
         let is_seeking = self.is_seeking();
-        let Some(scenario) = &self.scenario else {
+        let Some(asked) = &self.scenario else {
             return Ok(());
         };
+        let scenario = &*self.sent.get_or_insert_with(|| with_traffic(asked));
         if let Some(at) = self.at.filter(|_| is_seeking) {
             let mut playhead = match self.playhead.take().filter(|it| it.can_reach(at)) {
                 Some(playhead) => playhead,
@@ -115,12 +119,13 @@ impl RolloutTab {
             self.is_drawn = run.advance(SLICE);
             if self.is_drawn {
                 self.view.timeline = Some(Rc::new(draw(&run, scenario)));
+                self.view.traffic = scenario.requests.iter().map(on_one_line).collect();
                 self.final_status = status(&run);
             } else {
                 self.whole = Some(run);
             }
         } else {
-            (self.view.order, self.is_ordered) = (order(scenario).map(Rc::new), true);
+            (self.view.order, self.is_ordered) = (order(asked).map(Rc::new), true);
         }
         Ok(())
     }
@@ -140,6 +145,18 @@ impl RolloutTab {
 
 fn has_steps(scenario: &Scenario) -> bool {
     scenario.rollout.iter().any(|it| !it.steps.is_empty())
+}
+
+/// An edit is rolled out under requests that meet it. Steps and lessons bring their own.
+fn with_traffic(asked: &Scenario) -> Scenario {
+    let mut scenario = asked.clone();
+    if !has_steps(asked) && asked.steps.is_empty() && asked.baseline != asked.files {
+        let requests = crate::order::telling_requests(asked);
+        if !requests.is_empty() {
+            scenario.requests = requests;
+        }
+    }
+    scenario
 }
 
 fn start(scenario: &Scenario) -> Result<Run, String> {

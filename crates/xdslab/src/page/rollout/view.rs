@@ -12,6 +12,8 @@ use crate::Scenario;
 pub struct RolloutView {
     /// The last run that finished.
     pub timeline: Option<Rc<Timeline>>,
+    /// The requests that it sent, round and round.
+    pub traffic: Vec<String>,
     /// Why there is nothing to run.
     pub complaint: Option<String>,
     /// What the other views show, unless that is the files as they stand.
