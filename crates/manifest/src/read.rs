@@ -92,7 +92,7 @@ fn read_resource(
     document: &Document,
     found: &mut Vec<Diagnostic>,
 ) -> Option<Resource> {
-    let namespace = document.default_namespace.as_deref().unwrap_or("default");
+    let namespace = command_namespace(node, document, found);
     if let Some(text) = mesh_config::find(node) {
         let settings = mesh_config::read(text, document, found)?;
         return Some(decode(
@@ -115,6 +115,34 @@ fn read_resource(
     }
     validate(&resource, found);
     Some(resource)
+}
+
+/// The namespace of a resource that names none.
+fn command_namespace<'a>(
+    node: &Node,
+    document: &'a Document,
+    found: &mut Vec<Diagnostic>,
+) -> &'a str {
+    let given = document.default_namespace.as_deref().unwrap_or("default");
+    if !given.starts_with('$') {
+        return given;
+    }
+    let name = node
+        .get("metadata")
+        .filter(|it| it.get("namespace").is_none())
+        .and_then(|it| it.get("name"));
+    if let Some(name) = name {
+        let message = format!(
+            "the command leaves the namespace to the variable `{given}`, so this is taken to be in `default`: put the real one in its place"
+        );
+        found.push(Diagnostic::new(
+            source::Level::Warning,
+            slips::PLACEHOLDER,
+            name.span,
+            message,
+        ));
+    }
+    "default"
 }
 
 /// The members of a `List`, or of a bare list of resources such as `jq .items` prints.

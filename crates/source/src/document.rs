@@ -14,7 +14,7 @@ pub struct Document {
     /// `None` if the document is broken.
     pub root: Option<Node>,
     pub diagnostics: Vec<Diagnostic>,
-    /// The `-n` of the `kubectl` command that the document is fed to.
+    /// The `-n` of the `kubectl` command that the document is fed to. It may be a `$VARIABLE`.
     pub default_namespace: Option<SmolStr>,
     pub(crate) content: Rc<Content>,
 }

@@ -36,7 +36,7 @@ pub(super) fn check(survey: &Survey, found: &mut Findings) {
                 );
                 let first = covered.iter().map(|(_, by)| by).min_by_key(|by| by.span);
                 let fix = first.map(|first| {
-                    let (item, before) = (rule.span, first.span);
+                    let (item, before) = (rule.whole, first.whole);
                     Fix::new(
                         format!("Move it above {}", first.label),
                         Edit::MoveItem { item, before },

@@ -27,6 +27,8 @@ pub(super) struct Rule<'a> {
 #[derive(Default)]
 pub(super) struct Match<'a> {
     pub span: Span,
+    /// All its text.
+    pub whole: Span,
     pub port: Option<u32>,
     pub gateways: &'a [Text],
     pub picks_sender: bool,
@@ -92,6 +94,7 @@ impl<'a> Rule<'a> {
             section,
             label: format!("rule {}", index + 1),
             span,
+            whole: span,
             delegates: false,
             matches,
             destinations: Vec::new(),

@@ -60,6 +60,15 @@ fn the_namespace_of_the_command_counts() {
 }
 
 #[test]
+fn a_namespace_that_is_left_to_a_variable_is_not_guessed_silently() {
+    let paste = Paste::new(&format!("kubectl apply -n \"$NS\" -f - <<EOF\n{RULE}EOF\n"));
+    assert!(
+        matches!(&paste.messages()[..], [only] if only.starts_with("5 ") && only.contains("`$NS`"))
+    );
+    assert_eq!(paste.contents.resources[0].meta.namespace, "default");
+}
+
+#[test]
 fn a_damaged_line_is_not_taken_for_prose() {
     for damage in ["and so on\n  http:", "Http:", "two words\n  http:"] {
         let paste = Paste::new(&ROUTES.replace("  http:", damage));

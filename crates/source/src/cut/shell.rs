@@ -73,7 +73,7 @@ pub(super) fn heredoc_delimiter(line: &str) -> Option<&str> {
     is_name.then_some(word)
 }
 
-/// The value of `-n` or `--namespace`, unless it is left to a variable.
+/// The value of `-n` or `--namespace`.
 pub(super) fn namespace(command: &str) -> Option<&str> {
     // Another program in the pipeline may have an `-n` of its own.
     let command = command
@@ -87,5 +87,5 @@ pub(super) fn namespace(command: &str) -> Option<&str> {
         "-n" | "--namespace" => words.next()?,
         glued => &glued["-n".len()..],
     };
-    Some(value.trim_matches(['\'', '"'])).filter(|value| !value.starts_with('$'))
+    Some(value.trim_matches(['\'', '"']))
 }

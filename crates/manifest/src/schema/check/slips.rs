@@ -4,7 +4,7 @@ use source::{Diagnostic, Edit, Fix, Level, Node, Placeholder, Span, Value};
 
 use crate::schema::Type;
 
-const PLACEHOLDER: &str = "placeholder";
+pub(crate) const PLACEHOLDER: &str = "placeholder";
 const TYPOGRAPHIC: &str = "typographic-quotes";
 
 /// A warning, if the key or value at `span` is surely not what its author meant.
