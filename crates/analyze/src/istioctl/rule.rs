@@ -17,6 +17,8 @@ pub(super) struct Rule<'a> {
     pub label: String,
     /// Its name, or else all of it.
     pub span: Span,
+    /// All its text.
+    pub whole: Span,
     pub delegates: bool,
     /// A rule that has none written has one without conditions.
     pub matches: Vec<Match<'a>>,
@@ -27,8 +29,6 @@ pub(super) struct Rule<'a> {
 #[derive(Default)]
 pub(super) struct Match<'a> {
     pub span: Span,
-    /// All its text.
-    pub whole: Span,
     pub port: Option<u32>,
     pub gateways: &'a [Text],
     pub picks_sender: bool,
