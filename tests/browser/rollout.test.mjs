@@ -114,5 +114,5 @@ inChromium("an edit is rolled out under a request that meets it, not one that al
   await visit(page, link({ ...change, requests: [{ url: "http://nowhere/" }] }));
   await rolledOut(page);
   await says(page, ".rollout .window", /NC/);
-  assert.deepEqual(await page.locator(".rollout .traffic li").allTextContents(), ["GET http://reviews/"]);
+  assert.deepEqual(await page.locator(".rollout .traffic li").allTextContents(), ["http://reviews.default.svc.cluster.local/"]);
 });
