@@ -2,16 +2,16 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
+import { blocksIn, promised } from "../manual/pages.mjs";
 import { ROOT, serve } from "./site.mjs";
 import { inChromium, routedBy } from "./suite.mjs";
 
-const manual = readFileSync(path.join(ROOT, "docs/library.md"), "utf8");
-const example = /```js\n(.*?)```/s.exec(manual)[1];
-const printed = /It prints `(.*?)`/.exec(manual)[1];
+const [example] = blocksIn("js", "docs/library.md");
+const printed = promised(example);
 
 const project = mkdtempSync(path.join(tmpdir(), "xdslab-"));
 after(() => rmSync(project, { recursive: true }));

@@ -45,9 +45,8 @@ fn test(root: &Path, flags: &[&str], status: i32, phrases: &[&str]) -> String {
 }
 
 #[test]
-fn it_passes_as_printed() {
+fn the_junit_report_has_each_check_and_the_coverage() {
     let root = repository("guard-good", &[]);
-    assert_eq!(test(&root, &[], 0, &[]), block("PASS checks/"));
     let phrases = [r#"tests="3" failures="0""#, "Checks reach 2 of 3 rules."];
     test(&root, &["-o", "junit"], 0, &phrases);
 }

@@ -4,12 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-/// The manual's fenced block that is tagged `language`.
-fn block(language: &str) -> &'static str {
+fn lesson() -> &'static str {
     let mut blocks = include_str!("../../../docs/teaching.md").split("```");
-    blocks
-        .find_map(|block| block.strip_prefix(language))
-        .unwrap()
+    blocks.find_map(|block| block.strip_prefix("yaml")).unwrap()
 }
 
 fn test(lesson: &str, format: &str) -> (Option<i32>, String) {
@@ -28,11 +25,8 @@ fn test(lesson: &str, format: &str) -> (Option<i32>, String) {
 }
 
 #[test]
-fn reports_on_each_step() {
-    let (_, printed) = block("console").split_once("test lesson.yaml\n").unwrap();
-    assert_eq!(test(block("yaml"), "text"), (Some(0), printed.to_owned()));
-
-    let broken = block("yaml").replace("{status: 404}", "{status: 403}");
+fn reports_the_step_that_fails() {
+    let broken = lesson().replace("{status: 404}", "{status: 403}");
     let (status, said) = test(&broken, "text");
     assert_eq!(status, Some(1));
     assert!(
