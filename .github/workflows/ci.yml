@@ -19,4 +19,11 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      # .ci/run fetches actionlint with it.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          micromamba-binary-path: /usr/local/bin/micromamba
+      # The container's user does not own the checkout, whose files the install tests list.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 
 use crate::site::{self, Profile};
 use crate::tools::{self, cargo, npm_program, run};
-use crate::{example_site, files, size};
+use crate::{example_site, node_tests, size, workflows};
 
 const BROWSER_TESTS: &str = "tests/browser";
 const FUZZ: &str = "tests/fuzz";
@@ -26,6 +26,7 @@ pub(crate) fn test() -> Result<()> {
 
     run(npm_program("eslint")?.args(["--max-warnings=0", "."]))?;
     run(&mut cargo("fmt --all --check"))?;
+    workflows::lint()?;
     // Linking the wasm keeps one core busy for minutes, so the other checks run beside it.
     let (checked, built) = thread::scope(|scope| {
         let building = scope.spawn(|| site::build(Profile::Release));
@@ -40,15 +41,11 @@ pub(crate) fn test() -> Result<()> {
     within_budget("xdslab.js", size::loader()?, LOADER_BUDGET)?;
     example_site::build()?;
 
-    let names = files::stems(BROWSER_TESTS, ".test.mjs")?;
-    ensure!(!names.is_empty(), "{BROWSER_TESTS} has no *.test.mjs");
-    let tests = names
-        .iter()
-        .map(|name| format!("{BROWSER_TESTS}/{name}.test.mjs"));
-    let mut node = browser_driver(&chromium)?;
-    node.env("FIREFOX", firefox);
-    // Each file starts a browser, and several at once starve each other.
-    run(node.args(["--test", "--test-concurrency=1"]).args(tests))?;
+    node_tests::run_all(|| {
+        let mut node = browser_driver(&chromium)?;
+        node.env("FIREFOX", &firefox);
+        Ok(node)
+    })?;
     eprintln!("Every check passed.");
     Ok(())
 }

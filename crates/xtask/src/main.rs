@@ -4,10 +4,12 @@ mod checks;
 mod example_site;
 mod examples;
 mod files;
+mod node_tests;
 mod serve;
 mod site;
 mod size;
 mod tools;
+mod workflows;
 
 use std::process::ExitCode;
 
