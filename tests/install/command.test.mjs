@@ -1,4 +1,4 @@
-/** The command, installed as the manual says, but unoptimised. */
+/** The command, installed as the manual says, but unoptimised. The second way reuses what the first compiled. */
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

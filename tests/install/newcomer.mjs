@@ -1,7 +1,7 @@
 /** Someone outside the checkout, with a git repository of the working tree to install from. */
 
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { availableParallelism, homedir, setPriority } from "node:os";
 import path from "node:path";
 import { after } from "node:test";
@@ -16,6 +16,10 @@ const DAY = 24 * 60 * 60;
 // These tests compile beside the browser tests, which must not starve. Children inherit both.
 setPriority(19);
 process.env.CARGO_BUILD_JOBS ??= String(Math.max(1, availableParallelism() - 1));
+// `cargo xtask` describes itself in these. Build scripts that watch them would run again.
+for (const name of Object.keys(process.env).filter((name) => /^CARGO_(PKG|MANIFEST)_/.test(name))) {
+  Reflect.deleteProperty(process.env, name);
+}
 
 /** Commits what `git add --all` would, so that uncommitted work is tested and ignored files are missed. */
 async function commitWorkingTree(desk, folder) {
@@ -58,6 +62,19 @@ export function reuseReleaseWasm(desk) {
       utimesSync(path.join(target, folder, name), time, time);
     }
   }
+}
+
+/** Few users have wasm-opt, and it is slow. A folder of `PATH` that has it gives way to links to its other programs. */
+export function hideWasmOpt(desk) {
+  const folders = desk.env.PATH.split(path.delimiter).map((folder, index) => {
+    if (!existsSync(path.join(folder, "wasm-opt"))) return folder;
+    const links = desk.path(`bin-${index}`);
+    mkdirSync(links);
+    const others = readdirSync(folder).filter((name) => name !== "wasm-opt");
+    for (const name of others) symlinkSync(path.resolve(folder, name), path.join(links, name));
+    return links;
+  });
+  desk.env.PATH = folders.join(path.delimiter);
 }
 
 /** Cargo keeps a copy of each repository that it fetches, under the repository's name. */
