@@ -1,11 +1,12 @@
 //! The Checks tab, and the control that pins a request.
 
-use xdslab::page::{CheckRow, CoverageView, Wish};
+use xdslab::page::{CheckRow, CoverageView, List, Wish};
 use xdslab::{Panel, Request};
 use yew::prelude::*;
 
 use crate::app::Page;
 use crate::controls::button;
+use crate::long_list;
 use crate::problems::place;
 use crate::request::spell;
 use crate::state::Action;
@@ -66,7 +67,9 @@ pub fn draw(page: &Page) -> Html {
     let list = &page.run.checks;
     html! {
         <div class="checklist scrolls">
-            <ul>{for list.rows.iter().map(|each| row(each, page))}</ul>
+            {long_list::rows(page, "ul", (list.rows.len(), 54), |page, index| {
+                Some(row(page.run.checks.rows.get(index)?, page))
+            })}
             {list.coverage.as_ref().map(|it| coverage(it, page))}
         </div>
     }
@@ -99,19 +102,23 @@ fn row(row: &CheckRow, page: &Page) -> Html {
 }
 
 fn coverage(coverage: &CoverageView, page: &Page) -> Html {
-    let mut gaps = Vec::new();
-    for (rule, link) in &coverage.gaps {
-        let place = link.lines.map(|lines| place(&page.state.scenario, lines));
-        let content = html!(<>{rule}<small>{place}</small></>);
-        gaps.push(html!(<li>{page.linking.button("gap".into(), link, false, content)}</li>));
-    }
     html! {<>
         <div class="coverage">
-            <p>{&coverage.summary}if !gaps.is_empty() {{" These have no check:"}}</p>
+            <p>{&coverage.summary}if !coverage.gaps.is_empty() {{" These have no check:"}}</p>
             if coverage.can_generate {
                 {button("plain", "Add checks for them", page.linking.on(Action::Wish(Wish::Cover)))}
             }
         </div>
-        <ul aria-label="Rules that no check reaches">{gaps}</ul>
+        <div role="group" aria-label="Rules that no check reaches">
+            {long_list::rows(page, "ul", (coverage.gaps.len(), 46), gap)}
+        </div>
+        {long_list::rest(page, List::Gaps, coverage.unlisted)}
     </>}
+}
+
+fn gap(page: &Page, index: usize) -> Option<Html> {
+    let (rule, link) = page.run.checks.coverage.as_ref()?.gaps.get(index)?;
+    let place = link.lines.map(|lines| place(&page.state.scenario, lines));
+    let content = html!(<>{rule}<small>{place}</small></>);
+    Some(html!(<li>{page.linking.button("gap".into(), link, false, content)}</li>))
 }

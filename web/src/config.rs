@@ -3,12 +3,13 @@
 use web_sys::HtmlElement;
 use xdslab::Tab;
 use xdslab::explain::Layer;
-use xdslab::page::{Export, JsonLine, Resource, Standing};
+use xdslab::page::{Export, JsonLine, List, Resource, Standing};
 use yew::prelude::*;
 
 use crate::app::Page;
 use crate::controls::{TextField, button};
 use crate::linking::Linking;
+use crate::long_list::{self, LongList};
 use crate::state::Action;
 use crate::{stats, summary};
 
@@ -28,19 +29,24 @@ pub fn draw(page: &Page) -> Html {
         (Tab::Describe, "Describe the pod"),
         (Tab::Stats, "Stats"),
     ];
-    let section = |layer: Layer| {
-        let of_layer = |resource: &&Resource| resource.link.node.iter().any(|id| id.layer == layer);
-        let (kind, service) = layer.names();
-        let entries = config.resources.iter().filter(of_layer);
+    let section = |(place, layer): (usize, Layer)| {
+        let is_before = |it: &Resource| it.link.node.iter().any(|id| id.layer < layer);
+        let is_in = |it: &&Resource| it.link.node.iter().any(|id| id.layer == layer);
+        let first = config.resources.partition_point(is_before);
+        let count = config.resources[first..].iter().take_while(is_in).count();
+        let ((kind, service), listed) = (layer.names(), page.clone());
+        let row = move |index: usize| {
+            outline_entry(&listed.views.config.resources[first + index], &listed)
+        };
         html! {<>
             <h2>{kind}<small>{service}</small></h2>
-            {for entries.map(|resource| outline_entry(resource, page))}
+            <LongList tag="div" {count} row_height=24 {row} />
+            {long_list::rest(page, List::Resources(layer), config.unlisted.get(place).map_or(0, |it| *it))}
         </>}
     };
-    let shown = config
-        .shown
-        .as_ref()
-        .map(|id| format!("{:?} {}", id.layer, id.resource));
+    // Folds are known by their lines, which another excerpt numbers anew.
+    let shown = (config.shown.as_ref())
+        .map(|id| format!("{:?} {} {}", id.layer, id.resource, config.omitted == 0));
     html! {
         <div class="config">
             <nav class="outline scrolls" aria-label="Resources">
@@ -48,10 +54,7 @@ pub fn draw(page: &Page) -> Html {
                     value={page.state.search.clone()} on_input={linking.act.reform(Action::Search)} />
                 {for summaries.map(summary_entry)}
                 {crate::baseline::entry(page)}
-                {for Layer::WITH_SECRETS.map(section)}
-                if config.unlisted > 0 {
-                    <p class="muted">{format!("and {} more: search to find them", config.unlisted)}</p>
-                }
+                {for Layer::WITH_SECRETS.into_iter().enumerate().map(section)}
                 <h2>{"Download"}</h2>
                 {button("entry", "Config dump (JSON)", page.on_export.reform(|_| Export::Dump))}
                 {button("entry", "Bootstrap for a real Envoy", page.on_export.reform(|_| Export::Bootstrap))}
@@ -109,12 +112,17 @@ fn Json(page: &Page) -> Html {
         reveal_target(&node);
     });
 
-    let lines = &config.json;
-    let mut rows = Vec::new();
-    let mut index = 0;
-    while let Some(line) = lines.get(index) {
-        let block = lines.get(index..=line.end).unwrap_or_default();
-        let folded = block.len() > 1 && line.folded != toggled.contains(&index);
+    // Each line that is not inside a folded block, and whether it is folded itself.
+    let (mut rows, mut index) = (Vec::new(), 0);
+    while let Some(line) = config.json.get(index) {
+        let folded = line.end > index && line.folded != toggled.contains(&index);
+        rows.push((index, folded));
+        index = 1 + if folded { line.end } else { index };
+    }
+    let (count, kept) = (rows.len(), rows.iter().position(|it| Some(it.0) == target));
+    let listed = page.clone();
+    let row = move |row: usize| {
+        let ((index, folded), lines) = (rows[row], &listed.views.config.json);
         let toggled = toggled.clone();
         let toggle = Callback::from(move |event: MouseEvent| {
             event.stop_propagation();
@@ -125,19 +133,22 @@ fn Json(page: &Page) -> Html {
                     .collect(),
             );
         });
-        rows.push(json_row(
+        let block = lines.get(index..=lines[index].end).unwrap_or_default();
+        json_row(
             block,
             folded,
             target == Some(index),
             toggle,
-            linking,
-        ));
-        index += if folded { block.len() } else { 1 };
-    }
+            &listed.linking,
+        )
+    };
     html! {
         <div class="json scrolls" ref={scroller} tabindex="0" role="group" aria-label="Envoy JSON"
             onmouseleave={linking.leave()}>
-            {for rows}
+            if config.omitted > 0 {
+                <p class="omission">{"Long lists are cut short here. "}{long_list::rest(page, List::Json, config.omitted)}</p>
+            }
+            <LongList tag="div" {count} row_height=20 {row} {kept} />
         </div>
     }
 }

@@ -2,14 +2,14 @@
 
 use xdslab::ResourceChange;
 use xdslab::explain::{Lines, Link, Story};
-use xdslab::page::{ChangeView, DiffView};
+use xdslab::page::{ChangeView, DiffView, List};
 use yew::prelude::*;
 
 use crate::app::Page;
 use crate::controls::button;
 use crate::request::trace;
 use crate::state::Action;
-use crate::{baseline, problems};
+use crate::{baseline, long_list, problems};
 
 pub fn draw(page: &Page) -> Html {
     let scenario = &page.state.scenario;
@@ -39,14 +39,16 @@ pub fn draw(page: &Page) -> Html {
 
 fn body(diff: &DiffView, page: &Page) -> Html {
     html! {<>
-        {for diff.changes.iter().map(|it| change(it, page))}
+        {long_list::rows(page, "div", (diff.changes.len(), 150), |page, index| {
+            Some(change(page.run.diff.as_ref()?.changes.get(index)?, page))
+        })}
         {sentences("Outside routing, these changes may alter outcomes", &diff.others)}
         {sentences("Not decided", &diff.undecided)}
         <h2>{if diff.resources.is_empty() {"The xDS is the same"} else {"What it compiled to"}}</h2>
-        {for diff.resources.iter().map(|it| resource(it, page))}
-        if diff.unlisted > 0 {
-            <p class="muted">{format!("{} more are not listed; xdslab diff prints them all.", diff.unlisted)}</p>
-        }
+        {long_list::rows(page, "div", (diff.resources.len(), 100), |page, index| {
+            Some(resource(page.run.diff.as_ref()?.resources.get(index)?, page))
+        })}
+        {long_list::rest(page, List::Changes, diff.unlisted)}
     </>}
 }
 

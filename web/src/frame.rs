@@ -1,6 +1,7 @@
 //! Lays out the panes, between the full page's top bar or a widget's footer.
 
 use xdslab::Panel;
+use xdslab::page::Browsing;
 use yew::prelude::*;
 
 use crate::app::Page;
@@ -17,6 +18,16 @@ impl Page {
     pub fn go(&self, target: &'static str) -> Callback<MouseEvent> {
         let host = self.host.clone();
         Callback::from(move |_| host.go(target))
+    }
+
+    /// A handler that makes `change` to where the reader is.
+    pub fn browse<E: 'static>(&self, change: impl Fn(&mut Browsing, E) + 'static) -> Callback<E> {
+        let now = self.state.browsing.clone();
+        self.linking.act.reform(move |event| {
+            let mut changed = now.clone();
+            change(&mut changed, event);
+            Action::Browse(changed)
+        })
     }
 
     pub fn shows(&self, panel: Panel) -> bool {

@@ -17,6 +17,7 @@ mod host;
 mod lab_client;
 mod lesson;
 mod linking;
+mod long_list;
 mod mounted;
 mod options;
 mod problems;

@@ -1,48 +1,51 @@
 //! The list of errors, warnings and notices.
 
 use xdslab::explain::{Lines, Link};
-use xdslab::page::{Problem, Remedy, Trial};
+use xdslab::page::{Remedy, Trial};
 use xdslab::{ASSUMED_FILE, Panel, Scenario};
 use yew::prelude::*;
 
 use crate::app::Page;
 use crate::controls::button;
+use crate::long_list;
 use crate::state::Action;
 
 pub fn draw(page: &Page) -> Html {
-    let (problems, linking) = (&page.views.input.problems, &page.linking);
-    let row = |problem: &Problem| {
-        let link = Link {
-            node: None,
-            lines: problem.lines,
-        };
-        let place = problem
-            .lines
-            .map(|lines| format!("{} · ", place(&page.state.scenario, lines)));
-        let refused = problem
-            .refused
-            .then_some(" · a cluster would refuse this resource");
-        let content = html! {<>
-            <span class="level" data-level={problem.level.as_str()}>{problem.level.as_str()}</span>
-            <span>{crate::controls::message(&problem.message)}<small>{place}{&problem.code}{refused}</small></span>
-        </>};
-        html! {
-            <li>
-                {linking.button("problem".into(), &link, false, content)}
-                <div class="offers">
-                    {problem.witness.as_ref().and_then(|it| try_button(page, "Try it", it))}
-                    {problem.fix.as_ref().and_then(|it| fix_button(page, it))}
-                </div>
-            </li>
-        }
-    };
+    let problems = &page.views.input.problems;
     html! {
         if problems.is_empty() {
             <p class="empty">{"No problems found."}</p>
         } else {
-            <ul class="problems scrolls">{for problems.iter().map(row)}</ul>
+            <div class="problems scrolls">{long_list::rows(page, "ul", (problems.len(), 56), row)}</div>
         }
     }
+}
+
+fn row(page: &Page, index: usize) -> Option<Html> {
+    let problem = page.views.input.problems.get(index)?;
+    let link = Link {
+        node: None,
+        lines: problem.lines,
+    };
+    let place = problem
+        .lines
+        .map(|lines| format!("{} · ", place(&page.state.scenario, lines)));
+    let refused = problem
+        .refused
+        .then_some(" · a cluster would refuse this resource");
+    let content = html! {<>
+        <span class="level" data-level={problem.level.as_str()}>{problem.level.as_str()}</span>
+        <span>{crate::controls::message(&problem.message)}<small>{place}{&problem.code}{refused}</small></span>
+    </>};
+    Some(html! {
+        <li>
+            {page.linking.button("problem".into(), &link, false, content)}
+            <div class="offers">
+                {problem.witness.as_ref().and_then(|it| try_button(page, "Try it", it))}
+                {problem.fix.as_ref().and_then(|it| fix_button(page, it))}
+            </div>
+        </li>
+    })
 }
 
 /// Sends a request, where there is a place to show its outcome.

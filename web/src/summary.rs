@@ -1,11 +1,11 @@
 //! What istioctl would print: a table of the proxy, or a summary of its pod.
 
-use xdslab::explain::thousands;
-use xdslab::page::{SummaryRow, TABLES, table_kind};
+use xdslab::page::{List, SummaryRow, TABLES, table_kind};
 use yew::prelude::*;
 
 use crate::app::Page;
 use crate::controls::{Choice, TextField, message};
+use crate::long_list;
 use crate::state::Action;
 
 pub fn table(page: &Page) -> Html {
@@ -37,14 +37,6 @@ pub fn applied(page: &Page) -> Html {
 
 fn draw(page: &Page, class: &'static str, command: Html) -> Html {
     let (summary, linking) = (&page.views.config.summary, &page.linking);
-    let row = |row: &SummaryRow| {
-        let lit = row.link.lines.is_some() && linking.focus.lines == row.link.lines;
-        html! {
-            <tr class={classes!(lit.then_some("lit"), change(row))} data-depth={row.depth.to_string()} onmouseenter={linking.point(&row.link)} onclick={linking.pick(&row.link)}>
-                {for row.cells.iter().map(|cell| html!(<td>{if change(row).is_some() { html!({cell}) } else { message(cell) }}</td>))}
-            </tr>
-        }
-    };
     html! {
         <div {class}>
             <p class="command">{command}</p>
@@ -52,16 +44,25 @@ fn draw(page: &Page, class: &'static str, command: Html) -> Html {
                 {for summary.complaint.iter().map(|text| html!(<p class="warning" role="alert">{text}</p>))}
                 <table>
                     <thead><tr>{for summary.headings.iter().map(|text| html!(<th>{text}</th>))}</tr></thead>
-                    <tbody>{for summary.rows.iter().map(row)}</tbody>
+                    {long_list::rows(page, "tbody", (summary.rows.len(), 21), row)}
                 </table>
-                if summary.unlisted > 0 {
-                    <p class="muted">{format!("and {} more are not shown", thousands(summary.unlisted as u64))}</p>
-                } else if summary.rows.is_empty() && summary.complaint.is_none() {
+                {long_list::rest(page, List::Rows, summary.unlisted)}
+                if summary.rows.is_empty() && summary.complaint.is_none() {
                     <p class="muted">{"No rows."}</p>
                 }
             </div>
         </div>
     }
+}
+
+fn row(page: &Page, index: usize) -> Option<Html> {
+    let (row, linking) = (page.views.config.summary.rows.get(index)?, &page.linking);
+    let lit = row.link.lines.is_some() && linking.focus.lines == row.link.lines;
+    Some(html! {
+        <tr class={classes!(lit.then_some("lit"), change(row))} data-depth={row.depth.to_string()} onmouseenter={linking.point(&row.link)} onclick={linking.pick(&row.link)}>
+            {for row.cells.iter().map(|cell| html!(<td>{if change(row).is_some() { html!({cell}) } else { message(cell) }}</td>))}
+        </tr>
+    })
 }
 
 /// The class of a line of a diff.

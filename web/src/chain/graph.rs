@@ -1,11 +1,11 @@
 //! The chain as SVG.
 
 use xdslab::explain::{Layer, Link, NodeId};
-use xdslab::page::{Card, Edge, EdgeKind};
+use xdslab::page::{Card, Edge, EdgeKind, Group};
 use yew::prelude::*;
 
 use super::layout::{Area, COLUMNS, Curve, Layout, shorten};
-use super::{card_classes, secrets_in_brief};
+use super::{card_classes, folding, secrets_in_brief};
 use crate::app::Page;
 use crate::linking::Linking;
 
@@ -13,8 +13,9 @@ const PADDING: f64 = 8.0;
 /// Roughly how wide a letter is, in a title and in a detail.
 const TITLE_LETTER: f64 = 6.9;
 const DETAIL_LETTER: f64 = 5.9;
+const FOLD_WIDTH: f64 = 24.0;
 
-pub fn draw(page: &Page, path: &[NodeId], width: f64) -> Html {
+pub fn draw(page: &Page, path: &[NodeId], width: f64, folds: bool) -> Html {
     let (chain, linking) = (&page.views.chain, &page.linking);
     // A new number sets the dots running again.
     let burst = page
@@ -37,8 +38,17 @@ pub fn draw(page: &Page, path: &[NodeId], width: f64) -> Html {
     let (on_top, mut edges): (Vec<_>, Vec<_>) =
         edges.into_iter().partition(|(edge, _)| taken(edge));
     edges.extend(on_top);
+    let card = |(card, area): &(&Card, Area)| {
+        let mut groups = chain.hosts.iter().chain(&chain.clusters).filter(|_| folds);
+        let headed = groups
+            .find(|it| it.head.id == card.id)
+            .filter(|it| has_foldable_members(it));
+        let margin = headed.map_or(0.0, |_| FOLD_WIDTH - PADDING);
+        html!(<>{node(card, *area, margin, page, path)}{headed.map(|it| fold(it, *area, page))}</>)
+    };
+    let (wide, high) = (px(width), px(layout.height()));
     html! {
-        <svg class="graph" width={px(width)} height={px(layout.height())} role="group"
+        <svg class="graph" viewBox={folds.then(|| format!("0 0 {wide} {high}"))} width={wide.clone()} height={high.clone()} role="group"
             aria-label="The chain from listener to endpoint">
             {for Layer::ALL.into_iter().zip(COLUMNS).map(heading)}
             {for layout.frames.iter().map(|area| html! {
@@ -53,7 +63,8 @@ pub fn draw(page: &Page, path: &[NodeId], width: f64) -> Html {
                 }
             </g>
             <g>{for edges.iter().filter_map(|(edge, curve)| label(edge, curve))}</g>
-            <g>{for layout.cards.iter().map(|(card, area)| node(card, *area, page, path))}</g>
+            <g>{for layout.cards.iter().map(card)}</g>
+            {for layout.stubs.iter().map(|(group, area)| stub(group, *area, page))}
         </svg>
     }
 }
@@ -91,7 +102,7 @@ fn label(edge: &Edge, curve: &Curve) -> Option<Html> {
     Some(html!(<text class="edge-label" x={px(x)} y={px(y + 4.0)}>{text}</text>))
 }
 
-fn node(card: &Card, area: Area, page: &Page, path: &[NodeId]) -> Html {
+fn node(card: &Card, area: Area, margin: f64, page: &Page, path: &[NodeId]) -> Html {
     let (chain, linking) = (&page.views.chain, &page.linking);
     let link = card.link();
     let is_host = chain.hosts.iter().any(|host| host.head.id == card.id);
@@ -99,20 +110,19 @@ fn node(card: &Card, area: Area, page: &Page, path: &[NodeId]) -> Html {
     let class = classes!(
         card_classes(card, path),
         is_host.then_some("host"),
+        (chain
+            .finder
+            .iter()
+            .any(|it| it.opens_on.as_ref() == Some(&card.id)))
+        .then_some("opening"),
         lit.then_some("lit")
     );
-    let pick = linking.pick(&link);
-    let onkeydown = move |event: KeyboardEvent| {
-        if matches!(event.key().as_str(), "Enter" | " ") {
-            event.prevent_default();
-            pick.emit(());
-        }
-    };
+    let onkeydown = on_press(linking.pick(&link));
     let badge_width = card
         .badge
         .as_ref()
         .map_or(0.0, |badge| badge.len() as f64 * TITLE_LETTER);
-    let room = area.width - 2.0 * PADDING + 4.0 - badge_width;
+    let room = area.width - 2.0 * PADDING + 4.0 - badge_width - margin;
     let fitted = |text: &str, letter: f64, tail| shorten(text, (room / letter) as usize, tail);
     let assumed = if card.assumed { " (assumed)" } else { "" };
     html! {
@@ -130,6 +140,62 @@ fn node(card: &Card, area: Area, page: &Page, path: &[NodeId]) -> Html {
             if area.height > 30.0 {
                 <text class="detail" x={px(PADDING)} y="32">{fitted(&card.detail, DETAIL_LETTER, 0)}</text>
             }
+        </g>
+    }
+}
+
+/// An SVG shape takes no keys by itself.
+fn on_press(press: Callback<()>) -> Callback<KeyboardEvent> {
+    Callback::from(move |event: KeyboardEvent| {
+        if matches!(event.key().as_str(), "Enter" | " ") {
+            event.prevent_default();
+            press.emit(());
+        }
+    })
+}
+
+/// A lone member takes no more room than its count would.
+fn has_foldable_members(group: &Group) -> bool {
+    group.hidden > 0 || group.members.len() > 1
+}
+
+fn fold(group: &Group, head: Area, page: &Page) -> Html {
+    let (verb, arrow) = match folding::is_folded(page, group) {
+        true => ("Unfold", "M10 16l4 4-4 4"),
+        false => ("Fold", "M8 18l4 4 4-4"),
+    };
+    let area = Area {
+        x: head.x + head.width - FOLD_WIDTH,
+        width: FOLD_WIDTH,
+        ..head
+    };
+    let label = format!("{verb} {}", group.head.title);
+    control(
+        area,
+        label,
+        folding::toggle(page, group),
+        html!(<path d={arrow} />),
+    )
+}
+
+fn stub(group: &Group, area: Area, page: &Page) -> Html {
+    let (text, press) = folding::more(page, group);
+    let label = format!("{text} of {}", group.head.title);
+    control(
+        area,
+        label,
+        press,
+        html!(<text x={px(PADDING)} y="16">{text}</text>),
+    )
+}
+
+fn control(area: Area, label: String, press: Callback<()>, content: Html) -> Html {
+    html! {
+        <g class="control" transform={format!("translate({} {})", px(area.x), px(area.y))} tabindex="0" role="button"
+            onclick={press.reform(|_| ())} onkeydown={on_press(press)}>
+            <title>{label}</title>
+            <rect width={px(area.width)} height={px(area.height)} rx="6" />
+            {content}
         </g>
     }
 }

@@ -32,6 +32,8 @@ pub struct Layout<'a> {
     pub cards: Vec<(&'a Card, Area)>,
     /// Around each virtual host.
     pub frames: Vec<Area>,
+    /// Where the hidden members of a group are counted.
+    pub stubs: Vec<(&'a Group, Area)>,
 }
 
 /// An S-curve from one card's right side to another's left.
@@ -46,6 +48,7 @@ impl<'a> Layout<'a> {
             width,
             cards: Vec::new(),
             frames: Vec::new(),
+            stubs: Vec::new(),
         };
         chain
             .hosts
@@ -56,10 +59,9 @@ impl<'a> Layout<'a> {
         } else {
             TOP + CARD_HEIGHT
         };
-        chain
-            .clusters
-            .iter()
-            .fold(start, |y, cluster| layout.place_cluster(cluster, y));
+        chain.clusters.iter().fold(start, |y, cluster| {
+            layout.place_cluster(cluster, y.max(layout.level_of(cluster, chain)))
+        });
         chain
             .listeners
             .iter()
@@ -70,7 +72,12 @@ impl<'a> Layout<'a> {
     }
 
     pub fn height(&self) -> f64 {
-        let bottoms = self.cards.iter().map(|(_, area)| area.bottom());
+        let stubs = self.stubs.iter().map(|(_, area)| area.bottom());
+        let bottoms = self
+            .cards
+            .iter()
+            .map(|(_, area)| area.bottom())
+            .chain(stubs);
         bottoms.fold(TOP, f64::max) + INSET + 2.0
     }
 
@@ -84,11 +91,21 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn area_of(&self, id: &NodeId) -> Option<Area> {
+    pub fn area_of(&self, id: &NodeId) -> Option<Area> {
         self.cards
             .iter()
             .find(|(card, _)| card.id == *id)
             .map(|(_, area)| *area)
+    }
+
+    /// In a crowded chain, a cluster stands no higher than the first host that leads to it.
+    fn level_of(&self, cluster: &Group, chain: &Chain) -> f64 {
+        let mut edges = chain.edges.iter().filter(|_| chain.finder.is_some());
+        let first = edges.find(|edge| edge.to == cluster.head.id);
+        let host =
+            first.and_then(|edge| chain.hosts.iter().find(|it| it.head.id.holds(&edge.from)));
+        let top = host.and_then(|it| self.area_of(&it.head.id));
+        top.map_or(0.0, |area| area.y)
     }
 
     // Each `place_…` returns where the next of its kind may start.
@@ -103,6 +120,13 @@ impl<'a> Layout<'a> {
             self.cards.push((route, area));
             y += CARD_HEIGHT + ROW_GAP;
         }
+        if host.hidden > 0 {
+            let mut area = self.area(1, y, ENDPOINT_HEIGHT);
+            area.x += INSET;
+            area.width -= 2.0 * INSET;
+            self.stubs.push((host, area));
+            y += ENDPOINT_HEIGHT + ROW_GAP;
+        }
         let frame = self.area(1, top, y - ROW_GAP + INSET - top);
         self.frames.push(frame);
         frame.bottom() + GROUP_GAP
@@ -110,7 +134,8 @@ impl<'a> Layout<'a> {
 
     fn place_cluster(&mut self, cluster: &'a Group, top: f64) -> f64 {
         let step = ENDPOINT_HEIGHT + ROW_GAP;
-        let stack = cluster.members.len() as f64 * step - ROW_GAP;
+        let rows = cluster.members.len() + usize::from(cluster.hidden > 0);
+        let stack = rows as f64 * step - ROW_GAP;
         let height = stack.max(CARD_HEIGHT);
         let head = self.area(2, top + (height - CARD_HEIGHT) / 2.0, CARD_HEIGHT);
         self.cards.push((&cluster.head, head));
@@ -118,6 +143,10 @@ impl<'a> Layout<'a> {
             let y = top + (height - stack) / 2.0 + index as f64 * step;
             self.cards
                 .push((endpoint, self.area(3, y, ENDPOINT_HEIGHT)));
+        }
+        if cluster.hidden > 0 {
+            let y = top + (height + stack) / 2.0 - ENDPOINT_HEIGHT;
+            self.stubs.push((cluster, self.area(3, y, ENDPOINT_HEIGHT)));
         }
         top + height + GROUP_GAP
     }

@@ -4,12 +4,17 @@ use xdslab::explain::{Layer, NodeId};
 use xdslab::page::{Card, Group};
 use yew::prelude::*;
 
-use super::{card_classes, secrets_in_brief};
+use super::{card_classes, folding, secrets_in_brief};
 use crate::app::Page;
+use crate::controls::button;
 
 pub fn draw(page: &Page, path: &[NodeId]) -> Html {
     let (chain, linking) = (&page.views.chain, &page.linking);
-    let everything = page.state.view.unfold || path.is_empty();
+    let browsing = &page.state.browsing;
+    let has_turned_away =
+        browsing.cursor.is_some() || browsing.page > 0 || !browsing.search.is_empty();
+    let everything =
+        page.state.view.unfold || path.is_empty() || has_turned_away && chain.finder.is_some();
     let shown = |card: &Card| everything || path.contains(&card.id);
     let hosts = chain.hosts.iter().filter(|host| shown(&host.head));
     let offered = |cluster: &&Group| {
@@ -18,14 +23,6 @@ pub fn draw(page: &Page, path: &[NodeId]) -> Html {
     };
     let clusters: Vec<&Group> = chain.clusters.iter().filter(offered).collect();
     let reached = clusters.iter().filter(|cluster| shown(&cluster.head));
-    let columns: [Vec<&Card>; 4] = [
-        chain.listeners.iter().filter(|card| shown(card)).collect(),
-        hosts
-            .flat_map(|host| std::iter::once(&host.head).chain(&host.members))
-            .collect(),
-        clusters.iter().map(|cluster| &cluster.head).collect(),
-        reached.flat_map(|cluster| &cluster.members).collect(),
-    ];
     let item = |card: &Card| {
         let mut edges = chain.edges.iter();
         let taken = edges.find(|edge| edge.to == card.id && path.contains(&edge.from));
@@ -46,11 +43,31 @@ pub fn draw(page: &Page, path: &[NodeId]) -> Html {
             content,
         )
     };
-    let step = |(layer, cards): (Layer, Vec<&Card>)| {
+    let members = |group: &Group| {
+        let (text, press) = folding::more(page, group);
+        html! {<>
+            {for group.members.iter().map(item)}
+            if group.hidden > 0 {{button("quiet", &text, press.reform(|_| ()))}}
+        </>}
+    };
+    let columns: [Vec<Html>; 4] = [
+        chain
+            .listeners
+            .iter()
+            .filter(|card| shown(card))
+            .map(item)
+            .collect(),
+        hosts
+            .map(|host| html!(<>{item(&host.head)}{members(host)}</>))
+            .collect(),
+        clusters.iter().map(|cluster| item(&cluster.head)).collect(),
+        reached.map(|cluster| members(cluster)).collect(),
+    ];
+    let step = |(layer, items): (Layer, Vec<Html>)| {
         let (kind, service) = layer.names();
         html! {
-            if !cards.is_empty() {
-                <li><h2>{kind}<small>{service}</small></h2><div>{for cards.into_iter().map(item)}</div></li>
+            if !items.is_empty() {
+                <li><h2>{kind}<small>{service}</small></h2><div>{items}</div></li>
             }
         }
     };

@@ -1,55 +1,106 @@
 //! The chain: a graph where there is room for one, else a list.
 
+mod finder;
+mod folding;
 mod graph;
 mod inspector;
 mod layout;
 mod list;
+mod viewport;
 
 use wasm_bindgen::prelude::*;
 use web_sys::ResizeObserver;
-use xdslab::explain::NodeId;
-use xdslab::page::{Card, Standing};
+use xdslab::explain::{NodeId, thousands};
+use xdslab::page::{Card, Chain, Standing};
 use yew::prelude::*;
 
 pub use self::inspector::inspector;
+use self::viewport::Viewport;
 use crate::app::Page;
 use crate::controls::button;
 use crate::state::Action;
 
 /// Below this many pixels, four columns cannot be read.
 const NARROWEST_GRAPH: i32 = 540;
+/// A graph of more cards than this can be folded, panned and zoomed.
+const MOST_CARDS_AT_REST: usize = 80;
 
 #[function_component]
 pub fn ChainView(page: &Page) -> Html {
-    let frame = use_node_ref();
-    let width = use_width(&frame);
-    let (chain, unfolded) = (&page.views.chain, page.state.view.unfold);
+    let viewport = Viewport::clone(&use_memo((), |()| Viewport::default()));
+    let width = use_width(&viewport.node);
+    let chain = &page.views.chain;
+    let (finder, is_graph) = (chain.finder.as_ref(), width >= NARROWEST_GRAPH);
+    let moves = is_graph && is_large(chain);
+    let (revealing, first_host) = (
+        viewport.clone(),
+        chain.hosts.first().map(|it| it.head.id.clone()),
+    );
+    use_effect_with(
+        (chain.finder.clone(), first_host, moves),
+        move |(finder, ..)| {
+            if finder.is_some() {
+                revealing.reveal();
+            }
+        },
+    );
     let path = page.run.path(page.state.view.hop);
-    let unfold = page.linking.on(Action::Unfold(!unfolded));
+    let note = finder.and_then(|it| it.note.as_ref());
+    let content = html! {
+        if let Some(absence) = &chain.absence {
+            <p class="empty">{absence}</p>
+        } else if chain.cards().next().is_none() {
+            <p class="empty">{"Translating…"}</p>
+        } else if is_graph {
+            {graph::draw(page, &path, f64::from(width), moves)}
+        } else if width > 0 {
+            {list::draw(page, &path)}
+        }
+    };
     html! {
-        <div class="chain scrolls">
-            <div ref={frame}>
-                if let Some(absence) = &chain.absence {
-                    <p class="empty">{absence}</p>
-                } else if chain.cards().next().is_none() {
-                    <p class="empty">{"Translating…"}</p>
-                } else if width >= NARROWEST_GRAPH {
-                    {graph::draw(page, &path, f64::from(width))}
-                } else if width > 0 {
-                    {list::draw(page, &path)}
-                }
-            </div>
-            <p class="chain-foot">
-                if unfolded {
-                    {button("quiet", "Show only what the YAML or the request touches", unfold)}
-                } else if chain.folded > 0 {
-                    {button("quiet", &format!("Show the rest of this proxy ({} more)", chain.folded), unfold)}
-                }
-                if chain.cards().any(|card| card.assumed) {
-                    <span><i>{"Italic"}</i>{": assumed. Pick a pod to make it fail."}</span>
-                }
-            </p>
+        <div class={classes!("chain", "scrolls", moves.then_some("large"))}>
+            if moves || finder.is_some() {
+                <div class="chain-bar">
+                    {finder.map(|it| finder::draw(it, page))}
+                    if moves {{viewport.buttons()}}
+                </div>
+            }
+            if let Some(note) = note {<p class="warning">{note}</p>}
+            {viewport.draw(moves, content)}
+            {foot(page)}
         </div>
+    }
+}
+
+/// Hidden members count, or folding would take its own controls away.
+fn is_large(chain: &Chain) -> bool {
+    let hidden = chain
+        .hosts
+        .iter()
+        .chain(&chain.clusters)
+        .map(|it| it.hidden);
+    chain.finder.is_some() || chain.cards().count() + hidden.sum::<usize>() > MOST_CARDS_AT_REST
+}
+
+fn foot(page: &Page) -> Html {
+    let (chain, unfolded) = (&page.views.chain, page.state.view.unfold);
+    let unfold = page.linking.on(Action::Unfold(!unfolded));
+    let touching = if chain.finder.is_some() {
+        "cursor"
+    } else {
+        "YAML"
+    };
+    html! {
+        <p class="chain-foot">
+            if unfolded {
+                {button("quiet", &format!("Show only what the {touching} or the request touches"), unfold)}
+            } else if chain.folded > 0 {
+                {button("quiet", &format!("Show the rest of this proxy ({} more)", thousands(chain.folded as u64)), unfold)}
+            }
+            if chain.cards().any(|card| card.assumed) {
+                <span><i>{"Italic"}</i>{": assumed. Pick a pod to make it fail."}</span>
+            }
+        </p>
     }
 }
 

@@ -75,7 +75,13 @@ impl Component for CodeEditor {
                 .emit((line > 0).then(|| on_line(line))),
             Message::Picked(line) => {
                 let link = Focus::on(&on_line(line), &props.views).link();
+                let is_crowded = props.views.chain.finder.is_some();
+                if let Some(lines) = on_line(line).lines.filter(|_| is_crowded) {
+                    props.linking.act.emit(Action::PutCursor(lines));
+                }
                 props.linking.act.emit(match link.node {
+                    // What the line causes is about to be drawn, and is lit then.
+                    None if is_crowded => Action::PickInEditor(link),
                     Some(_) => Action::PickInEditor(link),
                     None => Action::Unpin,
                 });

@@ -4,6 +4,7 @@ use xdslab::explain::{Lines, Link};
 use yew::prelude::*;
 
 use crate::app::Page;
+use crate::controls::button;
 
 /// Of a longer file, only the lines around the pinned one are drawn.
 const MOST_LINES: usize = 400;
@@ -50,11 +51,25 @@ pub fn draw(text: &str, page: &Page) -> Html {
         </>}
     };
     let shown: Html = rest.by_ref().take(MOST_LINES).map(line).collect();
+    let turn = |text: &str, line: usize| {
+        let first = line as u32;
+        let lines = Some(Lines {
+            file,
+            first,
+            last: first,
+        });
+        button(
+            "quiet rest",
+            text,
+            linking.pick(&Link { node: None, lines }),
+        )
+    };
     html! {
-        <div class="listing scrolls" onmouseleave={linking.leave()} tabindex={page.full_page.then_some("0")}>
+        <div class="listing scrolls" key={skipped} onmouseleave={linking.leave()} tabindex={page.full_page.then_some("0")}>
+            if skipped > 0 {{turn("Earlier lines", (skipped + 3).saturating_sub(MOST_LINES).max(1))}}
             {shown}
-            if skipped > 0 || rest.next().is_some() {
-                <p class="empty">{"Only a part is shown. Pick a node to see its lines."}</p>
+            if rest.next().is_some() {
+                <p class="empty">{"Only a part is shown. Pick a node to see its lines."}{turn("Later lines", skipped + MOST_LINES + 1)}</p>
             }
         </div>
     }

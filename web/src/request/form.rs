@@ -13,8 +13,6 @@ use crate::controls::{Choice, TextField, button, icon_button};
 use crate::state::Action;
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
-/// Stands among the senders, and is the name of none.
-const EVERY_CALLER: &str = "*";
 const COUNTS: [u64; 7] = [1, 10, 40, 100, 1_000, 10_000, 100_000];
 
 /// Turns a change to the draft into a handler.
@@ -68,24 +66,13 @@ pub fn RequestForm(page: &Page) -> Html {
             remark.set(Remark::None);
         }
     });
+    let resumed = reader.clone();
+    use_effect_with(input.senders.search.clone(), move |_| resumed.resume());
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
         submitted.submit();
     };
     let mentions = &input.mentions;
-    let from = |(pod, title): &(String, String)| (pod.clone(), format!("from {title}"));
-    let mut senders: Vec<_> = input.senders.iter().map(from).collect();
-    if senders.len() > 1 {
-        senders.insert(0, (EVERY_CALLER.to_owned(), "compare callers".to_owned()));
-    }
-    let sender = match page.state.view.compare {
-        true => EVERY_CALLER.to_owned(),
-        false => draft.from.clone().unwrap_or_else(|| input.sender.clone()),
-    };
-    let on_choose = act.reform(|sender: String| match &*sender {
-        EVERY_CALLER => Action::CompareCallers,
-        _ => Action::ChooseSender(sender),
-    });
     let methods = METHODS
         .map(|method| (method.to_owned(), method.to_owned()))
         .to_vec();
@@ -95,10 +82,7 @@ pub fn RequestForm(page: &Page) -> Html {
     html! {
         <form class="request" ref={form} {onsubmit}>
             <div class="request-line">
-                if !senders.is_empty() {
-                    <Choice class="sender" label="The pod that sends" options={senders}
-                        value={sender} {on_choose} />
-                }
+                {super::sender::draw(page)}
                 <Choice class="method" label="Method" options={methods} value={draft.method.clone()}
                     on_choose={edit.on(|draft, method| (draft.method, draft.logged) = (method, None))} />
                 <TextField class="url" label="URL" placeholder="A URL, a curl command or an access-log line"

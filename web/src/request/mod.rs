@@ -6,6 +6,7 @@ mod extras;
 mod form;
 mod history;
 mod paste;
+mod sender;
 pub mod trace;
 
 use xdslab::explain::{Diagnosis, Link, Story, thousands};

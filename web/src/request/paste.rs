@@ -35,6 +35,8 @@ pub enum Remark {
     Refused(String, String),
     /// A paste and what is wrong with it. A field would drop its line breaks, so it gets a box.
     Held(String, Option<String>),
+    /// A command whose pod the lab is looking for, since the page knows only a few of many.
+    Waiting(String),
 }
 
 #[derive(Clone)]
@@ -60,6 +62,13 @@ impl Reader {
         };
         self.page.linking.act.emit(Action::Draft(request));
         self.page.linking.act.emit(Action::Send);
+    }
+
+    /// The listed senders have changed.
+    pub fn resume(&self) {
+        if let Remark::Waiting(text) = &*self.remark {
+            self.take_or_hold(text.clone(), None);
+        }
     }
 
     fn take_typed(&self, typed: &str) {
@@ -106,8 +115,25 @@ impl Reader {
     /// A whole request is sent. Headers alone join the draft's, which then goes to `url`.
     fn take(&self, text: &str, url: &str, row: Option<usize>) -> Result<(), String> {
         let mut reading = Request::read(text).map_err(|why| why.to_string())?;
-        let senders = self.page.views.input.senders.iter();
-        reading.choose_sender(&senders.map(|(pod, _)| pod.as_str()).collect::<Vec<_>>());
+        let senders = &self.page.views.input.senders;
+        if let Some((searched, named)) = senders.search.as_ref().zip(reading.request.from.as_ref())
+        {
+            let is_found = searched == named;
+            let search = if is_found {
+                String::new()
+            } else {
+                named.clone()
+            };
+            self.page
+                .browse(|it, search| it.sender = search)
+                .emit(search);
+            if !is_found {
+                self.remark.set(Remark::Waiting(text.to_owned()));
+                return Ok(());
+            }
+        }
+        let pods = senders.listed.iter().map(|(pod, _)| pod.as_str());
+        reading.choose_sender(&pods.collect::<Vec<_>>());
         let mut request = reading.request;
         let is_whole = !request.url.is_empty();
         if !is_whole {

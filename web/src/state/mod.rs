@@ -1,6 +1,7 @@
 //! All that the user has chosen, and what each of their actions does to it.
 
 mod baseline;
+mod browsing;
 mod checks;
 mod fix;
 mod rollout;
@@ -9,8 +10,8 @@ mod steps;
 use std::rc::Rc;
 use std::time::Duration;
 
-use xdslab::explain::{Layer, Link, NodeId};
-use xdslab::page::{ConfigSelection, Remedy, Selection, Wish};
+use xdslab::explain::{Layer, Lines, Link, NodeId};
+use xdslab::page::{Browsing, ConfigSelection, List, Remedy, Selection, Wish};
 use xdslab::{Behaviour, File, Request, Scenario, Step, Tab, View};
 
 pub use self::baseline::Baseline;
@@ -25,6 +26,7 @@ pub struct State {
     /// The request being written.
     pub draft: Rc<Request>,
     pub search: String,
+    pub browsing: Browsing,
     /// The node that Config shows, which outlasts the pin that chose it.
     pub opened: Option<NodeId>,
     /// How often the counters have been reset.
@@ -80,6 +82,8 @@ pub enum Action {
     /// What follows `istioctl proxy-config`.
     AskTable(String),
     Unfold(bool),
+    Browse(Browsing),
+    PutCursor(Lines),
     Pick(Link),
     PickInEditor(Link),
     Unpin,
@@ -206,6 +210,7 @@ impl State {
             at: self.view.at,
             coverage: self.view.tab == Tab::Checks,
             wish: self.wish,
+            browsing: Box::new(self.browsing.clone()),
             config: (holder(self.view.tab) == Tab::Config).then(|| ConfigSelection {
                 node: self.opened.clone(),
                 search: self.search.clone(),
@@ -228,6 +233,7 @@ impl State {
         {
             // A request of the user's own meets the files as they stand.
             (self.seeks_failure, self.view.at) = (true, None);
+            self.turn_to_request();
         }
         match action {
             Action::Edit(text) => self.edit(text),
@@ -240,7 +246,9 @@ impl State {
             Action::OpenTab(tab) => self.view.tab = tab,
             Action::Search(search) => self.search = search,
             Action::AskTable(arguments) => self.view.table = arguments,
-            Action::Unfold(unfold) => self.view.unfold = unfold,
+            Action::Unfold(unfold) => (self.view.unfold, self.browsing.page) = (unfold, 0),
+            Action::Browse(browsing) => self.browsing = browsing,
+            Action::PutCursor(lines) => self.browsing.cursor = Some(lines),
             Action::Pick(link) => self.pick(link, false),
             Action::PickInEditor(link) => self.pick(link, true),
             Action::Unpin => self.pin = None,
@@ -284,6 +292,7 @@ impl State {
     }
 
     fn edit(&mut self, text: String) {
+        self.follow_typing(&text);
         // The pinned lines may have moved.
         self.pin = None;
         let (index, old_name) = (self.view.file, self.title().to_owned());
@@ -346,7 +355,12 @@ impl State {
             self.view.file = file;
         }
         if link.node.is_some() {
-            self.opened.clone_from(&link.node);
+            self.open_resource(link.node.clone());
+        } else if !from_editor {
+            self.browsing.cursor = link.lines.map(|it| Lines {
+                last: it.first,
+                ..it
+            });
         }
         self.pin = Some(Pin {
             link,
@@ -354,6 +368,14 @@ impl State {
             from_editor,
             from_lesson: false,
         });
+    }
+
+    fn open_resource(&mut self, node: Option<NodeId>) {
+        let whole = |it: &Option<NodeId>| it.as_ref().map(NodeId::whole);
+        if self.opened.is_some() && whole(&self.opened) != whole(&node) {
+            self.browsing.whole.retain(|it| *it != List::Json);
+        }
+        self.opened = node;
     }
 
     fn choose_sender(&mut self, sender: String) {

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Selection;
 use super::replay::Replay;
+use super::{List, Selection};
 use crate::explain::{Link, flag_words};
 use crate::{Coverage, Lab, LabError, Mismatch, Outcome, Request, Scenario};
 
-/// So many checks are made at a time, and so many gaps are listed.
+/// So many checks are made at a time, and so many gaps are listed at first.
 const MOST_GAPS: usize = 200;
 
 /// Expectations that the page wants written.
@@ -45,6 +45,8 @@ pub struct CheckRow {
 pub struct CoverageView {
     pub summary: String,
     pub gaps: Vec<(String, Link)>,
+    /// How many more gaps there are.
+    pub unlisted: usize,
     /// Whether there is a request for any of them.
     pub can_generate: bool,
 }
@@ -79,7 +81,8 @@ pub(super) fn draw(
     }
     if !replay.is_busy() {
         let coverage = || lab.coverage(&outcomes);
-        list.coverage = selection.coverage.then(|| view(&coverage()));
+        let most = selection.browsing.most(List::Gaps, MOST_GAPS);
+        list.coverage = selection.coverage.then(|| view(&coverage(), most));
         list.granted = selection.wish.map(|wish| match wish {
             _ if lab.is_stale() => {
                 Err("Mend the YAML first: this outcome is of its last valid version.".to_owned())
@@ -171,7 +174,7 @@ fn cluster(name: &str) -> String {
     format!("{host}:{port}{dot}{subset}")
 }
 
-fn view(coverage: &Coverage) -> CoverageView {
+fn view(coverage: &Coverage, most: usize) -> CoverageView {
     let gap = |gap: &crate::Gap| {
         (
             gap.rule.clone(),
@@ -183,7 +186,8 @@ fn view(coverage: &Coverage) -> CoverageView {
     };
     CoverageView {
         summary: coverage.to_string(),
-        gaps: coverage.gaps.iter().take(MOST_GAPS).map(gap).collect(),
+        gaps: coverage.gaps.iter().take(most).map(gap).collect(),
+        unlisted: coverage.gaps.len().saturating_sub(most),
         can_generate: coverage.gaps.iter().any(|gap| gap.request.is_some()),
     }
 }

@@ -1,17 +1,21 @@
 //! The Config view: a proxy's resources, and one of them line by line.
 
-use source::Order;
 use xds::{Node, Origin, Step};
 
-use super::excerpt::Excerpt;
-use super::{Config, ConfigSelection, JsonLine, Resource};
-use crate::explain::{Atlas, Layer, Link, NodeId, thousands};
+use super::excerpt::{Excerpt, MOST_VALUES};
+use super::{Browsing, Config, ConfigSelection, JsonLine, List, Resource};
+use crate::explain::{Atlas, Layer, Link, NodeId};
 
-/// For each layer. The search finds the rest.
+/// For each layer, until the rest is asked for.
 const MOST_RESOURCES: usize = 60;
 
 /// Opens on the selected node, else on the route that the shown request took.
-pub(super) fn draw(atlas: &Atlas, selection: &ConfigSelection, path: &[NodeId]) -> Config {
+pub(super) fn draw(
+    atlas: &Atlas,
+    selection: &ConfigSelection,
+    browsing: &Browsing,
+    path: &[NodeId],
+) -> Config {
     let mut config = Config::default();
     let search = selection.search.trim().to_lowercase();
     for layer in Layer::WITH_SECRETS {
@@ -36,10 +40,17 @@ pub(super) fn draw(atlas: &Atlas, selection: &ConfigSelection, path: &[NodeId]) 
                 .iter()
                 .any(|id| path.iter().chain(&selection.node).any(|on| id.holds(on)))
         };
-        if found.len() > MOST_RESOURCES {
-            found.order_by_key(|it| !touched(it));
-            config.unlisted += found.drain(MOST_RESOURCES..).len();
-        }
+        let (count, most) = (
+            found.len(),
+            browsing.most(List::Resources(layer), MOST_RESOURCES),
+        );
+        // What is touched stays, and in its place, so that a click moves nothing.
+        let mut place = 0;
+        found.retain(|it| {
+            place += 1;
+            place <= most || touched(it)
+        });
+        config.unlisted.push(count - found.len());
         config.resources.extend(found);
     }
     let routes = path.iter().rev().filter(|id| id.layer == Layer::Route);
@@ -54,7 +65,9 @@ pub(super) fn draw(atlas: &Atlas, selection: &ConfigSelection, path: &[NodeId]) 
         .chain(path)
         .chain(listed);
     if let Some((id, node)) = wishes.find_map(|id| Some((id.clone(), atlas.resource(id)?))) {
-        config.json = json(&id, node, atlas);
+        let most = browsing.most(List::Json, MOST_VALUES);
+        let excerpt = Excerpt::of(node, &focus(&id, node), most);
+        (config.json, config.omitted) = (json(&id, node, &excerpt, atlas), excerpt.omitted);
         config.shown = Some(id);
     }
     config
@@ -76,9 +89,8 @@ fn resource(layer: Layer, node: &Node, atlas: &Atlas) -> Resource {
     Resource { title, link }
 }
 
-fn json(chosen: &NodeId, resource: &Node, atlas: &Atlas) -> Vec<JsonLine> {
+fn json(chosen: &NodeId, resource: &Node, excerpt: &Excerpt, atlas: &Atlas) -> Vec<JsonLine> {
     let whole = chosen.whole();
-    let excerpt = Excerpt::of(resource, &focus(chosen, resource));
     let lines = xds::json_lines(&excerpt.node, chosen.layer.into());
     let by_default = |line: &xds::JsonLine| matches!(line.origin, Origin::Default(_));
     let few_hosts = resource.each("virtual_hosts").len() <= 4;
@@ -106,24 +118,7 @@ fn json(chosen: &NodeId, resource: &Node, atlas: &Atlas) -> Vec<JsonLine> {
             folded: other_host || (boilerplate && !is_host),
         }
     };
-    let mut json: Vec<_> = lines.iter().enumerate().map(convert).collect();
-    json.extend((excerpt.omitted > 0).then(|| omission(excerpt.omitted, json.len())));
-    json
-}
-
-fn omission(count: usize, index: usize) -> JsonLine {
-    JsonLine {
-        depth: 0,
-        text: format!(
-            "// {} items of long lists are left out. Search for a virtual host to see it.",
-            thousands(count as u64)
-        ),
-        end: index,
-        link: Link::default(),
-        default: None,
-        summary: None,
-        folded: false,
-    }
+    lines.iter().enumerate().map(convert).collect()
 }
 
 /// Where a node of the chain stands in its resource: the reverse of [`node_at`].

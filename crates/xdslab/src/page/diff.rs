@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::{List, Selection};
 use crate::diff::Differ;
 use crate::explain::{Lines, Link, Story};
 use crate::{Change, Request, ResourceChange, Scenario};
 
-/// Of changes, and of resources. Nobody reads more.
+/// Of changes, and of resources. The rest follow when they are asked for.
 const MOST: usize = 60;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,14 +49,19 @@ pub(super) struct DiffTab {
     compared: Option<Scenario>,
     pub view: Option<Rc<DiffView>>,
     pub is_due: bool,
+    most: usize,
 }
 
 impl DiffTab {
     /// While an edit is `stale`, the last diff stands, as the other views do.
-    pub fn follow(&mut self, scenario: &Scenario, is_open: bool, stale: bool) {
-        if !is_open || scenario.baseline.is_empty() {
+    pub fn follow(&mut self, scenario: &Scenario, selection: &Selection, stale: bool) {
+        if !selection.diff || scenario.baseline.is_empty() {
             (self.compared, self.view, self.is_due) = (None, None, false);
             return;
+        }
+        let most = selection.browsing.most(List::Changes, MOST);
+        if std::mem::replace(&mut self.most, most) != most {
+            self.compared = None;
         }
         let is_current = self.compared.as_ref() == Some(scenario);
         self.is_due = self.view.is_none() || !(is_current || stale);
@@ -66,6 +72,7 @@ impl DiffTab {
             self.view = Some(Rc::new(draw(
                 self.differ.diff(scenario),
                 scenario.files.len(),
+                self.most,
             )));
             self.compared = Some(scenario.clone());
         }
@@ -73,11 +80,11 @@ impl DiffTab {
 }
 
 /// Only the first `files` are those in the editor: a diff has an assumed file of its own.
-fn draw(mut diff: crate::Diff, files: usize) -> DiffView {
+fn draw(mut diff: crate::Diff, files: usize, most: usize) -> DiffView {
     let (verdict, is_equivalent) = (diff.verdict(), diff.is_equivalent());
     let unlisted =
-        diff.changes.len().saturating_sub(MOST) + diff.resources.len().saturating_sub(MOST);
-    diff.resources.truncate(MOST);
+        diff.changes.len().saturating_sub(most) + diff.resources.len().saturating_sub(most);
+    diff.resources.truncate(most);
     for resource in &mut diff.resources {
         resource
             .hunks
@@ -99,7 +106,7 @@ fn draw(mut diff: crate::Diff, files: usize) -> DiffView {
     DiffView {
         verdict,
         is_equivalent,
-        changes: diff.changes.into_iter().take(MOST).map(change).collect(),
+        changes: diff.changes.into_iter().take(most).map(change).collect(),
         others: diff.others,
         undecided: diff.undecided,
         resources: diff.resources,

@@ -3,7 +3,7 @@
 use xds::{Message, Node, Step, Value};
 
 /// A resource with no more values than this is shown whole.
-const MOST_VALUES: usize = 3000;
+pub(super) const MOST_VALUES: usize = 3000;
 /// How many items stay of a list that leads to the focus, of one within it, and of any other.
 const ON_THE_WAY: usize = 21;
 const WITHIN: usize = 100;
@@ -18,13 +18,13 @@ pub(super) struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn of(resource: &Node, focus: &[Step]) -> Excerpt {
+    pub fn of(resource: &Node, focus: &[Step], most_values: usize) -> Excerpt {
         let mut excerpt = Excerpt {
             node: resource.clone(),
             omitted: 0,
             shifts: Vec::new(),
         };
-        if size(resource) > MOST_VALUES {
+        if size(resource) > most_values {
             excerpt.node = excerpt.shorten(resource, focus, &mut Vec::new());
         }
         excerpt

@@ -7,7 +7,7 @@ use source::Order;
 use source::{Diagnostic, Level, Location, Span};
 use translate::{Fate, Outcome, Reason};
 
-use super::{Input, Problem, Remedy, Unused, callers, suggestion};
+use super::{Input, Problem, Remedy, Unused, suggestion};
 use crate::Lab;
 use crate::explain::{Atlas, Lines};
 use crate::lab::{doubted, rejected};
@@ -32,24 +32,13 @@ pub(super) fn draw(lab: &Lab) -> Input {
         stale: lab.is_stale(),
         unused: prose.collect(),
         hints: super::hints::draw(lab),
-        senders: senders(lab),
+        senders: Default::default(),
         sender: lab.sender().unwrap_or_default(),
         reads_claims: (lab.input.contents.resources.iter())
             .any(|it| matches!(it.kind, manifest::Kind::RequestAuthentication(_))),
         suggested_url: None,
         mentions: Default::default(),
     }
-}
-
-fn senders(lab: &Lab) -> Vec<(String, String)> {
-    let titled = |name: String| {
-        let pod = name
-            .split_once('/')
-            .and_then(|(namespace, pod)| lab.network.mesh().pod(namespace, pod));
-        let title = pod.map_or_else(|| name.clone(), |pod| callers::sender_title(pod));
-        (name, title)
-    };
-    lab.senders().into_iter().map(titled).collect()
 }
 
 /// Of too many, the gravest stay.

@@ -48,6 +48,11 @@ impl Chain {
                 .iter()
                 .for_each(|endpoint| line(node(endpoint)));
         }
+        let groups = self.hosts.iter().chain(&self.clusters);
+        for group in groups.filter(|it| it.hidden > 0) {
+            let (head, hidden) = (place(&group.head.id), group.hidden);
+            line(format!("n{head} -.- more{head}[\"{hidden} more\"]:::ghost"));
+        }
         let is_drawn = |id: &NodeId| cards.iter().any(|card| card.id == *id);
         for edge in self
             .edges

@@ -55,6 +55,7 @@ pub struct Selection {
     pub wish: Option<super::Wish>,
     /// Set while the Config view is open.
     pub config: Option<ConfigSelection>,
+    pub browsing: Box<super::Browsing>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! What the web page asks of a lab, and the view-models that it gets. Not a stable interface.
 
 mod bars;
+mod browsing;
 mod callers;
 mod chain;
 mod chance;
@@ -17,13 +18,16 @@ mod point;
 mod proofs;
 mod replay;
 mod rollout;
+mod senders;
 mod session;
+mod spotlight;
 mod stats;
 mod suggestion;
 mod table;
 mod trial;
 mod view;
 
+pub use browsing::{Browsing, List};
 pub(crate) use chain::route_summary::conditions as route_conditions;
 pub use checklist::{CheckRow, Checklist, CoverageView, Wish};
 pub use diff::{ChangeView, DiffView};

@@ -12,9 +12,10 @@ use super::diff::DiffTab;
 use super::proofs::Proofs;
 use super::replay::Replay;
 use super::rollout::{Playhead, RolloutTab};
+use super::spotlight::Spotlight;
 use super::{
-    Answer, Chain, Check, Comparison, Config, Export, Query, Run, Selection, Views, bars, chain,
-    config, input, stats, table,
+    Answer, Chain, Check, Comparison, Config, Export, List, Query, Run, Selection, Views, bars,
+    chain, config, input, senders, stats, table,
 };
 use crate::explain::{self, Atlas, NodeId, Story};
 use crate::{Lab, LabError, Outcome, ProxyConfig, Scenario, Section};
@@ -124,7 +125,7 @@ impl Session {
         self.comparison =
             compared.map(|request| Rc::new(self.comparer.compare(&self.scenario, request)));
         self.diff
-            .follow(&self.scenario, self.selection.diff, self.lab.is_stale());
+            .follow(&self.scenario, &self.selection, self.lab.is_stale());
         self.rollout
             .follow(&self.scenario, &self.selection, self.lab.is_stale());
         if !self.scenario.steps.is_empty() {
@@ -256,6 +257,7 @@ impl Session {
         let mut views = self.views(None);
         let pod = self.shown_proxy(&self.lab).ok().and_then(|(pod, ..)| pod);
         self.proofs.add_to(&mut views, pod);
+        Rc::make_mut(&mut views.input).senders = senders::draw(&self.lab, &self.selection.browsing);
         if self.rollout.is_away() {
             let then = self.rollout.playhead().map(|it| self.views(Some(it)));
             let then = then.as_ref().unwrap_or(&self.drawn);
@@ -292,7 +294,7 @@ impl Session {
             .map_or(&[][..], |rejected| &rejected.reasons);
         let chosen = self.selection.config.as_ref();
         let mut config = chosen
-            .map(|it| config::draw(&atlas, it, &self.drawn_path))
+            .map(|it| config::draw(&atlas, it, &self.selection.browsing, &self.drawn_path))
             .unwrap_or_default();
         if let Some(proxy) = proxy.filter(|_| chosen.is_some_and(|it| it.stats.is_some())) {
             let zeroes = self.zeroes.get(&crate::lab::proxy_name(pod.as_deref()));
@@ -301,13 +303,18 @@ impl Session {
             config.stats = stats::draw(proxy.stats(), since, &atlas);
         }
         if let Some(arguments) = chosen.and_then(|it| it.table.as_ref()) {
-            config.summary = table::draw(arguments, &ProxyConfig(translation.clone()), &atlas);
+            config.summary = table::draw(
+                arguments,
+                &ProxyConfig(translation.clone()),
+                &atlas,
+                self.most_rows(),
+            );
         }
         let name = pod.as_deref().map(crate::lab::pod_name);
         if chosen.is_some_and(|it| it.describe) {
-            config.summary = table::describe(lab, name.as_deref());
+            config.summary = table::describe(lab, name.as_deref(), self.most_rows());
         } else if chosen.is_some_and(|it| it.applied) {
-            config.summary = table::applied(lab, name.as_deref());
+            config.summary = table::applied(lab, name.as_deref(), self.most_rows());
         }
         Views {
             input: Rc::new(input::with_proxy(
@@ -317,16 +324,31 @@ impl Session {
                 rejections,
                 proxy.map_or(&[], |proxy| proxy.doubts()),
             )),
-            chain: Rc::new(chain::draw(&atlas, &self.drawn_path, self.selection.unfold)),
+            chain: Rc::new(chain::draw(
+                &atlas,
+                &self.drawn_path,
+                &self.selection,
+                &self.spotlight(lab),
+            )),
             config: Rc::new(config),
             checks: self.checks.clone(),
         }
     }
 
+    fn spotlight(&self, lab: &Lab) -> Spotlight {
+        let (requests, chosen) = (&self.scenario.requests, self.selection.request);
+        let shown = chosen.map_or(requests.last(), |index| requests.get(index));
+        Spotlight::new(lab, &self.selection, shown)
+    }
+
+    fn most_rows(&self) -> usize {
+        self.selection.browsing.most(List::Rows, table::MOST_ROWS)
+    }
+
     fn without_proxy(&self, lab: &Lab, why: String) -> Views {
         let mut config = Config::default();
         if self.selection.config.as_ref().is_some_and(|it| it.describe) {
-            config.summary = table::describe(lab, None);
+            config.summary = table::describe(lab, None, self.most_rows());
         }
         Views {
             input: Rc::new(input::draw(lab)),

@@ -6,8 +6,8 @@ use crate::describe::Fact;
 use crate::explain::{Atlas, Layer, Link, NodeId};
 use crate::{Filter, Lab, ProxyConfig, Section};
 
-/// The filters find the rest.
-const MOST_ROWS: usize = 300;
+/// Until the rest is asked for.
+pub(super) const MOST_ROWS: usize = 300;
 
 /// The kinds of table, and the filters of each. The first is the default.
 pub const TABLES: [(&str, &[&str]); 7] = [
@@ -40,7 +40,7 @@ pub fn table_kind(arguments: &str) -> (usize, &str) {
     (place.unwrap_or(0), rest)
 }
 
-pub(super) fn draw(arguments: &str, config: &ProxyConfig, atlas: &Atlas) -> Summary {
+pub(super) fn draw(arguments: &str, config: &ProxyConfig, atlas: &Atlas, most: usize) -> Summary {
     let (kind, rest) = table_kind(arguments);
     let (section, layer) = SECTIONS[kind];
     let mut summary = Summary::default();
@@ -57,7 +57,7 @@ pub(super) fn draw(arguments: &str, config: &ProxyConfig, atlas: &Atlas) -> Summ
             {
                 continue;
             }
-            if summary.rows.len() == MOST_ROWS {
+            if summary.rows.len() == most {
                 summary.unlisted += 1;
                 continue;
             }
@@ -73,9 +73,9 @@ pub(super) fn draw(arguments: &str, config: &ProxyConfig, atlas: &Atlas) -> Summ
 }
 
 /// Of the pod with this name, or else of the sender.
-pub(super) fn describe(lab: &Lab, pod: Option<&str>) -> Summary {
+pub(super) fn describe(lab: &Lab, pod: Option<&str>, most: usize) -> Summary {
     match lab.describe(pod) {
-        Ok(facts) => listed(facts),
+        Ok(facts) => listed(facts, most),
         Err(error) => Summary {
             complaint: Some(format!("There is no pod to describe: {error}")),
             ..Summary::default()
@@ -83,13 +83,13 @@ pub(super) fn describe(lab: &Lab, pod: Option<&str>) -> Summary {
     }
 }
 
-pub(super) fn applied(lab: &Lab, pod: Option<&str>) -> Summary {
-    listed(lab.applied(pod))
+pub(super) fn applied(lab: &Lab, pod: Option<&str>, most: usize) -> Summary {
+    listed(lab.applied(pod), most)
 }
 
-fn listed(mut facts: Vec<Fact>) -> Summary {
-    let unlisted = facts.len().saturating_sub(MOST_ROWS);
-    facts.truncate(MOST_ROWS);
+fn listed(mut facts: Vec<Fact>, most: usize) -> Summary {
+    let unlisted = facts.len().saturating_sub(most);
+    facts.truncate(most);
     let row = |fact: Fact| SummaryRow {
         depth: fact.depth,
         cells: vec![fact.text],

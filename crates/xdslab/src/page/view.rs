@@ -18,14 +18,28 @@ pub struct Input {
     /// Rules that this proxy never gets, and text that is not configuration.
     pub unused: Vec<Unused>,
     pub hints: Vec<super::Hint>,
-    /// The pods that can send, as `NS/POD` and in words.
-    pub senders: Vec<(String, String)>,
+    pub senders: Senders,
     pub sender: String,
     /// Whether anything reads a token's claims.
     pub reads_claims: bool,
     /// A URL that the input routes.
     pub suggested_url: Option<String>,
     pub mentions: Mentions,
+}
+
+/// The pods that can send.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Senders {
+    /// As `NS/POD` and in words.
+    pub listed: Vec<(String, String)>,
+    /// How many match, listed or not.
+    pub matches: usize,
+    /// What to ask for to list more, if there are any.
+    pub next_page: Option<usize>,
+    /// The text that they match. None where they are so few that all are listed.
+    pub search: Option<String>,
+    /// The scenario's sender, in words.
+    pub chosen: String,
 }
 
 /// What the shown proxy's routes ask for, for the request box to offer.
@@ -73,10 +87,26 @@ pub struct Chain {
     pub edges: Vec<Edge>,
     /// A request for each route that one is known to reach.
     pub trials: Vec<(NodeId, super::Trial)>,
-    /// How many listeners and virtual hosts are left out.
+    /// How many listeners and virtual hosts are left out, or of a large mesh how many services.
     pub folded: usize,
+    /// Set where there is more than can be drawn at once.
+    pub finder: Option<Finder>,
     /// Why there is nothing to draw.
     pub absence: Option<String>,
+}
+
+/// Which part of a crowded chain is drawn.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Finder {
+    /// As in `9–16 of 111 services`.
+    pub summary: String,
+    /// The numbers of the pages before and after this one.
+    pub earlier: Option<usize>,
+    pub later: Option<usize>,
+    /// Why a service that was asked for is not drawn.
+    pub note: Option<String>,
+    /// The card to bring into view. Without one, the top.
+    pub opens_on: Option<NodeId>,
 }
 
 impl Chain {
@@ -92,6 +122,8 @@ impl Chain {
 pub struct Group {
     pub head: Card,
     pub members: Vec<Card>,
+    /// How many more members are folded away.
+    pub hidden: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -177,11 +209,13 @@ pub enum EdgeKind {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Config {
     pub resources: Vec<Resource>,
-    /// How many more match the search than are listed.
-    pub unlisted: usize,
+    /// For each layer, how many more match the search than are listed.
+    pub unlisted: Vec<usize>,
     /// The node that the JSON opens on.
     pub shown: Option<NodeId>,
     pub json: Vec<JsonLine>,
+    /// How many items of its long lists are left out.
+    pub omitted: usize,
     pub stats: Vec<Counters>,
     pub summary: Summary,
 }

@@ -8,7 +8,7 @@ use super::Drawing;
 use crate::explain::{Layer, NodeId, causes, flag_words};
 use crate::page::{App, Card, EdgeKind, Group, Standing};
 
-/// Of a larger cluster, only the first endpoints and those that the request reached are drawn.
+/// Of a larger cluster, only the first endpoints and those of the cursor or the request are drawn.
 const MOST_ENDPOINTS: usize = 12;
 
 impl Drawing<'_> {
@@ -59,12 +59,13 @@ impl Drawing<'_> {
                 ..self.card(id, Origin::Parent, title, flag_words(Flag::NoCluster))
             },
             members: Vec::new(),
+            hidden: 0,
         }
     }
 
     fn cluster(&mut self, id: NodeId, cluster: &Node, path: &[NodeId]) -> Group {
         let name = id.resource.clone();
-        let mut head = self.card(
+        let head = self.card(
             id.clone(),
             cluster.origin,
             self.atlas.cluster_title(&name),
@@ -72,17 +73,27 @@ impl Drawing<'_> {
         );
         let endpoints = self.atlas.endpoints(&name);
         let count = endpoints.len();
+        let most = self.selection.browsing.most_members(&id, MOST_ENDPOINTS);
+        let cursor = self.selection.browsing.cursor;
+        // A Deployment is the origin of all its pods.
+        let mut room = MOST_ENDPOINTS;
         let mut members = Vec::new();
         for (index, (address, origin, share)) in endpoints.into_iter().enumerate() {
             let endpoint = self.atlas.endpoint_id(&name, &address);
-            if index < MOST_ENDPOINTS || path.contains(&endpoint) {
+            let is_pointed = room > 0
+                && most > 0
+                && cursor.is_some_and(|cursor| {
+                    self.atlas
+                        .lines(origin)
+                        .is_some_and(|it| it.contains(cursor))
+                });
+            room -= usize::from(is_pointed);
+            if index < most || is_pointed || path.contains(&endpoint) {
                 self.connect(&id, endpoint.clone(), Origin::Parent, share);
                 members.push(self.endpoint(endpoint, &address, origin));
             }
         }
-        if count > MOST_ENDPOINTS {
-            head.title = format!("{} ({MOST_ENDPOINTS} of {count})", head.title);
-        }
+        let hidden = count - members.len();
         if cluster
             .text("type")
             .is_some_and(|kind| kind == "ORIGINAL_DST")
@@ -91,7 +102,11 @@ impl Drawing<'_> {
         } else if count == 0 {
             members.push(self.no_endpoint(&id, cluster));
         }
-        Group { head, members }
+        Group {
+            head,
+            members,
+            hidden,
+        }
     }
 
     fn endpoint(&self, id: NodeId, address: &Address, origin: Origin) -> Card {

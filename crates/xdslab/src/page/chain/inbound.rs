@@ -35,7 +35,11 @@ impl Drawing<'_> {
         let mut members = Vec::new();
         let Some(table) = table else {
             self.connect_clusters(id, terminal);
-            return Group { head, members };
+            return Group {
+                head,
+                members,
+                hidden: 0,
+            };
         };
         let name = xds::Layer::Route.name_of(table);
         for (place, host) in table.each("virtual_hosts").iter().enumerate() {
@@ -49,6 +53,10 @@ impl Drawing<'_> {
                 }
             }
         }
-        Group { head, members }
+        Group {
+            head,
+            members,
+            hidden: 0,
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use translate::INBOUND_LISTENER;
 use xds::{Node, Origin, filter_chains};
 
-use super::Drawing;
+use super::{Drawing, clusters_of, is_of_service};
 use crate::explain::filter_chains::{addresses, server_names};
 use crate::explain::{Atlas, Layer, NodeId};
 use crate::page::{Edge, Group};
@@ -33,6 +33,38 @@ enum Kind<'a> {
 impl Entrance<'_> {
     pub fn is_inbound(&self) -> bool {
         matches!(self.kind, Kind::Inbound(_))
+    }
+
+    /// Whether it is the service's own virtual host.
+    pub fn is_for(&self, host: &str) -> bool {
+        let name = self.node.text("name").and_then(|it| it.rsplit_once(':'));
+        name.is_some_and(|(it, _)| it == host)
+    }
+
+    pub fn leads_to(&self, host: &str) -> bool {
+        self.clusters().any(|it| is_of_service(it, host))
+    }
+
+    /// What a search may find it by.
+    pub fn names(&self) -> Vec<&str> {
+        let own = (self.node.each("domains").iter())
+            .chain(self.node.each("filter_chain_match.server_names"))
+            .chain(self.node.get("name"));
+        let own = own.filter_map(|it| Some(it.as_text()?.as_str()));
+        own.chain(self.clusters()).collect()
+    }
+
+    fn clusters(&self) -> impl Iterator<Item = &str> {
+        let proxy = match self.kind {
+            Kind::VirtualHost => None,
+            Kind::Tcp(proxy) | Kind::Inbound(proxy) => Some(proxy),
+        };
+        let actions = self
+            .node
+            .each("routes")
+            .iter()
+            .filter_map(|it| it.get("route"));
+        actions.chain(proxy).flat_map(clusters_of)
     }
 }
 
@@ -159,6 +191,7 @@ impl Drawing<'_> {
         Group {
             head: self.card(entrance.id.clone(), entrance.node.origin, title, detail),
             members: Vec::new(),
+            hidden: 0,
         }
     }
 }

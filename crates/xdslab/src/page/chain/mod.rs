@@ -1,5 +1,6 @@
 //! Summarises one proxy's xDS as a graph, leaving out what neither the YAML nor a request touches.
 
+mod choice;
 mod clusters;
 mod inbound;
 mod listeners;
@@ -7,77 +8,50 @@ pub(super) mod route_summary;
 mod routes;
 mod secrets;
 
-use source::Order;
 use xds::Origin;
 
-use self::listeners::Entrance;
 pub(super) use self::routes::MOST_ROUTES;
-use super::{Card, Chain, Edge, EdgeKind, Standing};
+use super::spotlight::Spotlight;
+use super::{Card, Chain, Edge, EdgeKind, Selection, Standing};
 use crate::explain::{Atlas, Layer, NodeId, percentage};
-
-/// How many virtual hosts and TCP chains are drawn unasked, and when unfolded.
-const MOST_HOSTS: usize = 8;
-const MOST_HOSTS_UNFOLDED: usize = 100;
 
 struct Drawing<'a> {
     atlas: &'a Atlas<'a>,
+    selection: &'a Selection,
+    spotlight: &'a Spotlight,
     chain: Chain,
 }
 
 /// `path` is the way of the shown request, which is always drawn.
-pub(super) fn draw(atlas: &Atlas, path: &[NodeId], unfold: bool) -> Chain {
+pub(super) fn draw(
+    atlas: &Atlas,
+    path: &[NodeId],
+    selection: &Selection,
+    spotlight: &Spotlight,
+) -> Chain {
     let mut drawing = Drawing {
         atlas,
+        selection,
+        spotlight,
         chain: Chain::default(),
     };
     let entrances = listeners::entrances(atlas);
-    let chosen = choose(&entrances, path, unfold);
-    let serves = inbound::is_on(path);
-    let on_this_side = entrances.iter().filter(|it| it.is_inbound() == serves);
-    drawing.chain.folded = on_this_side.count().saturating_sub(chosen.len());
-    for entrance in chosen {
+    for entrance in drawing.choose(&entrances, path) {
         drawing.entrance(entrance, path);
     }
     drawing.lone_listeners(path);
     drawing.clusters(path);
     drawing.secrets();
+    drawing.choose_opening(path);
     if drawing.chain.cards().next().is_none() {
         let absence = match atlas.standalone {
+            _ if drawing.chain.finder.is_some() => "Nothing to draw.",
             Some(_) => "Nothing to draw yet: no listener has routes or a TCP proxy.",
             None => "Nothing to draw yet. Paste a VirtualService, or a Service.",
         };
         drawing.chain.absence = Some(absence.to_owned());
     }
     drawing.chain
-}
-
-fn choose<'a>(entrances: &'a [Entrance], path: &[NodeId], unfold: bool) -> Vec<&'a Entrance<'a>> {
-    let any_written = entrances.iter().any(|entrance| entrance.written);
-    let serves = inbound::is_on(path);
-    let wanted = |entrance: &Entrance| match (unfold, any_written) {
-        // The two sides have nothing to do with each other, so one is drawn at a time.
-        _ if entrance.is_inbound() != serves => false,
-        (true, _) => true,
-        (false, true) => entrance.written,
-        (false, false) => !entrance.plumbing,
-    };
-    let mut room = if unfold {
-        MOST_HOSTS_UNFOLDED
-    } else {
-        MOST_HOSTS
-    };
-    let mut chosen: Vec<&Entrance> = Vec::new();
-    for entrance in entrances {
-        if wanted(entrance) && room > 0 {
-            room -= 1;
-            chosen.push(entrance);
-        } else if path.contains(&entrance.id) {
-            chosen.push(entrance);
-        }
-    }
-    // What comes and goes with the request stands last, so that the rest keeps its place.
-    chosen.order_by_key(|entrance| (!entrance.written, entrance.plumbing));
-    chosen
 }
 
 impl Drawing<'_> {
@@ -137,4 +111,16 @@ impl Drawing<'_> {
             }
         }
     }
+}
+
+/// The clusters that a route's action or a TCP proxy sends to.
+fn clusters_of(action: &xds::Node) -> impl Iterator<Item = &str> {
+    let split = action.each("weighted_clusters.clusters").iter();
+    let names = split.filter_map(|it| it.text("name"));
+    names.chain(action.text("cluster")).map(|it| it.as_str())
+}
+
+/// Whether `cluster` is one of those that istiod makes for the service `host`.
+fn is_of_service(cluster: &str, host: &str) -> bool {
+    cluster.rsplit_once('|').is_some_and(|(_, it)| it == host)
 }

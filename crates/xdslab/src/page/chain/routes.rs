@@ -5,13 +5,15 @@ use translate::{Fate, Outcome, Part};
 use xds::{Node, Origin};
 
 use super::listeners::Entrance;
-use super::{Drawing, route_summary};
+use super::{Drawing, clusters_of, is_of_service, route_summary};
 use crate::explain::words::listed;
 use crate::explain::{NodeId, route_title};
+use crate::page::browsing::Search;
 use crate::page::{Card, Group, Standing};
 
-/// Of a longer table, only the first routes and the one that the request took are drawn.
+/// Of a longer table, only the first routes and those of the cursor, the search or the request are drawn.
 pub(in crate::page) const MOST_ROUTES: usize = 60;
+const MOST_SOUGHT: usize = 8;
 
 impl Drawing<'_> {
     pub(super) fn virtual_host(&mut self, entrance: &Entrance, path: &[NodeId]) -> Group {
@@ -35,24 +37,47 @@ impl Drawing<'_> {
 
         let routes = host.each("routes");
         let mut ghosts = self.ghosts(id, name).into_iter().peekable();
-        let mut members = Vec::new();
+        let most = self.selection.browsing.most_members(id, MOST_ROUTES);
+        let (mut members, mut hidden, mut room) = (Vec::new(), 0, MOST_SOUGHT);
         for (index, route) in routes.iter().enumerate() {
             while let Some((_, ghost)) = ghosts.next_if(|(position, _)| *position <= index) {
                 members.push(ghost);
             }
             let id = id.part(index);
-            if index < MOST_ROUTES || path.contains(&id) {
+            let is_beyond = index >= most && most > 0;
+            let is_sought = is_beyond && room > 0 && self.is_sought(entrance, route);
+            room -= usize::from(is_sought);
+            let is_pointed = is_beyond && self.is_under_cursor(route);
+            if index < most || is_sought || is_pointed || path.contains(&id) {
                 members.push(self.route(id, index, route, host.origin));
+            } else {
+                hidden += 1;
             }
         }
         members.extend(ghosts.map(|(_, ghost)| ghost));
-        if routes.len() > MOST_ROUTES {
-            head.detail = format!(
-                "first {MOST_ROUTES} of {} routes; all are in Config",
-                routes.len()
-            );
+        Group {
+            head,
+            members,
+            hidden,
         }
-        Group { head, members }
+    }
+
+    /// Whether it leads to another service that the cursor touches, or that the search finds.
+    fn is_sought(&self, entrance: &Entrance, route: &Node) -> bool {
+        let clusters: Vec<_> = route
+            .get("route")
+            .into_iter()
+            .flat_map(clusters_of)
+            .collect();
+        let mut pointed = self
+            .spotlight
+            .pointed
+            .iter()
+            .filter(|it| !entrance.is_for(it));
+        let search = Search::new(&self.selection.browsing.search);
+        let own = entrance.node.text("name").map_or("", |it| it);
+        pointed.any(|host| clusters.iter().any(|it| is_of_service(it, host)))
+            || search.finds(&clusters) && !search.finds(&[own])
     }
 
     pub(super) fn route(
