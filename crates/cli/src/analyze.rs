@@ -55,6 +55,7 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
     let (mut lab, scenario) = (Lab::new(), scenario?);
     lab.load(&scenario);
     let mut problems = lab.analyze();
+    crate::leave(lab);
     problems.retain(|problem| !args.suppress.iter().any(|it| it.hides(problem)));
     match args.output {
         Format::Json => out.json(&json!(problems)),

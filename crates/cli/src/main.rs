@@ -28,6 +28,10 @@ use clap::{Parser, ValueEnum};
 use failure::Failure;
 use printer::Printer;
 
+// Half of a large mesh's time is otherwise spent in the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Shows the Envoy configuration that Istio YAML becomes, and sends requests through it.
 #[derive(Parser)]
 #[command(name = "xdslab", version)]
@@ -63,6 +67,11 @@ enum Command {
 enum Format {
     Text,
     Json,
+}
+
+/// Freeing a large mesh piece by piece takes a tenth of the run, and the process is about to end.
+fn leave(lab: xdslab::Lab) {
+    std::mem::forget(lab);
 }
 
 fn main() -> ExitCode {

@@ -33,6 +33,16 @@ impl Printer {
     /// JSON, or YAML or XML whose writer has spelt out or double-quoted all that is unsafe.
     /// JSON itself lets DEL, the C1 controls and changes of direction through.
     pub fn document(&mut self, text: &str) {
+        self.piece(text.strip_suffix('\n').unwrap_or(text));
+        self.put("\n");
+    }
+
+    /// Part of a [`document`](Self::document).
+    pub fn piece(&mut self, text: &str) {
+        let is_plain = |all, byte: u8| all & ((b' '..=b'~').contains(&byte) | (byte == b'\n'));
+        if text.bytes().fold(true, is_plain) {
+            return self.put(text);
+        }
         let mut safe = String::with_capacity(text.len());
         for c in text.chars() {
             match c != '\n' && is_unsafe(c) {
@@ -40,13 +50,16 @@ impl Printer {
                 false => safe.push(c),
             }
         }
-        self.write(&safe);
+        self.put(&safe);
     }
 
-    fn write(&mut self, text: &str) {
+    fn write(&mut self, line: &str) {
+        self.put(&[line, "\n"].concat());
+    }
+
+    fn put(&mut self, text: &str) {
         if self.error.is_none() {
-            let text = text.strip_suffix('\n').unwrap_or(text);
-            self.error = writeln!(io::stdout().lock(), "{text}").err();
+            self.error = io::stdout().lock().write_all(text.as_bytes()).err();
         }
     }
 

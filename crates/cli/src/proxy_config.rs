@@ -66,7 +66,10 @@ pub fn run(args: &Args, out: &mut Printer) -> Result<bool, Failure> {
     let (config, sound) = config_of(args.pod.as_deref(), &args.manifests)?;
     let selection = config.select(section, filter);
     match args.output {
-        Format::Json => out.document(&selection.json()),
+        Format::Json => {
+            selection.stream_json(|piece| out.piece(piece));
+            out.line("");
+        }
         Format::Yaml => out.document(&selection.yaml()),
         Format::Short => print_tables(selection.tables(), out),
     }
@@ -78,7 +81,9 @@ pub fn config_of(pod: Option<&str>, manifests: &Manifests) -> Result<(ProxyConfi
     let mut scenario = manifests.scenario()?;
     scenario.from = pod.map(namespace_first);
     let (lab, sound) = report::load(&scenario);
-    Ok((lab.config(None)?, sound))
+    let config = lab.config(None)?;
+    crate::leave(lab);
+    Ok((config, sound))
 }
 
 /// istioctl's `POD.NS` as `NS/POD`, which is taken too.

@@ -1,9 +1,9 @@
 //! What every part uses to read its xDS: origins, runtime flags, rejections and unmodelled fields.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
 use std::time::Duration;
 
+use foldhash::{HashMap, HashSet};
 use smol_str::{SmolStr, format_smolstr};
 use xds::{Layer, Node, Origin, Value};
 
@@ -146,7 +146,7 @@ impl Runtime {
             "re2.max_program_size.error_level".into(),
             Node::from(u32::MAX),
         );
-        Runtime(HashMap::from([limit]))
+        Runtime(HashMap::from_iter([limit]))
     }
 
     fn add(&mut self, prefix: &str, layer: &Node) {

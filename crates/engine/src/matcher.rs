@@ -35,10 +35,9 @@ impl Test {
     pub fn regex(config: Config<'_>, cx: &mut Compiler<'_>) -> Test {
         let wanted = Wanted::Regex(config.word("regex").into());
         let regex = compile_regex(config, Regex::whole, cx);
-        let parsed = regex::parse(config.word("regex"));
         Test {
+            regex_start: (regex.as_ref().map(|it| literal_start(it.pattern()))).unwrap_or_default(),
             regex,
-            regex_start: parsed.map(|it| literal_start(&it)).unwrap_or_default(),
             ..Test::new(config.origin_of("regex"), wanted)
         }
     }

@@ -1,9 +1,9 @@
 //! One Envoy.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use smol_str::SmolStr;
 use xds::{Layer, Origin, Snapshot};
 
@@ -140,7 +140,7 @@ fn load(snapshot: &Snapshot, listeners: &Listeners, cx: &mut Compiler<'_>) -> Lo
             cx.reject(config.origin, format!("two clusters are named \"{name}\""));
         }
     }
-    let mut assignments = HashMap::new();
+    let mut assignments = HashMap::default();
     for config in snapshot.endpoints.iter().map(Config::root) {
         let assignment = Rc::new(Assignment::compile(config, false, cx));
         assignments.insert(config.word("cluster_name"), assignment);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use source::{Diagnostic, Document, DocumentId, Level, Sources};
 
 use crate::read::has_refusal;
@@ -11,7 +12,8 @@ use crate::{Loaded, Resource, read};
 /// Use one library with one [`Sources`]: it goes by their document ids.
 #[derive(Debug, Default)]
 pub struct Library {
-    current: BTreeMap<DocumentId, Rc<Version>>,
+    /// In the order of the documents.
+    current: Vec<Rc<Version>>,
     /// The last good versions of broken documents. Holding them keeps their spans locatable.
     last_good: Vec<Rc<Version>>,
 }
@@ -42,25 +44,28 @@ pub struct Contents {
 impl Library {
     /// With `keep_last_good`, a document that an edit has broken keeps the resources it last had.
     pub fn load(&mut self, sources: &Sources, keep_last_good: bool) -> Contents {
-        let mut previous = std::mem::take(&mut self.current);
+        let by_id = |version: Rc<Version>| (version.document.id, version);
+        let mut previous = self.current.drain(..).map(by_id).collect::<HashMap<_, _>>();
+        let mut broken = HashSet::default();
         for document in sources.documents() {
-            let version = previous.remove(&document.id);
-            let version = version.unwrap_or_else(|| {
+            let version = previous.remove(&document.id).unwrap_or_else(|| {
                 Rc::new(Version {
                     document: document.clone(),
                     loaded: read(document),
                 })
             });
-            self.current.insert(document.id, version);
+            if keep_last_good && !version.is_good() {
+                broken.insert(document.id);
+            }
+            self.current.push(version);
         }
+        let gone: BTreeMap<_, _> = previous.into_iter().collect();
         self.last_good
-            .extend(previous.into_values().filter(|version| version.is_good()));
+            .extend(gone.into_values().filter(|version| version.is_good()));
         let mut stand_ins: BTreeMap<_, Vec<_>> = BTreeMap::new();
         self.last_good.retain(|version| {
-            let broken = sources
-                .current(version.document.id)
-                .filter(|id| keep_last_good && !self.current[id].is_good());
-            broken
+            let heir = sources.current(version.document.id);
+            heir.filter(|id| broken.contains(id))
                 .map(|id| {
                     stand_ins
                         .entry(id)
@@ -71,8 +76,9 @@ impl Library {
         });
 
         let mut shelf = Shelf::default();
-        for document in sources.documents() {
-            let loaded = &self.current[&document.id].loaded;
+        shelf.slots.reserve(self.current.len());
+        for version in &self.current {
+            let Version { document, loaded } = &**version;
             shelf
                 .contents
                 .diagnostics
@@ -100,7 +106,7 @@ impl Library {
 struct Shelf<'a> {
     contents: Contents,
     /// Each resource's index, and whether it is stale.
-    slots: BTreeMap<[&'a str; 3], (usize, bool)>,
+    slots: HashMap<[&'a str; 3], (usize, bool)>,
 }
 
 impl<'a> Shelf<'a> {
@@ -116,10 +122,10 @@ impl<'a> Shelf<'a> {
             resource.meta.namespace.as_str(),
             resource.meta.name.as_str(),
         ];
-        let Some((index, held_stale)) = self.slots.get_mut(&key) else {
-            self.slots.insert(key, (resources.len(), is_stale));
+        let (index, held_stale) = self.slots.entry(key).or_insert((resources.len(), is_stale));
+        if *index == resources.len() {
             return resources.push(resource.clone());
-        };
+        }
         let replaced = std::mem::replace(&mut resources[*index], resource.clone());
         if !std::mem::replace(held_stale, is_stale) && !is_stale {
             let [kind, _, name] = key;

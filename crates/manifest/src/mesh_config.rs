@@ -25,7 +25,7 @@ pub(crate) fn read(
     found: &mut Vec<Diagnostic>,
 ) -> Option<MeshConfig> {
     let place = Place {
-        name: "`mesh`",
+        name: crate::schema::check::Name::Field("mesh"),
         key_span: mesh.key_span,
         outer: None,
     };

@@ -6,7 +6,7 @@ use source::Order;
 use source::{Diagnostic, Document, Edit, Entry, Fix, Node, Span, Value};
 
 use crate::kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
-use crate::schema::check::{INVALID, Place, check, slips, unknown};
+use crate::schema::check::{INVALID, Name, Place, check, slips, unknown};
 use crate::schema::decode::{Decode, field};
 use crate::schema::{Status, Type};
 use crate::validate::validate;
@@ -165,16 +165,20 @@ fn identify(node: &Node) -> Result<Option<(&'static KindInfo, Span)>, Diagnostic
     let named = all_named()
         .find(|info| written.starts_with(info.group))
         .or(all_named().next());
+    let is_served = |info: &&KindInfo| {
+        let (group, version) = written.rsplit_once('/').unwrap_or(("", written));
+        info.group == group && info.versions.contains(&version)
+    };
+    if let Some(info) = named.filter(is_served) {
+        return Ok(Some((info, kind_span)));
+    }
     let example = named.map_or_else(
         || "networking.istio.io/v1".to_owned(),
         KindInfo::api_version,
     );
     let (api_version, version_span) = header(node, "apiVersion", &example)?;
-    let (group, version) = api_version.rsplit_once('/').unwrap_or(("", api_version));
-    if let Some(info) = named {
-        if info.group == group && info.versions.contains(&version) {
-            return Ok(Some((info, kind_span)));
-        }
+    let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
+    if named.is_some() {
         // Other projects reuse names: Knative has a Service, and Gloo a VirtualService.
         let is_foreign = group.contains('.') && !group.contains("istio");
         if !is_foreign {
@@ -279,7 +283,7 @@ fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Di
         ("spec", if info.flat { Type::Any } else { info.spec }),
         ("status", status),
     ] {
-        let name = format!("`{key}`");
+        let name = Name::Field(key);
         match node
             .entry(key)
             .filter(|entry| entry.value.value != Value::Null)
@@ -288,7 +292,7 @@ fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Di
                 &entry.value,
                 expected,
                 &Place {
-                    name: &name,
+                    name,
                     key_span: entry.key_span,
                     outer: None,
                 },
@@ -305,7 +309,7 @@ fn check_shape(node: &Node, info: &KindInfo, kind_span: Span, found: &mut Vec<Di
     }
     if info.flat {
         let place = Place {
-            name: info.name,
+            name: Name::Kind(info.name),
             key_span: kind_span,
             outer: None,
         };

@@ -1,11 +1,11 @@
 //! The programs at the end of the way.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 use std::rc::Rc;
 
 use engine::Address;
+use foldhash::HashMap;
 use translate::{Mesh, Pod};
 
 use crate::{Behaviour, Network, split_authority};

@@ -1,10 +1,10 @@
 //! The running proxies. Each is translated and started when something first needs it.
 
 use std::cell::{RefCell, RefMut};
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use engine::{Proxy, Rejection, Stats};
+use foldhash::HashMap;
 use smol_str::SmolStr;
 use translate::{Mesh, Pod, Translation};
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use crate::cut::Content;
+use crate::content::Content;
 use crate::{Diagnostic, DocumentId, Node};
 
 /// It says nothing of where it stands in the files, so it outlives edits around it.

@@ -1,6 +1,7 @@
 //! Tells which new document an edit turned an old one into.
 
-use crate::Order;
+use crate::{Order, common_prefix, common_suffix};
+
 /// Comparing texts is quadratic, and a change to more documents than this is no mere edit.
 const MOST_PAIRS: usize = 64;
 
@@ -51,11 +52,5 @@ pub(crate) fn find(old: &[&str], new: &[&str]) -> Vec<Option<Heir>> {
 
 /// How many bytes the texts share at their starts and at their ends.
 fn shared_ends(a: &str, b: &str) -> usize {
-    let same = |(a, b): &(u8, u8)| a == b;
-    a.bytes().zip(b.bytes()).take_while(same).count()
-        + a.bytes()
-            .rev()
-            .zip(b.bytes().rev())
-            .take_while(same)
-            .count()
+    common_prefix(a.as_bytes(), b.as_bytes()) + common_suffix(a.as_bytes(), b.as_bytes())
 }

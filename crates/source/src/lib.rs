@@ -1,5 +1,7 @@
 //! Text to documents: YAML and JSON with spans. Knows nothing of Istio's or Envoy's fields.
 
+mod common;
+mod content;
 mod cut;
 mod diagnostic;
 mod document;
@@ -7,8 +9,11 @@ mod embedded;
 mod encoding;
 mod fix;
 mod heirs;
+mod joined;
 pub mod limits;
 mod line_index;
+#[cfg(test)]
+mod mutants;
 mod node;
 mod order;
 mod placeholder;
@@ -18,10 +23,12 @@ mod span;
 mod suggest;
 mod syntax;
 
+pub use common::{common_prefix, common_suffix};
 pub use diagnostic::{Diagnostic, Level};
 pub use document::Document;
 pub use encoding::{EncodingError, decode};
 pub use fix::{Edit, Fix, TextEdit};
+pub use joined::joined;
 pub use node::{Entry, Node, Value};
 pub use order::Order;
 pub use placeholder::Placeholder;

@@ -23,6 +23,12 @@ impl LineIndex {
         index
     }
 
+    /// In characters, for a line from 0 that ends in `\n`.
+    pub fn width(&self, line: u32) -> Option<u32> {
+        let next = self.line_starts.get((line as usize).checked_add(1)?)?;
+        Some(self.find(next - 1).1)
+    }
+
     /// The line and the column in characters, both from 0.
     pub fn find(&self, offset: u32) -> (u32, u32) {
         let line = self.line_starts.partition_point(|&start| start <= offset) - 1;

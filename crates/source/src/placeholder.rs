@@ -14,7 +14,10 @@ pub enum Placeholder<'a> {
 
 impl<'a> Placeholder<'a> {
     pub fn find(text: &'a str) -> Option<Self> {
-        if text
+        let may_be_one = text.ends_with("...") || text.ends_with('…');
+        if !may_be_one && !text.bytes().any(|byte| matches!(byte, b'{' | b'<' | b'$')) {
+            None
+        } else if text
             .split_once("{{")
             .is_some_and(|(_, rest)| rest.contains("}}"))
         {

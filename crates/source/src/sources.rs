@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
-use crate::cut::{Content, Cut, Layout};
-use crate::line_index::LineIndex;
+use foldhash::HashMap;
+
+use crate::content::Content;
+use crate::cut::{Cut, Layout};
 use crate::{Document, DocumentId, LineRange, Location, Position, Span, heirs, syntax};
 
 #[derive(Debug, Default)]
 pub struct Sources {
     documents: Vec<Rc<Document>>,
-    placed: BTreeMap<DocumentId, Placed>,
+    /// One for each of the documents.
+    layouts: Vec<Layout>,
+    places: HashMap<DocumentId, usize>,
     /// Earlier versions of documents, for as long as someone holds them.
     retired: BTreeMap<DocumentId, Retired>,
     set_aside: Vec<LineRange>,
@@ -18,125 +22,92 @@ pub struct Sources {
 }
 
 #[derive(Debug)]
-struct Placed {
-    parsed: Parsed,
-    layout: Layout,
-}
-
-#[derive(Debug)]
-struct Parsed {
-    document: Rc<Document>,
-    content: Rc<Content>,
-    index: LineIndex,
-}
-
-#[derive(Debug)]
 struct Retired {
     document: Weak<Document>,
-    index: LineIndex,
+    content: Rc<Content>,
     heir: DocumentId,
     line_offset: u32,
 }
 
-/// A file, and the last document in it that an update left unchanged.
-type Gap = (usize, Option<DocumentId>);
+/// Changed documents, by their file and the last document before them that an update left unchanged.
+type Gaps = BTreeMap<(usize, Option<DocumentId>), Vec<Rc<Document>>>;
 
 impl Sources {
     /// Replaces the files. A document whose text is unchanged keeps its parse and id, even if it moves.
     pub fn update(&mut self, files: &[&str]) {
-        let cut = Cut::new(files);
+        let (old, old_layouts) = (
+            std::mem::take(&mut self.documents),
+            std::mem::take(&mut self.layouts),
+        );
+        let earlier: Vec<_> = old.iter().map(|it| it.content.clone()).collect();
+        let cut = Cut::new(files, &earlier);
+        let sources = sources_of(&cut.documents, &earlier);
+        let mut is_kept = vec![false; old.len()];
+        for ((content, layout), source) in cut.documents.into_iter().zip(&sources) {
+            let document = match *source {
+                Some(at) => {
+                    is_kept[at] = true;
+                    old[at]
+                        .content
+                        .is_regular
+                        .update(|was| was || content.is_regular.get());
+                    old[at].clone()
+                }
+                None => self.parse(content),
+            };
+            self.documents.push(document);
+            self.layouts.push(layout);
+        }
         self.set_aside = cut.set_aside;
-        let old_order: Vec<_> = self
-            .documents
-            .drain(..)
-            .map(|document| document.id)
-            .collect();
-        let old_files = old_order
-            .iter()
-            .map(|id| (*id, self.placed[id].layout.lines.file))
-            .collect();
-        let mut old = std::mem::take(&mut self.placed);
-        let mut unclaimed: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for id in old_order.iter().rev() {
-            unclaimed
-                .entry(old[id].parsed.content.clone())
-                .or_default()
-                .push(*id);
-        }
-        let last_old_id = DocumentId(self.last_id);
-        for (content, layout) in cut.documents {
-            let kept = unclaimed
-                .get_mut(&content)
-                .and_then(|twins| old.remove(&twins.pop()?));
-            let parsed = kept.map_or_else(|| self.parse(content), |placed| placed.parsed);
-            self.documents.push(parsed.document.clone());
-            self.placed
-                .insert(parsed.document.id, Placed { parsed, layout });
-        }
-        let vanished = gaps(old_files, &|id| old.contains_key(&id));
-        self.retire(old, &vanished, last_old_id);
+        self.places.clear();
+        self.places
+            .extend(self.documents.iter().map(|it| it.id).zip(0..));
+        let vanished = gaps(&old, &old_layouts, &|at| !is_kept[at]);
+        let appeared = gaps(&self.documents, &self.layouts, &|at| sources[at].is_none());
+        drop(old);
+        self.retire(vanished, &appeared);
     }
 
-    fn parse(&mut self, content: Content) -> Parsed {
+    fn parse(&mut self, content: Rc<Content>) -> Rc<Document> {
         self.last_id += 1;
         let id = DocumentId(self.last_id);
         let (root, diagnostics) = match syntax::parse_pasted(&content.text, id) {
             Ok(root) => (Some(root), Vec::new()),
             Err(error) => (None, vec![error]),
         };
-        let content = Rc::new(content);
-        let document = Rc::new(Document {
+        Rc::new(Document {
             id,
             root,
             diagnostics,
             default_namespace: content.namespace.clone(),
-            content: content.clone(),
-        });
-        Parsed {
-            document,
-            index: LineIndex::new(&content.text),
             content,
-        }
+        })
     }
 
     /// Links each vanished document, and its own earlier versions, to the one that replaced it.
-    fn retire(
-        &mut self,
-        mut old: BTreeMap<DocumentId, Placed>,
-        vanished: &BTreeMap<Gap, Vec<DocumentId>>,
-        last_old_id: DocumentId,
-    ) {
-        let order = self
-            .documents
-            .iter()
-            .map(|document| (document.id, self.placed[&document.id].layout.lines.file));
-        let appeared = gaps(order.collect(), &|id| id > last_old_id);
-        let mut moves = BTreeMap::new();
-        for (gap, old_ids) in vanished {
-            let new_ids = appeared.get(gap).map_or(&[][..], Vec::as_slice);
-            let found = heirs::find(&texts(&old, old_ids), &texts(&self.placed, new_ids));
-            moves.extend(old_ids.iter().zip(found).filter_map(|(id, heir)| {
-                heir.map(|heir| (*id, (new_ids[heir.index], heir.line_offset)))
-            }));
-        }
-        while let Some((id, Placed { parsed, .. })) = old.pop_first() {
-            let document = Rc::downgrade(&parsed.document);
-            self.retired.insert(
-                id,
-                Retired {
-                    document,
-                    index: parsed.index,
-                    heir: id,
+    fn retire(&mut self, vanished: Gaps, appeared: &Gaps) {
+        let mut moves = HashMap::default();
+        for (gap, old) in vanished {
+            let new = appeared.get(&gap).map_or(&[][..], Vec::as_slice);
+            let found = heirs::find(&texts(&old), &texts(new));
+            for (document, heir) in old.iter().zip(found) {
+                moves
+                    .extend(heir.map(|heir| (document.id, (new[heir.index].id, heir.line_offset))));
+                let retired = Retired {
+                    document: Rc::downgrade(document),
+                    content: document.content.clone(),
+                    heir: document.id,
                     line_offset: 0,
-                },
-            );
+                };
+                self.retired.insert(document.id, retired);
+            }
         }
         self.retired.retain(|_, retired| {
             if let Some(&(heir, line_offset)) = moves.get(&retired.heir) {
                 retired.heir = heir;
                 retired.line_offset = retired.line_offset.saturating_add(line_offset);
             }
-            retired.document.strong_count() > 0 && self.placed.contains_key(&retired.heir)
+            retired.document.strong_count() > 0 && self.places.contains_key(&retired.heir)
         });
     }
 
@@ -148,7 +119,7 @@ impl Sources {
     /// The present version of a document: itself, or what edits have made of it. `None` once it is
     /// deleted. An earlier version is followed only while its `Rc<Document>` is held.
     pub fn current(&self, id: DocumentId) -> Option<DocumentId> {
-        if self.placed.contains_key(&id) {
+        if self.places.contains_key(&id) {
             Some(id)
         } else {
             Some(self.retired.get(&id)?.heir)
@@ -157,33 +128,33 @@ impl Sources {
 
     /// `None` for an earlier version.
     pub(crate) fn present(&self, id: DocumentId) -> Option<(&Document, &Layout)> {
-        let Placed { parsed, layout } = self.placed.get(&id)?;
-        Some((&parsed.document, layout))
+        let place = *self.places.get(&id)?;
+        Some((&self.documents[place], &self.layouts[place]))
     }
 
     /// The file and lines of a document's present version.
     pub fn lines(&self, id: DocumentId) -> Option<LineRange> {
-        Some(self.placed.get(&self.current(id)?)?.layout.lines)
+        Some(self.present(self.current(id)?)?.1.lines)
     }
 
     /// Where a span stands in the files as typed. A span into an earlier version (see
     /// [`Self::current`]) lands on the same lines of the present one, as far as that reaches.
     pub fn locate(&self, span: Span) -> Option<Location> {
-        let Placed { parsed, layout } = self.placed.get(&self.current(span.document)?)?;
+        let (Document { content, .. }, layout) = self.present(self.current(span.document)?)?;
         let (index, line_offset) = match self.retired.get(&span.document) {
-            Some(retired) => (&retired.index, retired.line_offset),
-            None => (&parsed.index, 0),
+            Some(retired) => (retired.content.index(), retired.line_offset),
+            None => (content.index(), 0),
         };
         let position = |offset| {
             let (line, column) = index.find(offset);
             let (line, column) = match line.saturating_add(line_offset) {
-                line if (line as usize) < layout.columns.len() => (line, column),
-                _ => (layout.lines.last - layout.lines.first, u32::MAX),
+                line if line < content.line_count => (line, column),
+                _ => (content.line_count - 1, u32::MAX),
             };
-            let columns = layout.columns[line as usize];
+            let width = content.index().width(line).unwrap_or(0);
             Position {
                 line: layout.lines.first + line,
-                column: 1 + columns.margin + column.min(columns.width),
+                column: 1 + layout.margin(line as usize) + column.min(width),
             }
         };
         Some(Location {
@@ -199,28 +170,57 @@ impl Sources {
     }
 }
 
-/// Groups the changed documents by the gap that they stand in. Each comes with its file.
-fn gaps(
-    order: Vec<(DocumentId, usize)>,
-    changed: &dyn Fn(DocumentId) -> bool,
-) -> BTreeMap<Gap, Vec<DocumentId>> {
-    let mut gaps: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    let mut gap = (0, None);
-    for (id, file) in order {
-        if gap.0 != file {
-            gap = (file, None);
+/// For each new document, the place of an earlier one with its text. None is taken twice.
+fn sources_of(new: &[(Rc<Content>, Layout)], earlier: &[Rc<Content>]) -> Vec<Option<usize>> {
+    let mut sources = vec![None; new.len()];
+    // What the cut took over needs no comparing. It keeps the order.
+    let mut next = 0;
+    for ((content, _), source) in new.iter().zip(&mut sources) {
+        if Rc::strong_count(content) > 1 {
+            let skipped = earlier[next..]
+                .iter()
+                .position(|it| Rc::ptr_eq(it, content));
+            *source = skipped.map(|skipped| next + skipped);
+            next = source.map_or(next, |at| at + 1);
         }
-        if changed(id) {
-            gaps.entry(gap).or_default().push(id);
+    }
+    let mut taken = sources.iter().rev().flatten().peekable();
+    let mut unclaimed = HashMap::<_, Vec<_>>::default();
+    for (at, content) in earlier.iter().enumerate().rev() {
+        if taken.next_if_eq(&&at).is_none() {
+            unclaimed.entry(content.key()).or_default().push(at);
+        }
+    }
+    for ((content, _), source) in new.iter().zip(&mut sources) {
+        if source.is_none() {
+            *source = unclaimed.get_mut(&content.key()).and_then(Vec::pop);
+        }
+    }
+    sources
+}
+
+fn gaps(
+    documents: &[Rc<Document>],
+    layouts: &[Layout],
+    is_changed: &dyn Fn(usize) -> bool,
+) -> Gaps {
+    let (mut gaps, mut gap) = (Gaps::new(), (0, None));
+    for (at, (document, layout)) in documents.iter().zip(layouts).enumerate() {
+        if gap.0 != layout.lines.file {
+            gap = (layout.lines.file, None);
+        }
+        if is_changed(at) {
+            gaps.entry(gap).or_default().push(document.clone());
         } else {
-            gap.1 = Some(id);
+            gap.1 = Some(document.id);
         }
     }
     gaps
 }
 
-fn texts<'a>(placed: &'a BTreeMap<DocumentId, Placed>, ids: &[DocumentId]) -> Vec<&'a str> {
-    ids.iter()
-        .map(|id| placed[id].parsed.content.text.as_str())
+fn texts(documents: &[Rc<Document>]) -> Vec<&str> {
+    documents
+        .iter()
+        .map(|it| it.content.text.as_str())
         .collect()
 }

@@ -1,7 +1,6 @@
 //! The fates of the resources that translating one proxy never comes across.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use manifest::{Kind, PolicyTarget, Resource, WorkloadSelector};
 use source::Span;
 
@@ -98,13 +97,13 @@ impl Onlooker<'_> {
 
 /// A delegate shares the fate of the VirtualService that delegates to it.
 fn unbound_delegates(mesh: &Mesh, proxy: &Pod, told: &[Fate]) -> HashMap<Span, Reason> {
-    let mut reasons = HashMap::new();
+    let mut reasons = HashMap::default();
     for fate in told {
         if let Outcome::LeftOut(reason) = &fate.outcome {
             reasons.entry(fate.resource.span).or_insert(reason);
         }
     }
-    let mut delegates = HashMap::new();
+    let mut delegates = HashMap::default();
     for root in routing::for_namespace(mesh, &proxy.namespace) {
         if let Some(reason) = reasons.get(&root.id.span) {
             for delegate in root.http.iter().filter_map(|it| it.delegate.as_ref()) {
@@ -116,7 +115,7 @@ fn unbound_delegates(mesh: &Mesh, proxy: &Pod, told: &[Fate]) -> HashMap<Span, R
 }
 
 fn entry_endpoints(mesh: &Mesh) -> HashSet<Span> {
-    let mut spans = HashSet::new();
+    let mut spans = HashSet::default();
     for service in mesh.services() {
         let members = service.ports.iter().flat_map(|port| service.members(port));
         spans.extend(members.filter(|it| it.from_entry).map(|it| it.span));

@@ -69,9 +69,13 @@ pub enum SendCause {
 impl Mesh {
     /// What `client` and one endpoint each do about TLS. The client is taken to see the service.
     pub fn ends(&self, client: &Pod, to: Callee) -> Ends {
+        self.ends_under(&DestinationRules::about(self, to.service), client, to)
+    }
+
+    pub(crate) fn ends_under(&self, rules: &DestinationRules, client: &Pod, to: Callee) -> Ends {
         let server = to.endpoint.pod.as_ref();
         Ends {
-            client: self.sending(client, to),
+            client: self.sending(rules, client, to),
             server: server.and_then(|pod| self.acceptance(pod, to.endpoint.port)),
         }
     }
@@ -94,11 +98,10 @@ impl Mesh {
         pod.has_sidecar().then(|| policies.on(Some(port)))
     }
 
-    fn sending(&self, client: &Pod, to: Callee) -> Sending {
+    fn sending(&self, rules: &DestinationRules, client: &Pod, to: Callee) -> Sending {
         if client.role == Role::Plain {
             return plaintext(SendCause::ClientHasNoSidecar(client.span));
         }
-        let rules = DestinationRules::about(self, to.service);
         let rule = rules.for_client(to.service, client);
         let caller = Caller {
             proxy: client,

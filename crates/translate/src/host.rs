@@ -1,9 +1,9 @@
 //! Host names as Istio reads them: short, full or wildcard.
 
-use std::collections::HashMap;
 use std::iter;
 
-use smol_str::{SmolStr, format_smolstr};
+use foldhash::HashMap;
+use smol_str::SmolStr;
 
 use crate::Settings;
 
@@ -12,10 +12,10 @@ impl Settings {
     ///
     /// Only a name with no dot is short: unlike DNS, istiod takes `reviews.default` as it stands.
     pub fn full_host(&self, written: &str, namespace: &str) -> SmolStr {
-        if written == "*" || written.contains(['.', ':']) {
+        if written == "*" || written.bytes().any(|byte| matches!(byte, b'.' | b':')) {
             return written.into();
         }
-        format_smolstr!("{written}.{namespace}.svc.{}", self.cluster_domain)
+        source::joined(&[written, ".", namespace, ".svc.", &self.cluster_domain])
     }
 }
 
@@ -26,7 +26,7 @@ pub(crate) fn is_wildcard(host: &str) -> bool {
 /// Every pattern that covers `host`, most specific first, for look-ups in a map of patterns.
 pub fn patterns(host: &str) -> impl Iterator<Item = SmolStr> {
     let suffixes = host.match_indices(['.', '-']).map(|(at, _)| &host[at..]);
-    let wildcards = suffixes.chain([""]).map(|end| format_smolstr!("*{end}"));
+    let wildcards = suffixes.chain([""]).map(|end| source::joined(&["*", end]));
     iter::once(host.into()).chain(wildcards)
 }
 

@@ -1,7 +1,6 @@
 //! What istiod takes the hosts and gateways that a rule names to mean.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use manifest::{Kind, Resource, Text};
 use smol_str::{SmolStr, format_smolstr};
 

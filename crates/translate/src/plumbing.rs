@@ -1,7 +1,6 @@
 //! The configuration that every sidecar has but nobody asked for, which views fold away.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use smol_str::SmolStr;
 
 use crate::{BLACK_HOLE_CLUSTER, PASSTHROUGH_CLUSTER};

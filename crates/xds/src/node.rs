@@ -118,7 +118,12 @@ impl Node {
 
     /// Follows field names separated by dots, as in `address.socket_address.port_value`.
     pub fn at(&self, path: &str) -> Option<&Node> {
-        path.split('.').try_fold(self, Node::get)
+        // `split` takes several times as long, and every reader of the tree comes through here.
+        let (mut node, mut rest) = (self, path);
+        while let Some(dot) = rest.bytes().position(|byte| byte == b'.') {
+            (node, rest) = (node.get(&rest[..dot])?, &rest[dot + 1..]);
+        }
+        node.get(rest)
     }
 
     /// The items of the list at `path`; none if it is unset.

@@ -1,8 +1,8 @@
 //! Finds the parts of a snapshot that refer to one another.
 
-use std::collections::HashSet;
 use std::net::SocketAddr;
 
+use foldhash::HashSet;
 use smol_str::{SmolStr, format_smolstr};
 
 use crate::{Layer, Message, Node, Origin, Snapshot};

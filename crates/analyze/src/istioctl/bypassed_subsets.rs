@@ -1,7 +1,6 @@
 //! IST0140: a gateway sends to a whole service, past the subsets that sidecars choose.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use source::Level;
 use translate::lookup::{Traffic, destinations};
 
@@ -10,7 +9,7 @@ use super::survey::{MESH, is_for_sidecars, name_of};
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
-    let mut steered = HashMap::new();
+    let mut steered = HashMap::default();
     for (meta, spec) in survey
         .routings
         .iter()

@@ -1,7 +1,6 @@
 //! A Gateway's servers, found by host.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::{Gateway, GatewayServer};
 use translate::lookup::{covers, patterns};
 
@@ -23,7 +22,7 @@ pub(super) struct Offer<'a> {
 
 impl<'a> Entrance<'a> {
     pub fn new(spec: &'a Gateway, home: &'a str) -> Self {
-        let (mut offers, mut by_host) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        let (mut offers, mut by_host) = (Vec::new(), HashMap::<_, Vec<_>>::default());
         for server in &spec.servers {
             for host in &server.hosts {
                 let offer = Offer::new(server, host, home);

@@ -1,7 +1,6 @@
 //! IST0151 to IST0155: a patch's operation is ignored, or depends on the order of patches.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use manifest::{ApplyTo, ConfigPatch, EnvoyFilter, Kind, Meta, PatchOperation};
 use source::Level;
 
@@ -10,7 +9,7 @@ use super::survey::name_of;
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
-    let (mut filters, mut adders) = (Vec::new(), HashMap::new());
+    let (mut filters, mut adders) = (Vec::new(), HashMap::default());
     for resource in &survey.written {
         let Kind::EnvoyFilter(spec) = &resource.kind else {
             continue;
@@ -25,7 +24,7 @@ pub(super) fn check(survey: &Survey, found: &mut Findings) {
             }
         }
     }
-    let mut versioned = HashSet::new();
+    let mut versioned = HashSet::default();
     for (meta, spec) in filters {
         let mut noted = None;
         for patch in &spec.patches {

@@ -1,7 +1,6 @@
 //! IST0145: two servers of one gateway want the same port and host.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::{GatewayServer, Meta};
 use source::{Level, Span};
 
@@ -11,7 +10,7 @@ use super::survey::name_of;
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
-    let mut sites: HashMap<String, Taken> = HashMap::new();
+    let mut sites: HashMap<String, Taken> = HashMap::default();
     for &(meta, spec) in &survey.gateways {
         let names = survey.sites(spec);
         for server in &spec.servers {

@@ -1,7 +1,6 @@
 //! IST0162: a server listens on a port to which the gateway's Service does not lead.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::PortRef;
 use source::Level;
 use translate::Service;
@@ -11,7 +10,7 @@ use super::survey::ANYWHERE;
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
-    let mut fronts: HashMap<_, Vec<&Service>> = HashMap::new();
+    let mut fronts: HashMap<_, Vec<&Service>> = HashMap::default();
     for service in survey.mesh.services().filter(|it| it.is_kubernetes()) {
         for pod in service.pods.iter().filter(|pod| pod.has_proxy()) {
             fronts.entry(pod.span).or_default().push(service);

@@ -1,7 +1,6 @@
 //! IST0109: two VirtualServices steer one host for sidecars, which do not merge them.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::{Meta, VirtualService};
 use smol_str::StrExt;
 use source::Level;
@@ -13,7 +12,7 @@ use super::survey::{is_for_sidecars, name_of};
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
-    let (mut oldest, mut claims) = (HashMap::new(), Vec::new());
+    let (mut oldest, mut claims) = (HashMap::default(), Vec::new());
     for (index, (meta, spec)) in survey.routings.iter().enumerate() {
         for host in spec
             .hosts

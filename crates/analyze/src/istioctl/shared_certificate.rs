@@ -1,7 +1,6 @@
 //! IST0138: servers share a certificate, so browsers reuse a connection across them.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use manifest::GatewayServer;
 use source::Level;
 
@@ -24,7 +23,7 @@ pub(super) fn check(survey: &Survey, found: &mut Findings) {
             .chain([server.port.number.span]);
         reads_http(server) && !spans.any(|span| conflicts.contains(&span))
     };
-    let mut first = HashMap::new();
+    let mut first = HashMap::default();
     for &(meta, spec) in &survey.gateways {
         let sites = survey.sites(spec);
         for server in &spec.servers {

@@ -1,14 +1,13 @@
 //! IST0116, IST0137: several Service ports lead to one port of a pod.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use source::Level;
 use translate::{Port, Protocol, Service};
 
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
-    let mut first = HashMap::new();
+    let mut first = HashMap::default();
     for &service in &survey.services {
         for port in &service.ports {
             let mut told = false;

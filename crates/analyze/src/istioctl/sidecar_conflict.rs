@@ -1,14 +1,13 @@
 //! IST0110, IST0111: several Sidecars are for one pod, which takes only the oldest.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::{Kind, Resource};
 use source::Level;
 
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
-    let (mut defaults, mut owners) = (HashMap::new(), HashMap::new());
+    let (mut defaults, mut owners) = (HashMap::default(), HashMap::default());
     for Resource { meta, kind, .. } in &survey.written {
         let Kind::Sidecar(spec) = kind else { continue };
         let (home, name) = (meta.namespace.as_str(), meta.name.as_str());

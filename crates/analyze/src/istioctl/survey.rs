@@ -1,7 +1,6 @@
 //! The indexes that the rules share, so that none scans the mesh for each resource.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use manifest::{Gateway, Kind, Labels, Meta, Resource, Text, VirtualService, WorkloadSelector};
 use smol_str::{SmolStr, format_smolstr};
 use source::{Diagnostic, Span};
@@ -43,8 +42,8 @@ impl<'a> Survey<'a> {
             routings: Vec::new(),
             gateways: Vec::new(),
             services: Vec::new(),
-            entrances: HashMap::new(),
-            pods: HashMap::new(),
+            entrances: HashMap::default(),
+            pods: HashMap::default(),
             told: told.map(|it| (it.code, it.span)).collect(),
         };
         for resource in mesh.in_force() {
@@ -55,7 +54,7 @@ impl<'a> Survey<'a> {
                 survey.services.push(service);
             }
         }
-        let mut workloads = HashSet::new();
+        let mut workloads = HashSet::default();
         for pod in mesh.pods().iter().filter(|pod| workloads.insert(pod.span)) {
             let labels = (pod.labels.iter()).map(|it| (it.key.as_str(), it.value.as_str()));
             for (key, value) in labels.chain([("", "")]) {

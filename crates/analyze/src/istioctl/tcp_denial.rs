@@ -1,7 +1,6 @@
 //! IST0133: a DENY rule with only HTTP conditions meets a port that is not HTTP.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::{Kind, Resource};
 use source::Level;
 use translate::Protocol;
@@ -10,7 +9,7 @@ use super::{Findings, Survey};
 
 /// Validation notes such a rule, but cannot see the ports.
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
-    let mut opaque = HashMap::new();
+    let mut opaque = HashMap::default();
     for service in &survey.services {
         let mut ports = service.ports.iter();
         if let Some(port) = ports.find(|it| matches!(it.protocol, Protocol::Tcp | Protocol::Tls)) {

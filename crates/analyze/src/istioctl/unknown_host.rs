@@ -1,7 +1,6 @@
 //! IST0174: a DestinationRule's host is no service.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use manifest::{Kind, Resource};
 use source::Level;
 use translate::lookup::{covers, destinations};
@@ -9,7 +8,7 @@ use translate::lookup::{covers, destinations};
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
-    let (mesh, mut routed) = (survey.mesh, HashSet::new());
+    let (mesh, mut routed) = (survey.mesh, HashSet::default());
     for (meta, spec) in &survey.routings {
         routed.extend(destinations(spec).map(|(it, _)| survey.full_host(&it.host, meta)));
     }

@@ -1,7 +1,6 @@
 //! IST0133: what istiod accepts with a warning, and that mostly does no harm.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use manifest::{EntryResolution, Kind, ServiceEntry, Sidecar, VirtualService};
 use source::Level;
 use translate::lookup::full_gateway;
@@ -64,7 +63,7 @@ fn sidecar(spec: &Sidecar, home: &str, found: &mut Findings) {
             .iter()
             .map(|host| split(host.as_str()))
             .collect();
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         for host in &listener.hosts {
             let own = split(host.as_str());
             let is_within = |wider| wider != own && all.contains(&wider);

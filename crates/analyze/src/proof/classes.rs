@@ -3,8 +3,9 @@
 //! It runs all the languages' automata at once, breadth first, on every text. Two texts that leave
 //! them in the same states need not both be followed further.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 
+use foldhash::HashSet;
 use regex_automata::nfa::thompson::{self, NFA, State, WhichCaptures};
 use regex_automata::util::primitives::StateID;
 use regex_syntax::hir::Hir;
@@ -51,7 +52,7 @@ pub(super) fn split(
         marks: vec![0; nfa.states().len()],
         mark: 0,
         nfa: &nfa,
-        known: HashSet::new(),
+        known: HashSet::default(),
         found,
     };
     for text in domain.usual {
@@ -59,7 +60,7 @@ pub(super) fn split(
         walk.note(text, &states);
     }
     let letters = distinct_letters(&nfa, domain.barred);
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let mut queue = VecDeque::from([(domain.start.to_owned(), walk.run(domain.start))]);
     let (mut next, mut last) = (Vec::new(), Vec::new());
     let looks_ahead = nfa.look_set_any().contains_word();

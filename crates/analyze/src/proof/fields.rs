@@ -1,9 +1,8 @@
 //! The fields of a request that some routes test, each divided into classes.
 
-use std::collections::HashMap;
-
 use engine::trace::Field;
 use engine::{Demand, Headers, Matches, Request};
+use foldhash::HashMap;
 use regex_syntax::hir::Hir;
 use smol_str::{SmolStr, format_smolstr};
 
@@ -53,7 +52,7 @@ impl Fields {
             are_complete: true,
         };
         let demands: Vec<_> = lists.iter().map(|list| list.demands()).collect();
-        let mut places = HashMap::new();
+        let mut places = HashMap::default();
         let mut placed = Vec::new();
         for demand in demands.iter().flatten().flatten() {
             placed.push(fields.place(demand, &mut places));

@@ -1,10 +1,10 @@
 //! All that is asked of one list of routes: which are live, which overlap, and what none takes.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::rc::Rc;
 
 use engine::{Matches, Request};
+use foldhash::HashMap;
 use smol_str::SmolStr;
 use xds::{Node, Value};
 
@@ -56,7 +56,7 @@ impl Prover {
     pub fn new(budget: Budget) -> Prover {
         Prover {
             budget,
-            known: HashMap::new(),
+            known: HashMap::default(),
         }
     }
 
@@ -166,7 +166,7 @@ fn actions(routes: &[Node]) -> Vec<usize> {
             .iter()
             .filter(|(name, _)| !LABELS.contains(&name.as_str()))
     }
-    let (mut numbers, mut known) = (Vec::new(), HashMap::new());
+    let (mut numbers, mut known) = (Vec::new(), HashMap::default());
     for (index, route) in routes.iter().enumerate() {
         numbers.push(if routes.len() <= FEW {
             routes

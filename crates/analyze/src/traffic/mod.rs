@@ -11,9 +11,9 @@ mod split_affinity;
 mod tls_clash;
 mod unguarded_filter;
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use source::{Diagnostic, Span};
 use translate::survey::{Leg, Survey};
 use translate::{Mesh, Pod};
@@ -47,7 +47,7 @@ pub fn findings(mesh: &Mesh) -> Vec<Finding> {
     let survey = Survey::new(mesh);
     let (legs, mut found) = (survey.legs(), Findings::default());
     dead_end::check(mesh, &legs, &mut found);
-    tls_clash::check(mesh, &legs, &mut found);
+    tls_clash::check(&survey, &legs, &mut found);
     routing_loop::check(&legs, &mut found);
     split_affinity::check(&legs, &mut found);
     for set in survey.rule_sets() {

@@ -1,7 +1,6 @@
 //! `rewrite.uri` replaces the matched prefix letter for letter, whatever that does to slashes.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use manifest::{HttpMatch, HttpRoute, Normalization};
 use source::{Diagnostic, Edit, Fix, Level};
 use translate::Mesh;
@@ -14,7 +13,7 @@ pub(super) fn check(mesh: &Mesh, set: RuleSet, found: &mut Findings) {
         mesh.settings().path_normalization.as_deref(),
         Some(Normalization::MergeSlashes | Normalization::DecodeAndMergeSlashes)
     );
-    let mut earlier = HashSet::new();
+    let mut earlier = HashSet::default();
     for (_, rule) in set.http() {
         let new = rule.rewrite.as_ref().and_then(|it| it.uri.as_ref());
         let new = new.filter(|new| !new.is_empty());

@@ -1,12 +1,12 @@
 //! The client's proxy sends what the server's end refuses.
 
 use source::{Diagnostic, Fix, Level};
-use translate::survey::Leg;
-use translate::{Callee, Ends, Mesh, SendCause, Sent};
+use translate::survey::{Leg, Survey};
+use translate::{Callee, Ends, SendCause, Sent};
 
 use super::{Findings, Trial};
 
-pub(super) fn check(mesh: &Mesh, legs: &[Leg], found: &mut Findings) {
+pub(super) fn check(survey: &Survey, legs: &[Leg], found: &mut Findings) {
     for leg in legs {
         for callee in leg.end.iter().flatten() {
             // What a gateway or an outside machine accepts is not for a PeerAuthentication to say.
@@ -18,7 +18,7 @@ pub(super) fn check(mesh: &Mesh, legs: &[Leg], found: &mut Findings) {
             {
                 continue;
             }
-            let ends = mesh.ends(leg.caller, *callee);
+            let ends = survey.ends(leg.caller, *callee);
             if let Some(diagnostic) = ends.clash().then(|| report(&ends, callee)).flatten() {
                 found.add(diagnostic, Trial::along(leg));
             }

@@ -3,7 +3,7 @@
 mod size;
 mod syntax;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use regex_automata::Input;
 use regex_automata::nfa::thompson::{self, pikevm};
@@ -15,6 +15,8 @@ pub use syntax::parse;
 
 /// Bounds the memory that one pattern's automaton may take, in bytes.
 const AUTOMATON_LIMIT: usize = 4 << 20;
+/// With no more parts than this, a pattern is far below that limit.
+const SURELY_SMALL: u64 = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum RegexError {
@@ -28,8 +30,34 @@ pub enum RegexError {
 
 #[derive(Debug)]
 pub struct Regex {
+    pattern: Hir,
+    /// Most regexes of a large mesh never meet a value that starts as they do.
+    automaton: OnceCell<Option<Box<Automaton>>>,
+}
+
+#[derive(Debug)]
+struct Automaton {
     vm: pikevm::PikeVM,
     cache: RefCell<pikevm::Cache>,
+}
+
+impl Automaton {
+    fn build(pattern: &Hir) -> Result<Box<Automaton>, RegexError> {
+        let config = thompson::Config::new().utf8(false);
+        let vm = thompson::Compiler::new()
+            .configure(config.nfa_size_limit(Some(AUTOMATON_LIMIT)))
+            .build_from_hir(pattern)
+            .and_then(pikevm::PikeVM::new_from_nfa)
+            .map_err(|_| RegexError::Unsupported("a regex of this size"))?;
+        let nfa = vm.get_nfa();
+        // The matcher keeps every group's position for every state.
+        let positions = (nfa.states().len()).saturating_mul(nfa.group_info().slot_len());
+        if positions > AUTOMATON_LIMIT {
+            return Err(RegexError::Unsupported("a regex with this many groups"));
+        }
+        let cache = RefCell::new(vm.create_cache());
+        Ok(Box::new(Automaton { vm, cache }))
+    }
 }
 
 impl Regex {
@@ -41,40 +69,38 @@ impl Regex {
 
     /// Matches any part of a value, as Envoy's rewrites do.
     pub fn anywhere(pattern: Hir) -> Result<Regex, RegexError> {
-        let config = thompson::Config::new().utf8(false);
-        let vm = thompson::Compiler::new()
-            .configure(config.nfa_size_limit(Some(AUTOMATON_LIMIT)))
-            .build_from_hir(&pattern)
-            .and_then(pikevm::PikeVM::new_from_nfa)
-            .map_err(|_| RegexError::Unsupported("a regex of this size"))?;
-        let nfa = vm.get_nfa();
-        // The matcher keeps every group's position for every state.
-        if nfa
-            .states()
-            .len()
-            .saturating_mul(nfa.group_info().slot_len())
-            > AUTOMATON_LIMIT
-        {
-            return Err(RegexError::Unsupported("a regex with this many groups"));
-        }
-        let cache = RefCell::new(vm.create_cache());
-        Ok(Regex { vm, cache })
+        let automaton = match size::parts(&pattern) <= SURELY_SMALL {
+            true => OnceCell::new(),
+            false => Some(Automaton::build(&pattern)?).into(),
+        };
+        Ok(Regex { pattern, automaton })
+    }
+
+    pub(crate) fn pattern(&self) -> &Hir {
+        &self.pattern
+    }
+
+    fn automaton(&self) -> Option<&Automaton> {
+        let build = || Automaton::build(&self.pattern).ok();
+        self.automaton.get_or_init(build).as_deref()
     }
 
     pub fn is_match(&self, value: &str) -> bool {
-        self.vm.is_match(&mut self.cache.borrow_mut(), value)
+        (self.automaton()).is_some_and(|it| it.vm.is_match(&mut it.cache.borrow_mut(), value))
     }
 
     /// Replaces every match. In `substitution`, `\0` to `\9` stand for groups.
     pub fn replace_all(&self, value: &str, substitution: &str) -> String {
+        let Some(Automaton { vm, cache }) = self.automaton() else {
+            return value.to_owned();
+        };
         let bytes = value.as_bytes();
-        let mut groups = self.vm.create_captures();
+        let mut groups = vm.create_captures();
         let mut result = Vec::new();
         let (mut copied, mut from, mut last_end) = (0, 0, None);
         while from <= bytes.len() {
             let input = Input::new(bytes).range(from..);
-            self.vm
-                .search(&mut self.cache.borrow_mut(), &input, &mut groups);
+            vm.search(&mut cache.borrow_mut(), &input, &mut groups);
             let Some(found) = groups.get_match() else {
                 break;
             };

@@ -12,6 +12,20 @@ pub fn program_size(pattern: &Hir) -> u64 {
     instructions(pattern).saturating_add(OVERHEAD)
 }
 
+/// Its bytes, ranges and operators, with each repetition written out.
+pub(super) fn parts(pattern: &Hir) -> u64 {
+    let inner = pattern.kind().subs().iter().map(parts);
+    let inner = inner.fold(1, u64::saturating_add);
+    match pattern.kind() {
+        HirKind::Literal(literal) => literal.0.len() as u64,
+        HirKind::Class(Class::Unicode(class)) => 1 + class.ranges().len() as u64,
+        HirKind::Repetition(repeat) => {
+            inner.saturating_mul(repeat.max.unwrap_or(repeat.min).max(1).into())
+        }
+        _ => inner,
+    }
+}
+
 fn instructions(pattern: &Hir) -> u64 {
     match pattern.kind() {
         HirKind::Empty => 0,

@@ -1,9 +1,10 @@
 //! The versions that a proxy holds of each cluster and listener, and its subscriptions.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 use std::time::Duration;
 
+use foldhash::HashMap;
 use smol_str::SmolStr;
 use xds::{Failure, Held, Layer, Node};
 

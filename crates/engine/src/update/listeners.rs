@@ -1,9 +1,9 @@
 //! LDS.
 
-use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use smol_str::SmolStr;
 use xds::{Failure, Layer, Node};
 

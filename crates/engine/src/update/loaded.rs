@@ -1,9 +1,10 @@
 //! The snapshot that a proxy was loaded with, entered in the ledger as its first update.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
+use foldhash::HashMap;
 use smol_str::SmolStr;
 use xds::{Dump, Held, Layer, Node, Snapshot, State};
 
@@ -72,15 +73,15 @@ impl Ledger {
             secrets: Vec::new(),
             extensions: loaded.snapshot.extensions.iter().map(versioned).collect(),
             watches: Vec::new(),
-            shared: HashMap::new(),
-            tallies: HashMap::new(),
+            shared: HashMap::default(),
+            tallies: HashMap::default(),
             files: loaded.files.clone(),
             counts: BTreeMap::new(),
             next_tick: None,
             has_moved: false,
         };
         let mut listeners = loaded.listeners.take().into_iter();
-        let mut named = HashMap::new();
+        let mut named = HashMap::default();
         for mut held in Dump::of(&loaded.snapshot).resources {
             if held.state != State::Static {
                 held.version = loaded.version.clone();

@@ -1,8 +1,8 @@
 //! EDS, RDS and SDS: resources that are asked for by name, and accepted or rejected one by one.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use smol_str::SmolStr;
 use xds::{Held, Layer, Node, State};
 
@@ -39,7 +39,7 @@ impl Ledger {
         let (layer, version) = (update.layer, &update.version);
         let mut rejections = undecodable(layer, &update.resources);
         let is_decoded = rejections.is_empty();
-        let mut sent = HashMap::new();
+        let mut sent = HashMap::default();
         for node in &update.resources {
             sent.insert(layer.name_of(node), node);
             if layer == Layer::Secret && is_decoded {

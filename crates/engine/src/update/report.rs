@@ -1,7 +1,8 @@
 //! What the admin interface would tell of updates: stats and the config dump.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use smol_str::SmolStr;
 use source::Order;
 use xds::{Dump, Held, Layer, Message, State};
@@ -12,7 +13,7 @@ use crate::Proxy;
 
 impl Ledger {
     pub(super) fn names(&self, layer: Layer, only_awaited: bool) -> Vec<SmolStr> {
-        let (mut seen, mut names) = (HashSet::new(), Vec::new());
+        let (mut seen, mut names) = (HashSet::default(), Vec::new());
         for watch in self.live_watches() {
             let name = &watch.wish.name;
             let counts = watch.wish.layer == layer && (watch.is_waiting() || !only_awaited);
@@ -86,7 +87,7 @@ impl Ledger {
                 resource,
             });
         };
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         for (layer, state, instance) in self.instances(proxy.is_ready()) {
             if let Some(state) = state {
                 put(layer, state, &instance.version, &instance.node);

@@ -1,7 +1,6 @@
 //! What CDS and LDS share: each update is the state of the world.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 use xds::{Layer, Message, Node, Value};
 
@@ -77,7 +76,7 @@ impl Ledger {
 pub(super) fn align(entries: &mut Vec<Entry>, update: &Update) -> (Vec<Option<usize>>, Vec<usize>) {
     let names = entries.iter().map(|it| it.name.clone());
     let known: HashMap<SmolStr, usize> = names.zip(0..).collect();
-    let (mut seen, mut places) = (HashSet::<SmolStr>::new(), Vec::new());
+    let (mut seen, mut places) = (HashSet::<SmolStr>::default(), Vec::new());
     for name in update.resources.iter().map(|it| update.layer.name_of(it)) {
         // Envoy makes up a new name for a listener that has none.
         let is_first = name.is_empty() || seen.insert(name.into());

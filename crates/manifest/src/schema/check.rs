@@ -3,6 +3,8 @@
 pub(crate) mod slips;
 pub(crate) mod unknown;
 
+use std::fmt;
+
 use source::{Diagnostic, Entry, Fix, Level, Node, Span, Value};
 
 use super::{Message, Status, Type, scalar};
@@ -14,23 +16,54 @@ pub(crate) const INVALID: &str = "IST0106";
 /// A field being checked, with the fields around it.
 #[derive(Clone, Copy)]
 pub(crate) struct Place<'a> {
-    pub name: &'a str,
+    pub name: Name<'a>,
     pub key_span: Span,
     /// The enclosing messages, innermost first.
     pub outer: Option<(&'a Message, &'a Place<'a>)>,
+}
+
+/// What a message calls a place. Few places get one, so it is put into words only then.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Name<'a> {
+    Kind(&'a str),
+    Field(&'a str),
+    ItemOf(&'a Name<'a>),
+    KeyIn(&'a str, &'a Name<'a>),
+}
+
+impl Name<'_> {
+    /// The field that holds it, or that it is.
+    fn field(&self) -> Option<&str> {
+        match self {
+            Name::Kind(_) => None,
+            Name::Field(name) => Some(name),
+            Name::ItemOf(outer) | Name::KeyIn(_, outer) => outer.field(),
+        }
+    }
+}
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Name::Kind(name) => f.write_str(name),
+            Name::Field(name) => write!(f, "`{name}`"),
+            Name::ItemOf(list) => write!(f, "an item of {list}"),
+            Name::KeyIn(key, map) => write!(f, "`{key}` in {map}"),
+        }
+    }
 }
 
 pub(crate) fn check(node: &Node, expected: Type, place: &Place, found: &mut Vec<Diagnostic>) {
     match (expected, &node.value) {
         (Type::Message(message), Value::Map(_)) => check_message(node, message, place, found),
         (Type::List(item_type), Value::List(items)) => {
-            let name = format!("an item of {}", place.name);
+            let name = Name::ItemOf(&place.name);
             for item in items.iter() {
                 check(
                     item,
                     *item_type,
                     &Place {
-                        name: &name,
+                        name,
                         key_span: item.span,
                         ..*place
                     },
@@ -76,16 +109,17 @@ pub(crate) fn check(node: &Node, expected: Type, place: &Place, found: &mut Vec<
 
 /// Annotations and bodies hold other tools' templates and markup.
 fn is_free_text(place: &Place) -> bool {
-    place.name.ends_with("`annotations`") || matches!(place.name, "`string`" | "`value`")
+    place.name.field() == Some("annotations")
+        || matches!(place.name, Name::Field("string" | "value"))
 }
 
 fn check_pair(entry: &Entry, expected: Type, map: &Place, found: &mut Vec<Diagnostic>) {
-    let name = format!("`{}` in {}", entry.key, map.name);
+    let name = Name::KeyIn(&entry.key, &map.name);
     found.extend(slips::in_text(&entry.key, entry.key_span));
     let is_field = !fits(&entry.value.value, expected) && !matches!(expected, Type::Message(_));
     let is_block = matches!(entry.value.value, Value::Map(_) | Value::List(_));
     // `uri` among the headers is a valid header, but hardly the one that was meant.
-    let is_match = map.name == "`headers`"
+    let is_match = map.name == Name::Field("headers")
         && ["uri", "queryParams", "sourceLabels"].contains(&entry.key.as_str());
     if ((is_field && is_block) || is_match)
         && let Some((advice, fix)) = unknown::too_deep(entry, map, 1)
@@ -112,7 +146,7 @@ fn check_pair(entry: &Entry, expected: Type, map: &Place, found: &mut Vec<Diagno
             &entry.value,
             expected,
             &Place {
-                name: &name,
+                name,
                 key_span: entry.key_span,
                 ..*map
             },
@@ -138,7 +172,7 @@ fn check_message(node: &Node, message: &Message, place: &Place, found: &mut Vec<
         if entry.value.value == Value::Null {
             continue;
         }
-        let name = format!("`{}`", field.name);
+        let name = Name::Field(field.name);
         if let Some(group) = field.group {
             if let Some((_, rival)) = groups.iter().find(|(taken, _)| *taken == group) {
                 let text =
@@ -148,10 +182,10 @@ fn check_message(node: &Node, message: &Message, place: &Place, found: &mut Vec<
             groups.push((group, field.name));
         }
         if field.status == Status::Unmodelled && has_effect(&entry.value.value) {
-            found.push(Diagnostic::not_modelled(entry.span(), &name));
+            found.push(Diagnostic::not_modelled(entry.span(), &name.to_string()));
         }
         let inner = Place {
-            name: &name,
+            name,
             key_span: entry.key_span,
             outer: Some((message, place)),
         };
@@ -197,7 +231,7 @@ fn fits(value: &Value, expected: Type) -> bool {
     }
 }
 
-fn mismatch(name: &str, value: &Value, expected: Type) -> String {
+fn mismatch(name: Name, value: &Value, expected: Type) -> String {
     let advice = advice(value, expected)
         .map(|advice| format!(": {advice}"))
         .unwrap_or_default();

@@ -6,8 +6,7 @@ mod policy;
 pub(super) mod pool;
 mod tls;
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use source::Spanned;
 
 use super::{Report, names};
@@ -23,7 +22,7 @@ pub(super) fn check(rule: &DestinationRule, meta: &Meta, report: &mut Report) {
         policy::check(written, &meta.namespace, report);
         locality::needs_outlier_detection(written, report);
     }
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for subset in &rule.subsets {
         let name = &subset.name;
         names::dns_label("a subset's name", name, name.span, report);

@@ -1,7 +1,8 @@
 //! A Gateway's servers.
 
-use std::collections::HashSet;
 use std::net::IpAddr;
+
+use foldhash::HashSet;
 
 use super::destination_rule::WEBHOOK_WARNING;
 use super::gateway_tls;
@@ -21,7 +22,7 @@ pub(super) fn check(gateway: &Gateway, meta: &Meta, report: &mut Report) {
             "a Gateway needs at least one entry in `servers`",
         );
     }
-    let mut port_names = HashSet::new();
+    let mut port_names = HashSet::default();
     for server in &gateway.servers {
         let name = &server.port.name;
         if name.is_empty() {

@@ -1,7 +1,6 @@
 //! A Gateway server's certificates and ciphers.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use source::Span;
 
 use super::destination_rule::WEBHOOK_WARNING;
@@ -139,7 +138,7 @@ fn ciphers(tls: &GatewayTls, report: &mut Report) {
             "the default ciphers need TLS 1.2, so older clients also need `cipherSuites`",
         );
     }
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for cipher in &tls.cipher_suites {
         let fault = match is_cipher(cipher) {
             false => "is not a cipher that Envoy has",

@@ -1,7 +1,6 @@
 //! Names: of resources, hosts, namespaces, gateways and labels.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use source::Span;
 
 use super::Report;
@@ -131,7 +130,7 @@ pub(super) fn labels(labels: &Labels, report: &mut Report) {
 }
 
 pub(super) fn export_to(entries: &[Text], own_namespace: &str, report: &mut Report) {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for entry in entries {
         let namespace = if entry.value == "." {
             own_namespace

@@ -1,8 +1,8 @@
 //! A Sidecar's listeners, and the hosts that they import.
 
-use std::collections::HashSet;
 use std::net::IpAddr;
 
+use foldhash::HashSet;
 use source::{Diagnostic, Spanned};
 
 use super::destination_rule::{WEBHOOK_WARNING, pool};
@@ -29,7 +29,7 @@ pub(super) fn check(sidecar: &Sidecar, meta: &Meta, report: &mut Report) {
     if sidecar.egress.is_empty() && sidecar.ingress.is_empty() && !has_policy {
         report.refuse(sidecar.span, "a Sidecar needs `egress`, `ingress`, `outboundTrafficPolicy` or `inboundConnectionPool`");
     }
-    let mut taken = HashSet::new();
+    let mut taken = HashSet::default();
     for listener in &sidecar.ingress {
         ingress(listener, report);
         if !taken.insert((listener.port.port(), "")) {

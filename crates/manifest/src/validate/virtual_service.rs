@@ -1,7 +1,8 @@
 //! A VirtualService's hosts, and which actions a rule may combine.
 
-use std::collections::HashSet;
 use std::net::IpAddr;
+
+use foldhash::HashSet;
 
 use super::{Report, http_action, http_match, names, tcp_route};
 use crate::{HttpRoute, Meta, Text, VirtualService};
@@ -67,7 +68,7 @@ fn overlaps(hosts: &[Text], report: &mut Report) {
         .iter()
         .filter_map(|host| host.strip_prefix('*'))
         .collect();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     // A longer name is refused already, and trying each of its endings would be slow.
     for host in hosts.iter().filter(|host| host.len() <= 255) {
         // A wildcard must not find its own suffix.

@@ -1,8 +1,8 @@
 //! Keeps each pod and Service at its address while others come and go.
 
-use std::collections::{HashMap, HashSet};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
+use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 #[derive(Default)]

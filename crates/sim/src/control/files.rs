@@ -63,7 +63,7 @@ impl Written {
 }
 
 fn replace_by_name(of: XdsType, all: &mut Vec<Node>, new: &[Node]) {
-    let names: std::collections::HashSet<_> = new.iter().map(|it| of.name_of(it)).collect();
+    let names: foldhash::HashSet<_> = new.iter().map(|it| of.name_of(it)).collect();
     all.retain(|it| of.name_of(it).is_empty() || !names.contains(of.name_of(it)));
     all.extend_from_slice(new);
 }

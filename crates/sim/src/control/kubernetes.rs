@@ -1,10 +1,10 @@
 //! The cluster as it is, whatever istiod has heard: its resources, and the lives of its pods.
 
-use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 use std::rc::Rc;
 use std::time::Duration;
 
+use foldhash::{HashMap, HashSet};
 use manifest::Resource;
 use smol_str::SmolStr;
 use source::Order;
@@ -165,7 +165,7 @@ impl Kubernetes {
 
 impl Circumstances for Kubernetes {
     fn settle_pods(&mut self, pods: &mut Vec<Rc<Pod>>) {
-        let mut wanted = HashSet::new();
+        let mut wanted = HashSet::default();
         for mut pod in pods.drain(..) {
             Rc::make_mut(&mut pod).ip = self.pod_ips.of(&pod.namespace, &pod.name, pod.ip);
             wanted.insert(self.admit(&pod));

@@ -1,11 +1,11 @@
 //! Kubernetes, istiod and the proxies' streams, moving in step.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::net::IpAddr;
 use std::rc::Rc;
 use std::time::Duration;
 
+use foldhash::HashMap;
 use manifest::Resource;
 use source::Order;
 use translate::{Mesh, Pod};

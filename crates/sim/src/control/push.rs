@@ -37,7 +37,7 @@ impl Push {
 
 /// The names of the resources that are new, different or gone.
 pub(super) fn differing(of: XdsType, old: &[xds::Node], new: &[xds::Node]) -> Vec<SmolStr> {
-    let mut before = std::collections::HashMap::new();
+    let mut before = foldhash::HashMap::default();
     for resource in old {
         before.insert(of.name_of(resource), resource);
     }

@@ -1,8 +1,8 @@
 //! Where a URL leads when the proxy's own configuration is all that is known of the network.
 
-use std::collections::HashSet;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
+use foldhash::HashSet;
 use translate::ClusterName;
 use xds::{Layer, Node, listener_address, table_of, terminals};
 

@@ -2,62 +2,63 @@
 
 mod line;
 mod prose;
+mod regular;
 mod shell;
 mod wrappers;
 
-use smol_str::SmolStr;
+use std::rc::Rc;
 
 use line::Line;
 pub(crate) use line::is_odd_space;
 
 use crate::LineRange;
-
-/// All that a document's parse depends on.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Content {
-    pub text: String,
-    pub namespace: Option<SmolStr>,
-}
+use crate::content::Content;
 
 /// Where a document's lines stand in its file.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Layout {
     pub lines: LineRange,
-    pub columns: Vec<Columns>,
+    /// Empty if nothing was stripped.
+    margins: Vec<u32>,
 }
 
-/// In characters.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Columns {
-    /// What was stripped from the start of the line.
-    pub margin: u32,
-    /// What is left of it.
-    pub width: u32,
+impl Layout {
+    /// How many characters were stripped from the start of the document's line, from 0.
+    pub fn margin(&self, line: usize) -> u32 {
+        self.margins.get(line).copied().unwrap_or(0)
+    }
 }
 
 /// Files cut so far.
-#[derive(Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Cut {
-    pub documents: Vec<(Content, Layout)>,
+    pub documents: Vec<(Rc<Content>, Layout)>,
     pub set_aside: Vec<LineRange>,
     file: usize,
 }
 
 impl Cut {
-    pub fn new(files: &[&str]) -> Self {
+    /// Of the `earlier` documents, those that still follow one another are shared, not copied.
+    pub fn new(files: &[&str], mut earlier: &[Rc<Content>]) -> Self {
         let mut cut = Cut::default();
         for (file, text) in files.iter().enumerate() {
             cut.file = file;
-            let mut lines = line::split(text);
             if text.len() > crate::limits::FILE_BYTES {
                 // Kept whole, so that the parser refuses it.
-                cut.add_document(&lines, None);
-                continue;
+                cut.add_document(&line::split(text), None);
+            } else if let Some(documents) = regular::cut(text, file, &mut earlier) {
+                cut.documents.extend(documents);
+            } else {
+                cut.add_paste(text);
             }
-            line::unquote(&mut lines);
-            wrappers::unwrap(&mut cut, &mut lines);
         }
         cut
+    }
+
+    fn add_paste(&mut self, text: &str) {
+        let mut lines = line::split(text);
+        line::unquote(&mut lines);
+        wrappers::unwrap(self, &mut lines);
     }
 
     /// Adds lines that hold only YAML, which `---` divides.
@@ -95,21 +96,14 @@ impl Cut {
         if lines.iter().any(Line::has_odd_spacing) {
             text = text.replace(is_odd_space, " ");
         }
-        let columns = lines.iter().map(|line| Columns {
-            margin: line.margin,
-            width: line.text.chars().count() as u32,
-        });
-        let layout = Layout {
-            lines: self.range(&lines[0], &lines[lines.len() - 1]),
-            columns: columns.collect(),
-        };
-        self.documents.push((
-            Content {
-                text,
-                namespace: namespace.map(SmolStr::new),
-            },
-            layout,
-        ));
+        let mut margins = Vec::new();
+        if lines.iter().any(|line| line.margin > 0) {
+            margins.extend(lines.iter().map(|line| line.margin));
+        }
+        let content = Content::new(text, lines.len() as u32, namespace);
+        let lines = self.range(&lines[0], &lines[lines.len() - 1]);
+        self.documents
+            .push((Rc::new(content), Layout { lines, margins }));
     }
 
     fn set_aside(&mut self, lines: &[Line]) {

@@ -1,7 +1,6 @@
 //! Carries a change of a document's own text back to its file, with its margins and line ends.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Fix;
@@ -48,17 +47,17 @@ impl Sources {
 
         let margin = |index: usize| {
             let line = typed.get(index)?.trim_start_matches('\u{FEFF}');
-            let width = layout.columns.get(index)?.margin as usize;
+            let width = layout.margin(index) as usize;
             Some(line.chars().take(width).collect::<String>())
         };
         let has_content = |line: &&str| line.trim().chars().next().is_some_and(|c| c != '#');
         // What follows a line's own text, such as a closing fence.
         let tail = |index: usize| {
-            let columns = layout.columns.get(index)?;
+            let width = document.content.index().width(index as u32)?;
             let line = typed.get(index)?.trim_start_matches('\u{FEFF}');
             let line = line.trim_end_matches(['\r', '\n']).chars();
             Some(
-                line.skip((columns.margin + columns.width) as usize)
+                line.skip((layout.margin(index) + width) as usize)
                     .collect::<String>(),
             )
         };

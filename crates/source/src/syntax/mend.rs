@@ -1,7 +1,8 @@
 //! Fixes for text that does not parse. Each is offered only where it has one possible meaning.
 
-use std::collections::HashSet;
 use std::ops::Range;
+
+use foldhash::HashSet;
 
 use super::Input;
 use super::advice::line_at;
@@ -29,7 +30,7 @@ pub(super) fn colon(input: Input, line: Range<usize>) -> Option<Fix> {
 
 /// Starts a new document wherever `apiVersion` or `kind` comes round again.
 pub(super) fn separators(input: Input, entries: &[Entry]) -> Option<Fix> {
-    let (mut seen, mut edits) = (HashSet::new(), Vec::new());
+    let (mut seen, mut edits) = (HashSet::default(), Vec::new());
     for entry in entries {
         let (key, at) = (entry.key.as_str(), entry.key_span.start as usize);
         if seen.contains(key) {
@@ -38,7 +39,7 @@ pub(super) fn separators(input: Input, entries: &[Entry]) -> Option<Fix> {
                 return None;
             }
             edits.push(replace(input, at..at, "---\n"));
-            seen = HashSet::new();
+            seen = HashSet::default();
         }
         seen.insert(key);
     }

@@ -5,6 +5,7 @@ mod foreign;
 mod json;
 mod mend;
 mod scalar;
+mod simple;
 mod yaml;
 
 use std::ops::Range;
@@ -39,8 +40,9 @@ impl Input<'_> {
             );
             return Err(error(self.span(0..0), message));
         }
-        // JSON is YAML too, so all that the fast path declines gets a tree or an error from there.
-        json::parse(self, several).map_or_else(|| yaml::parse(self), Ok)
+        // All that the fast paths decline gets a tree or an error from the full parser.
+        let fast = json::parse(self, several).or_else(|| simple::parse(self));
+        fast.map_or_else(|| yaml::parse(self), Ok)
     }
 
     fn span(self, range: Range<usize>) -> Span {
@@ -67,7 +69,7 @@ fn repeated_key(entries: &[Entry]) -> Option<&Entry> {
         };
         return (1..entries.len()).find(is_repeat).map(|at| &entries[at]);
     }
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = foldhash::HashSet::default();
     entries
         .iter()
         .find(|entry| !seen.insert(entry.key.as_str()))

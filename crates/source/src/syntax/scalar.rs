@@ -1,5 +1,7 @@
 //! Types unquoted scalars as kubectl does, by YAML 1.1.
 
+use std::borrow::Cow;
+
 use crate::Value;
 
 pub(super) fn resolve(text: &str) -> Value {
@@ -22,7 +24,10 @@ fn number(text: &str) -> Option<Value> {
     if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) {
         return None;
     }
-    let text = text.replace('_', "");
+    let text = match text.contains('_') {
+        true => Cow::Owned(text.replace('_', "")),
+        false => Cow::Borrowed(text),
+    };
     // Finite only: Rust would also read `-inf`, and an overflowing `1e999` is a string to kubectl.
     let float = || text.parse().ok().filter(|number: &f64| number.is_finite());
     integer(&text)

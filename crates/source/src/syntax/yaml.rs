@@ -1,8 +1,8 @@
 //! Builds our tree from the YAML parser's events. No other module knows that parser.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use foldhash::{HashMap, HashSet};
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
 use smol_str::{SmolStr, ToSmolStr};
 
@@ -16,7 +16,7 @@ pub(super) fn parse(input: Input) -> Result<Node, Diagnostic> {
     let mut builder = Builder {
         input,
         parser: Parser::new_from_str(input.text),
-        anchors: HashMap::new(),
+        anchors: HashMap::default(),
         end: 0,
         values: 0,
         deepest: 0,
@@ -113,10 +113,7 @@ impl<'a> Builder<'a> {
                 )
             }
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, range.clone(), depth)?,
-            Event::SequenceStart { .. } => {
-                range.start = self.list_start(range.start);
-                self.list(range.start, depth + 1)?
-            }
+            Event::SequenceStart { .. } => self.list(range.start, depth + 1)?,
             _ => self.map(range.start, depth + 1)?,
         };
         if let Some(id) = anchor {
@@ -205,7 +202,10 @@ impl<'a> Builder<'a> {
         let mut merged = Vec::new();
         while let Some(key) = self.member(start, depth)? {
             let name = self.key_name(&key)?;
-            let step = self.next()?;
+            let mut step = self.next()?;
+            if matches!(step.0, Event::SequenceStart { .. }) {
+                step.1.start = self.list_start(step.1.start);
+            }
             let value = self.node(step, depth)?;
             if self.written(key.span) == "<<" {
                 collect_merged(&value, &mut merged)?;

@@ -1,8 +1,8 @@
 //! The pod that sends requests.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use manifest::{Kind, Resource};
 
 use super::services::Service;

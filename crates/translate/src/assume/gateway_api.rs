@@ -1,8 +1,8 @@
 //! The Gateways that routes name, and the pod and Service that Istio deploys for a Gateway.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use manifest::gateway_api::{Backend, GROUP, ParentRef, or};
 use manifest::{Kind, Resource};
 use smol_str::{SmolStr, format_smolstr};
@@ -95,7 +95,7 @@ pub(super) fn documents(resources: &[Rc<Resource>], settings: &Settings) -> Vec<
             }));
         }
     }
-    let mut taken = HashSet::new();
+    let mut taken = HashSet::default();
     for resource in resources
         .iter()
         .filter(|it| !deployments.is_empty() && matches!(it.kind, Kind::Service(_)))

@@ -1,8 +1,9 @@
 //! Which in-cluster hosts the rules name, and the ports that each must have.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use manifest::{Destination, HttpRoute, Kind, Resource, VirtualService};
 use smol_str::SmolStr;
 use source::{Order, Spanned};
@@ -56,7 +57,7 @@ pub(super) fn by_host(
     settings: &Settings,
 ) -> Vec<(ServiceName, Ports, &'static str)> {
     let by_name = BTreeMap::new();
-    let (mut entered, mut delegates) = (HashSet::new(), HashMap::new());
+    let (mut entered, mut delegates) = (HashSet::default(), HashMap::default());
     for resource in resources {
         match &resource.kind {
             Kind::ServiceEntry(entry) => entered.extend(entry.hosts.iter().map(|it| it.as_str())),

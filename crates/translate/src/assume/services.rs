@@ -1,8 +1,9 @@
 //! The Services, written or assumed, that pods may be needed for.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{Kind, Labels, PortRef, Resource, ServicePort};
 use smol_str::SmolStr;
 
@@ -36,7 +37,7 @@ pub(super) struct Target {
 
 /// The input's Services that select pods, and have no WorkloadEntry to stand in for them.
 pub(super) fn written(resources: &[Rc<Resource>]) -> Vec<Service> {
-    let mut machines = HashMap::<_, Vec<_>>::new();
+    let mut machines = HashMap::<_, Vec<_>>::default();
     for resource in resources {
         if let Kind::WorkloadEntry(entry) = &resource.kind {
             let meta = &resource.meta;

@@ -1,8 +1,8 @@
 //! A Deployment for each subset of each Service.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use manifest::{Kind, Resource, Subset};
 use smol_str::{SmolStr, format_smolstr};
 
@@ -25,8 +25,8 @@ pub(super) struct Subsets<'a> {
 
 impl<'a> Subsets<'a> {
     pub fn index(resources: &'a [Rc<Resource>], settings: &'a Settings) -> Self {
-        let mut by_host = HashMap::<_, Vec<&Subset>>::new();
-        let mut seen = HashSet::new();
+        let mut by_host = HashMap::<_, Vec<&Subset>>::default();
+        let mut seen = HashSet::default();
         for resource in resources {
             if let Kind::DestinationRule(rule) = &resource.kind {
                 let host = settings.full_host(&rule.host, &resource.meta.namespace);
@@ -85,7 +85,7 @@ pub(super) fn for_subset<'a>(service: &'a Service, subset: &'a Subset) -> Option
 
 /// Subset `v1` of `reviews` and the Service `reviews-v1` both want the same name.
 fn make_names_unique(deployments: &mut [Deployment<'_>]) {
-    let mut taken = HashSet::new();
+    let mut taken = HashSet::default();
     for deployment in deployments {
         let namespace = &deployment.service.id.namespace;
         while !taken.insert((namespace, deployment.name.clone())) {

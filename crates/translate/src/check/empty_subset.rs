@@ -1,7 +1,6 @@
 //! A subset's labels pick none of its Service's pods, so its clusters have no endpoints.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use smol_str::SmolStr;
 use source::{Diagnostic, Level};
 
@@ -42,7 +41,7 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
 
 /// The hosts and subsets that get requests.
 fn routed_subsets(mesh: &Mesh) -> HashSet<(SmolStr, &SmolStr)> {
-    let mut routed = HashSet::new();
+    let mut routed = HashSet::default();
     for routing in mesh.virtual_services() {
         for (destination, traffic) in destinations(routing.spec) {
             if let (Some(subset), Traffic::Requests) = (&destination.subset, traffic) {

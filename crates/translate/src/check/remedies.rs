@@ -1,7 +1,6 @@
 //! Fixes for a destination that does not exist.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use manifest::{Destination, VirtualService};
 use source::{Edit, Fix, closest};
 
@@ -62,7 +61,7 @@ pub(super) fn for_subset(
         };
         return Some(Fix::new(format!("Add the subset {}", wanted.value), edit));
     }
-    let (mut all, mut seen) = (Vec::new(), HashSet::new());
+    let (mut all, mut seen) = (Vec::new(), HashSet::default());
     for (other, _) in destinations(routing.spec) {
         let host = (mesh.settings()).full_host(&other.host, &routing.id.namespace);
         let named = other.subset.as_ref().filter(|_| host == service.host);

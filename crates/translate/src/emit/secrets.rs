@@ -1,8 +1,7 @@
 //! The secrets that a proxy's listeners and clusters ask for (SDS). No key material is made: a
 //! description stands where each certificate would.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use smol_str::{SmolStr, format_smolstr};
 use xds::{Node, Origin, Snapshot};
 
@@ -23,7 +22,7 @@ pub struct SecretUse<'a> {
 
 /// The first use of each secret by these listeners, filter chains or clusters.
 pub fn secret_uses<'a>(owners: &mut dyn Iterator<Item = &'a Node>) -> Vec<SecretUse<'a>> {
-    let (mut uses, mut seen) = (Vec::new(), HashSet::new());
+    let (mut uses, mut seen) = (Vec::new(), HashSet::default());
     for owner in owners {
         let parts = [
             owner.each("filter_chains"),

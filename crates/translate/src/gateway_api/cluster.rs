@@ -1,8 +1,8 @@
 //! What routes and Gateways refer to, indexed.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::gateway_api::{GROUP, NamespaceSelector, ReferenceGrant};
 use manifest::{Kind, Resource};
 
@@ -31,9 +31,9 @@ impl<'a> Cluster<'a> {
             settings,
             has_secrets: false,
             classes: Vec::new(),
-            resources: HashMap::new(),
-            services: HashMap::new(),
-            grants: HashMap::new(),
+            resources: HashMap::default(),
+            services: HashMap::default(),
+            grants: HashMap::default(),
         };
         for resource in resources {
             let (namespace, name) = (

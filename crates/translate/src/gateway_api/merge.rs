@@ -1,8 +1,8 @@
 //! All routes for one host on one parent become one VirtualService, the most specific match first.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use manifest::gateway_api::{Blank, ParentRef, or};
 use manifest::{HttpRoute, Kind, Resource, VirtualService};
 use smol_str::SmolStr;

@@ -11,9 +11,9 @@ mod merge;
 mod rules;
 mod status;
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use manifest::{Kind, Meta, Resource, Text};
 use smol_str::{SmolStr, format_smolstr};
 use source::{Diagnostic, Order, Span, Spanned};
@@ -159,7 +159,7 @@ pub(crate) fn keep_attached(
 /// The names by which a VirtualService is bound to this proxy.
 fn gateways_of(mesh: &Mesh, proxy: &Pod) -> HashSet<SmolStr> {
     if !proxy.is_gateway() {
-        return HashSet::from([MESH_GATEWAY.into()]);
+        return HashSet::from_iter([MESH_GATEWAY.into()]);
     }
     let targets = mesh.targets(proxy);
     let own = mesh

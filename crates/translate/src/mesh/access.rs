@@ -1,8 +1,8 @@
 //! Which AuthorizationPolicies and RequestAuthentications are for a pod.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{Kind, PolicyTarget, Resource};
 use smol_str::SmolStr;
 
@@ -14,7 +14,7 @@ const GATEWAY_NAME: &str = "gateway.networking.k8s.io/gateway-name";
 pub(super) type AccessPolicies = HashMap<SmolStr, Vec<Rc<Resource>>>;
 
 pub(super) fn index(resources: &[Rc<Resource>]) -> AccessPolicies {
-    let mut index = AccessPolicies::new();
+    let mut index = AccessPolicies::default();
     for resource in resources {
         if let Kind::AuthorizationPolicy(_) | Kind::RequestAuthentication(_) = resource.kind {
             let namespace = resource.meta.namespace.clone();

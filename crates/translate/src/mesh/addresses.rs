@@ -1,7 +1,8 @@
 //! Hands out the IPs that a cluster would have assigned.
 
-use std::collections::HashSet;
 use std::net::{IpAddr, Ipv4Addr};
+
+use foldhash::HashSet;
 
 pub(super) const FIRST_POD_IP: Ipv4Addr = Ipv4Addr::new(10, 244, 0, 10);
 pub(super) const FIRST_CLUSTER_IP: Ipv4Addr = Ipv4Addr::new(10, 96, 0, 20);

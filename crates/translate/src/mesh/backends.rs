@@ -1,8 +1,8 @@
 //! Pods and WorkloadEntries, as things that a selector can pick.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{Kind, Labels, Map, Resource, WorkloadEntry};
 use smol_str::SmolStr;
 use source::{Span, Spanned};
@@ -40,7 +40,7 @@ impl<'a> Backends<'a> {
                 all.extend(Backend::of_resource(resource, spec, settings));
             }
         }
-        let mut index = HashMap::<_, Vec<_>>::new();
+        let mut index = HashMap::<_, Vec<_>>::default();
         for (at, Backend { endpoint, .. }) in all.iter().enumerate() {
             let mut file = |key: &str, value: &str| {
                 let key = [endpoint.namespace.clone(), key.into(), value.into()];

@@ -2,10 +2,10 @@
 
 mod merged;
 
-use std::collections::HashMap;
 use std::iter;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{DestinationRule, Kind, Resource};
 use smol_str::SmolStr;
 use source::Order;
@@ -22,6 +22,7 @@ pub(crate) struct DestinationRules<'a> {
     all: Vec<Rule<'a>>,
     /// By host as written in full.
     by_host: HashMap<SmolStr, HostRules<'a>>,
+    has_wildcards: bool,
 }
 
 /// The rules for one host or wildcard.
@@ -43,7 +44,7 @@ struct Offers<'a> {
 pub(super) type Places = HashMap<SmolStr, Vec<usize>>;
 
 pub(super) fn places(resources: &[Rc<Resource>], settings: &Settings) -> Places {
-    let mut places = Places::new();
+    let mut places = Places::default();
     for (place, resource) in resources.iter().enumerate() {
         if let Kind::DestinationRule(spec) = &resource.kind {
             let host = settings.full_host(&spec.host, &resource.meta.namespace);
@@ -76,7 +77,8 @@ impl<'a> DestinationRules<'a> {
     fn index(mesh: &'a Mesh, mut all: Vec<Rule<'a>>) -> Self {
         let settings = mesh.settings();
         all.order_by_key(|rule| selector(rule).is_none());
-        let mut by_host = HashMap::<_, HostRules>::new();
+        let mut by_host = HashMap::<_, HostRules>::default();
+        by_host.reserve(all.len());
         for rule in &all {
             let namespace = &rule.id.namespace;
             let host = settings.full_host(&rule.spec.host, namespace);
@@ -87,6 +89,7 @@ impl<'a> DestinationRules<'a> {
         }
         DestinationRules {
             root_namespace: &settings.root_namespace,
+            has_wildcards: all.iter().any(|rule| host::is_wildcard(&rule.spec.host)),
             all,
             by_host,
         }
@@ -98,6 +101,9 @@ impl<'a> DestinationRules<'a> {
 
     /// Every rule whose host covers the service's, in groups of one host, most specific first.
     pub fn covering(&self, service: &Service) -> Vec<&HostRules<'a>> {
+        if !self.has_wildcards {
+            return Vec::from_iter(self.by_host.get(&service.host));
+        }
         let groups = patterns(service).filter_map(|host| self.by_host.get(&host));
         groups.collect()
     }

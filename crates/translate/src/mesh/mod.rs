@@ -24,10 +24,12 @@ mod slices;
 mod targets;
 mod workloads;
 
-use std::collections::{BTreeMap, HashMap};
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{DestinationRule, Kind, Labels, Resource, VirtualService};
 use smol_str::SmolStr;
 use source::Diagnostic;
@@ -67,7 +69,9 @@ pub struct Mesh {
     pub(crate) peers: peers::PeerPolicies,
     pub(crate) gateway_api: GatewayApi,
     extensions: Vec<Rc<Resource>>,
-    diagnostics: Vec<Diagnostic>,
+    /// Found while it was indexed, and then with those of the checks.
+    noticed: Vec<Diagnostic>,
+    diagnostics: OnceCell<Vec<Diagnostic>>,
 }
 
 /// What a cluster with a past knows beyond its resources: who has which address, and is ready.
@@ -96,7 +100,7 @@ impl Mesh {
         }
         let gateway_api =
             gateway_api::lower(&mut resources, &services, &settings, &mut diagnostics);
-        let mut mesh = Mesh {
+        Mesh {
             gateway_api,
             services_by_ip: (services.iter())
                 .filter_map(|service| Some((service.cluster_ip?, service.clone())))
@@ -118,10 +122,9 @@ impl Mesh {
             settings,
             resources,
             pods,
-            diagnostics,
-        };
-        mesh.diagnostics.extend(check::all(&mesh));
-        mesh
+            noticed: diagnostics,
+            diagnostics: OnceCell::new(),
+        }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -135,7 +138,7 @@ impl Mesh {
 
     /// What is wrong between resources, each of which a cluster accepts.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
+        (self.diagnostics).get_or_init(|| [self.noticed.clone(), check::all(self)].concat())
     }
 
     /// Of every HTTPRoute and GRPCRoute, oldest first.

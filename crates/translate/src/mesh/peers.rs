@@ -1,9 +1,9 @@
 //! PeerAuthentication: what each port of a workload accepts, and which policy says so.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{Kind, Labels, PeerAuthentication, PeerMode, PeerMtls, Resource, WorkloadSelector};
 use smol_str::SmolStr;
 use source::Span;

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use manifest::{ContainerPort, Labels};
-use smol_str::{SmolStr, format_smolstr};
+use smol_str::SmolStr;
 use source::Span;
 
 use super::Locality;
@@ -49,7 +49,14 @@ pub enum Role {
 
 impl Settings {
     pub(super) fn identity(&self, namespace: &str, account: &str) -> SmolStr {
-        format_smolstr!("spiffe://{}/ns/{namespace}/sa/{account}", self.trust_domain)
+        source::joined(&[
+            "spiffe://",
+            &self.trust_domain,
+            "/ns/",
+            namespace,
+            "/sa/",
+            account,
+        ])
     }
 }
 

@@ -1,8 +1,8 @@
 //! Gathers the services of all sources, and settles what holds between them.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{Kind, Meta, Resource, Text};
 use smol_str::SmolStr;
 use source::{Order, Spanned};
@@ -36,9 +36,9 @@ pub(super) fn services(
         settings,
         backends: Backends::new(resources, pods, settings),
         slices: Slices::new(resources, pods),
-        namespaces: HashMap::new(),
+        namespaces: HashMap::default(),
     };
-    let mut written_ips = std::collections::HashSet::new();
+    let mut written_ips = foldhash::HashSet::default();
     for resource in resources {
         match &resource.kind {
             Kind::Namespace => drop(
@@ -89,7 +89,7 @@ fn pool_endpoints(services: &mut [Service]) {
             port.clone(),
         ]
     };
-    let mut pools = HashMap::<_, Vec<_>>::new();
+    let mut pools = HashMap::<_, Vec<_>>::default();
     for service in services.iter().filter(|one| !one.is_kubernetes()) {
         for port in &service.ports {
             let pool = pools.entry(key(service, &port.name)).or_default();
@@ -120,7 +120,7 @@ fn pool_endpoints(services: &mut [Service]) {
 /// Tells each service which ExternalName Services lead to it, directly or through others.
 fn attach_aliases(services: &mut [Service]) {
     let mut aliases = Vec::new();
-    let mut targets = HashMap::new();
+    let mut targets = HashMap::default();
     for service in services.iter() {
         if let Resolution::Alias(target) = &service.resolution {
             targets.insert(service.host.clone(), target.clone());
@@ -128,7 +128,7 @@ fn attach_aliases(services: &mut [Service]) {
         }
     }
     aliases.order_by(|a, b| (&a.namespace, &a.host).cmp(&(&b.namespace, &b.host)));
-    let mut by_target = HashMap::<_, Vec<_>>::new();
+    let mut by_target = HashMap::<_, Vec<_>>::default();
     for alias in aliases {
         let chain = std::iter::successors(targets.get(&alias.host), |host| targets.get(*host));
         let end = chain

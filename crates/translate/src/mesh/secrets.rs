@@ -1,9 +1,9 @@
 //! Where each secret that a proxy asks for (SDS) comes from, or why it does not come.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{Kind, Resource, Secret};
 use smol_str::SmolStr;
 use source::Span;

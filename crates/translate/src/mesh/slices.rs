@@ -1,9 +1,9 @@
 //! The endpoints that are listed by hand, in EndpointSlices and Endpoints.
 
-use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use manifest::{EndpointPort, EndpointSlice, Endpoints, Kind, Meta, Resource, Text};
 
 use super::{Endpoint, EndpointHost, Pod};
@@ -26,7 +26,7 @@ pub(super) struct Slices<'a> {
 impl<'a> Slices<'a> {
     pub fn new(resources: &'a [Rc<Resource>], pods: &[Rc<Pod>]) -> Self {
         let mut slices = Slices {
-            listed: HashMap::new(),
+            listed: HashMap::default(),
             pods: pods.iter().map(|pod| (pod.ip, pod.clone())).collect(),
         };
         for resource in resources {

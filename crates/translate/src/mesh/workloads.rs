@@ -1,9 +1,10 @@
 //! Turns Pods, and the kinds that make them, into pods.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use manifest::{Kind, Labels, Meta, PodStatus, Resource, Text, Workload};
 use smol_str::{SmolStr, format_smolstr};
 use source::{Diagnostic, Level};
@@ -55,7 +56,7 @@ fn labels_by_name<'a>(resources: &'a [Rc<Resource>], kind: &Kind) -> BTreeMap<&'
 
 /// The namespace, kind and name of each workload whose pods or ReplicaSets the input has too.
 fn owners(resources: &[Rc<Resource>]) -> HashSet<[&str; 3]> {
-    let mut owners = HashSet::new();
+    let mut owners = HashSet::default();
     for resource in resources {
         let meta = &resource.meta;
         let runs_pods = matches!(resource.kind, Kind::Pod(_) | Kind::ReplicaSet(_));

@@ -1,7 +1,6 @@
 //! A proxy gets only the routes, endpoints and extension configs that it asks for by name.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use manifest::ApplyTo;
 use xds::{Layer, Node, Snapshot};
 

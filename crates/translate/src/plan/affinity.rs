@@ -1,7 +1,6 @@
 //! Which routes hash their requests. The DestinationRule asks for it, but the route names the key.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::ConsistentHash;
 
 use crate::mesh::MergedRule;
@@ -12,7 +11,7 @@ pub(crate) struct Affinity<'a>(HashMap<&'a str, &'a MergedRule<'a>>);
 
 impl<'a> Affinity<'a> {
     pub(super) fn new(scope: &'a Scope) -> Self {
-        let mut rules = HashMap::new();
+        let mut rules = HashMap::default();
         for service in scope.services.iter().chain(&scope.brought_in) {
             if let Some(rule) = scope.destination_rules.for_client(service, scope.proxy) {
                 rules.insert(service.host.as_str(), rule);

@@ -1,8 +1,8 @@
 //! The `Host` values that lead to a virtual host.
 
-use std::collections::HashSet;
 use std::net::IpAddr;
 
+use foldhash::HashSet;
 use smol_str::{SmolStr, format_smolstr};
 
 use crate::scope::{Egress, Scope};

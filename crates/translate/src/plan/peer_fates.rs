@@ -1,7 +1,6 @@
 //! What becomes of each PeerAuthentication on one proxy.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use source::Span;
 
 use crate::mesh::peers::{PeerPolicy, PeerStack, selector};
@@ -22,7 +21,7 @@ pub(super) fn judge(scope: &Scope, fates: &mut Vec<Fate>) {
 
 /// A server's DISABLE reaches its clients too, whose automatic mTLS it turns off.
 fn heeded_as_client(scope: &Scope) -> HashSet<Span> {
-    let mut heeded = HashSet::new();
+    let mut heeded = HashSet::default();
     for service in &scope.services {
         let members = service.ports.iter().flat_map(|port| service.members(port));
         let rulings = members.filter_map(|it| super::clusters::refusal(scope.peers, service, it));

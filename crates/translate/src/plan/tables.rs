@@ -1,9 +1,10 @@
 //! The route configurations that the listeners ask for.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::ptr;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 use source::Span;
 
@@ -76,7 +77,7 @@ fn services_by_port<'a>(scope: &Scope<'a>) -> BTreeMap<u16, Vec<(&'a Service, &'
 }
 
 fn aliases<'a>(services: &[(&'a Service, &Port)]) -> HashMap<&'a str, &'a SmolStr> {
-    let mut aliases = HashMap::new();
+    let mut aliases = HashMap::default();
     for (service, _) in services {
         if let Resolution::Alias(target) = &service.resolution {
             aliases.insert(service.host.as_str(), target);

@@ -1,7 +1,8 @@
 //! The virtual hosts of one port, and which VirtualService gets each.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
 use smol_str::{SmolStr, StrExt, format_smolstr};
 use source::Order;
 use source::Span;
@@ -142,7 +143,7 @@ fn without_service<'a>(
 /// Envoy refuses a table in which a domain repeats.
 fn share_out_domains(hosts: &mut Vec<VirtualHost>) {
     hosts.order_by_key(|host| (host.rank, host.has_service));
-    let mut taken = HashSet::new();
+    let mut taken = HashSet::default();
     hosts.retain_mut(|host| {
         host.domains.retain(|domain| taken.insert(domain.clone()));
         !host.domains.is_empty()
@@ -174,7 +175,7 @@ impl<'a> VirtualHost<'a> {
         let best = claims
             .iter()
             .find(|claim| egress.bars(claim.routing).is_none());
-        let mut heard = HashSet::new();
+        let mut heard = HashSet::default();
         let mut running = Vec::new();
         for claim in claims.iter().filter(|claim| heard.insert(claim.rank)) {
             // A wildcard yields to a closer host even if that one has no route to offer.

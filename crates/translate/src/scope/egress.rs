@@ -1,7 +1,6 @@
 //! A Sidecar's `egress` listeners, and the hosts that each imports.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::{EgressListener, Sidecar, SidecarPort};
 use smol_str::SmolStr;
 
@@ -45,7 +44,7 @@ pub(super) fn bar(egress: &[Egress], imports: &dyn Fn(&Egress) -> bool) -> Optio
 
 impl<'a> Egress<'a> {
     fn new(listener: Option<&'a EgressListener>, home: &str) -> Self {
-        let mut by_namespace = HashMap::<_, Imports>::new();
+        let mut by_namespace = HashMap::<_, Imports>::default();
         for entry in listener.iter().flat_map(|listener| &listener.hosts) {
             let (namespace, host) = entry.split_once('/').unwrap_or_default();
             let namespace = if namespace == "." { home } else { namespace };

@@ -5,8 +5,7 @@ pub(crate) mod routing;
 mod services;
 mod sidecar;
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::{Sidecar, Text};
 
 pub(crate) use self::egress::Egress;
@@ -149,7 +148,7 @@ fn routings<'a>(
 ) -> Vec<Routing<'a>> {
     let mut routings = routing::for_namespace(mesh, &proxy.namespace);
     crate::gateway_api::keep_attached(mesh, proxy, &mut routings, fates);
-    let mut roots = HashMap::new();
+    let mut roots = HashMap::default();
     for routing in &mut routings {
         let outside = || egress::bar(egress, &|one| one.imports_routing(routing));
         routing.barred = (only_gateways(&routing.spec.gateways))

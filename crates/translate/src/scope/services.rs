@@ -1,9 +1,9 @@
 //! Which services a proxy is told of: those that it imports, and those that routes bring in.
 
-use std::collections::HashMap;
 use std::ptr;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{Destination, HttpRoute};
 use source::Order;
 
@@ -37,7 +37,7 @@ pub(super) fn import<'a>(
     let mut known = Known {
         mesh,
         home,
-        by_host: HashMap::new(),
+        by_host: HashMap::default(),
     };
     for listener in egress {
         for rivals in mesh.services_by_host() {

@@ -1,7 +1,6 @@
 //! How many parts one resource makes, roughly.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use manifest::{DestinationRule, Kind, Resource, ServiceEntry, VirtualService};
 use smol_str::SmolStr;
 
@@ -88,7 +87,7 @@ fn subsets(host: &str, spec: &DestinationRule, stock: &Stock) -> u64 {
 
 fn routes(home: &str, spec: &VirtualService, stock: &Stock) -> u64 {
     // A Service that is assumed gets the ports that the rules name.
-    let mut named = HashSet::new();
+    let mut named = HashSet::default();
     for rule in &spec.http {
         named.extend(
             rule.matches

@@ -4,9 +4,9 @@
 mod estimate;
 mod stock;
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{Kind, Resource};
 use source::{Diagnostic, Level};
 
@@ -27,7 +27,7 @@ pub fn admit(resources: &mut Vec<Rc<Resource>>) -> Vec<Diagnostic> {
     let (mut left, mut refusals) = (budget, Vec::new());
     let mut admitted = vec![true; resources.len()];
     let settings = Settings::of(resources);
-    let (mut stock, mut peaks) = (Stock::new(&settings), HashMap::new());
+    let (mut stock, mut peaks) = (Stock::new(&settings), HashMap::default());
     for turn in 0..=LAST_TURN {
         for (resource, admitted) in resources.iter().zip(&mut admitted) {
             if turn_of(&resource.kind) != turn {

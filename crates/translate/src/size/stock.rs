@@ -1,8 +1,8 @@
 //! Counts of what has been admitted so far, by the names that other resources use for it.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use manifest::{Kind, Labels, Resource, ServiceEntry, VirtualService};
 use smol_str::{SmolStr, format_smolstr};
 
@@ -38,13 +38,13 @@ impl<'a> Stock<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         Stock {
             settings,
-            labelled: HashMap::new(),
-            listed: HashMap::new(),
+            labelled: HashMap::default(),
+            listed: HashMap::default(),
             hosts: Vec::new(),
-            by_host: HashMap::new(),
+            by_host: HashMap::default(),
             by_wildcard: OnceCell::new(),
-            servers: HashMap::new(),
-            delegates: HashMap::new(),
+            servers: HashMap::default(),
+            delegates: HashMap::default(),
         }
     }
 
@@ -155,7 +155,7 @@ impl<'a> Stock<'a> {
             return self.named(host);
         }
         let all = self.by_wildcard.get_or_init(|| {
-            let mut all = HashMap::<_, Reach>::new();
+            let mut all = HashMap::<_, Reach>::default();
             for (host, reach) in &self.hosts {
                 for pattern in patterns(host).skip(1) {
                     all.entry(pattern).or_default().add(*reach);

@@ -1,9 +1,9 @@
 //! The pods that stand for all callers: a sidecar of each namespace, and a pod of each Gateway.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{HttpMatch, Text};
 use smol_str::{SmolStr, format_smolstr};
 
@@ -49,7 +49,7 @@ impl<'a> Callers<'a> {
                 _ => sidecars.push(caller(pod, MESH_GATEWAY.into())),
             }
         }
-        let mut gateways = HashMap::new();
+        let mut gateways = HashMap::default();
         for gateway in mesh.gateways() {
             let id = &gateway.config.id;
             let name = format_smolstr!("{}/{}", id.namespace, id.name);

@@ -4,10 +4,10 @@
 mod callers;
 mod legs;
 
-use std::collections::HashSet;
 use std::ptr;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use manifest::{HttpRoute, Text, TrafficPolicy, VirtualService};
 use smol_str::SmolStr;
 
@@ -16,7 +16,7 @@ pub use self::legs::{DeadEnd, Leg, Written};
 use crate::mesh::DestinationRules;
 use crate::plan::rule_label;
 use crate::scope::routing::{Routing, for_namespace, only_gateways};
-use crate::{Mesh, Pod, ResourceId};
+use crate::{Callee, Ends, Mesh, Pod, ResourceId};
 
 pub struct Survey<'a> {
     pub mesh: &'a Mesh,
@@ -65,6 +65,11 @@ impl<'a> Survey<'a> {
     /// A pod with a sidecar: one of this namespace, if it has any.
     pub fn sidecar_near(&self, namespace: &str) -> Option<&Rc<Pod>> {
         Some(self.callers.near(namespace)?.pod)
+    }
+
+    /// As [`Mesh::ends`], which would index the service's rules again.
+    pub fn ends(&self, client: &Pod, to: Callee) -> Ends {
+        self.mesh.ends_under(&self.rules, client, to)
     }
 
     pub fn lost_policies(&self) -> Vec<LostPolicy<'_>> {

@@ -1,7 +1,6 @@
 //! Which item of one list stands for which of another.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use serde_json::Value as Json;
 
 pub(super) fn name(item: &Json) -> Option<&str> {
@@ -10,7 +9,7 @@ pub(super) fn name(item: &Json) -> Option<&str> {
 
 /// For each of the `new` keys, where `old` has it. Repeated keys pair up in order.
 pub(super) fn partners(old: &[String], new: &[String]) -> Vec<Option<usize>> {
-    let mut places: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut places: HashMap<&str, Vec<usize>> = HashMap::default();
     for (place, key) in old.iter().enumerate().rev() {
         places.entry(key).or_default().push(place);
     }

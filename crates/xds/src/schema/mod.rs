@@ -2,8 +2,9 @@
 
 mod parse;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use crate::{Node, Value};
 

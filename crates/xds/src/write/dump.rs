@@ -1,10 +1,9 @@
 //! Configuration in the shape of Envoy's `/config_dump?include_eds`.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use smol_str::SmolStr;
 
-use super::text::message_to_text;
+use super::text::{message_to_text, stream};
 use crate::schema::TYPE_KEY;
 use crate::{Dump, Failure, Held, Layer, Message, Node, Snapshot, State, message_to_json};
 
@@ -26,6 +25,11 @@ impl Dump {
 
     pub fn to_text(&self) -> String {
         message_to_text(&self.to_node(), CONFIG_DUMP)
+    }
+
+    /// The text, in pieces.
+    pub fn stream(&self, out: &mut dyn FnMut(&str)) {
+        stream(&self.to_node(), CONFIG_DUMP, out);
     }
 
     fn to_node(&self) -> Node {
@@ -80,7 +84,7 @@ impl Dump {
     /// One entry for each name, with all its states. Envoy then repeats each failure, nameless.
     fn dynamic_listeners(&self) -> Vec<Node> {
         let mut entries: Vec<Node> = Vec::new();
-        let mut places: HashMap<SmolStr, usize> = HashMap::new();
+        let mut places: HashMap<SmolStr, usize> = HashMap::default();
         let mut put = |listener: &Node, field: &str, state: Message| {
             let name = Layer::Listener.name_of(listener);
             let place = *places.entry(name.into()).or_insert(entries.len());

@@ -1,7 +1,6 @@
 //! What a proxy holds at one instant: each resource with its state and version.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use smol_str::{SmolStr, ToSmolStr};
 
 use crate::{Layer, Node, Snapshot, listener_address};
@@ -61,7 +60,7 @@ impl Dump {
             let listed = snapshot.bootstrap.iter().flat_map(|it| it.each(list));
             let fixed: HashSet<SmolStr> = listed.map(|it| identity(layer, it)).collect();
             for resource in snapshot.layer(layer) {
-                let is_static = fixed.contains(&identity(layer, resource));
+                let is_static = !fixed.is_empty() && fixed.contains(&identity(layer, resource));
                 resources.push(Held {
                     layer,
                     state: if is_static {

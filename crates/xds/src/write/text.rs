@@ -1,6 +1,7 @@
 //! Proto JSON as indented text, with no value built in between.
 
 use serde_json::Value as Json;
+use smol_str::ToSmolStr;
 
 use super::walk::{Block, Scalar, Sink, Slot, walk};
 use crate::{Layer, Node, Origin};
@@ -11,33 +12,59 @@ pub fn to_json_text(resource: &Node, layer: Layer) -> String {
 }
 
 pub(super) fn message_to_text(node: &Node, message: &str) -> String {
-    let mut printer = Printer::default();
-    walk(node, message, &mut printer);
-    printer.text
+    let mut text = String::new();
+    stream(node, message, &mut |piece| text.push_str(piece));
+    text
 }
 
-#[derive(Default)]
-struct Printer {
+/// Hands the text over in pieces, so that it never has to be held whole.
+pub(super) fn stream(node: &Node, message: &str, out: &mut dyn FnMut(&str)) {
+    let mut printer = Printer {
+        text: String::new(),
+        depth: 0,
+        is_empty: true,
+        out,
+    };
+    walk(node, message, &mut printer);
+    (printer.out)(&printer.text);
+}
+
+/// The bytes after which a piece is handed over.
+const PIECE: usize = 64 << 10;
+
+struct Printer<'a> {
     text: String,
     depth: usize,
+    /// The open block has nothing in it yet.
+    is_empty: bool,
+    out: &'a mut dyn FnMut(&str),
 }
 
-impl Printer {
+impl Printer<'_> {
     fn begin(&mut self, slot: Slot) {
         if self.depth > 0 {
-            separate(&mut self.text);
+            if !self.is_empty {
+                self.text.push(',');
+            }
             self.new_line();
         }
+        self.is_empty = false;
         push_key(&mut self.text, slot);
     }
 
     fn new_line(&mut self) {
-        self.text.push('\n');
-        self.text.extend(std::iter::repeat_n("  ", self.depth));
+        const BREAK: &str = "\n                                                ";
+        if self.text.len() > PIECE {
+            (self.out)(&self.text);
+            self.text.clear();
+        }
+        let length = 1 + 2 * self.depth;
+        self.text.push_str(&BREAK[..length.min(BREAK.len())]);
+        (BREAK.len()..length).for_each(|_| self.text.push(' '));
     }
 }
 
-impl Sink for Printer {
+impl Sink for Printer<'_> {
     fn scalar(&mut self, slot: Slot, _: Origin, scalar: Scalar) {
         self.begin(slot);
         push_scalar(&mut self.text, scalar);
@@ -46,12 +73,12 @@ impl Sink for Printer {
     fn open(&mut self, slot: Slot, _: Origin, block: Block) {
         self.begin(slot);
         self.text.push(brackets(block).0);
-        self.depth += 1;
+        (self.depth, self.is_empty) = (self.depth + 1, true);
     }
 
     fn close(&mut self, _: Slot, _: Origin, block: Block) {
         self.depth -= 1;
-        if !just_opened(&self.text) {
+        if !std::mem::take(&mut self.is_empty) {
             self.new_line();
         }
         self.text.push(brackets(block).1);
@@ -65,13 +92,9 @@ pub(super) fn brackets(block: Block) -> (char, char) {
     }
 }
 
-fn just_opened(text: &str) -> bool {
-    text.ends_with(['{', '['])
-}
-
 /// Readies `text` for a value that follows it.
 pub(super) fn separate(text: &mut String) {
-    if !just_opened(text) {
+    if !text.ends_with(['{', '[']) {
         text.push(',');
     }
 }
@@ -84,9 +107,16 @@ pub(super) fn push_key(text: &mut String, slot: Slot) {
 }
 
 pub(super) fn push_scalar(text: &mut String, scalar: Scalar) {
-    let needs_escape = |byte| matches!(byte, ..b' ' | b'"' | b'\\');
+    // Without a way out in the middle, the loop is vectorised.
+    let escapes = |any, byte: u8| any | (byte < b' ') | (byte == b'"') | (byte == b'\\');
     match scalar {
-        Scalar::Text(plain) if !plain.bytes().any(needs_escape) => text.extend(["\"", plain, "\""]),
+        Scalar::Text(plain) if !plain.bytes().fold(false, escapes) => {
+            text.push('"');
+            text.push_str(plain);
+            text.push('"');
+        }
+        Scalar::Bool(flag) => text.push_str(if flag { "true" } else { "false" }),
+        Scalar::Int(number) => text.push_str(&number.to_smolstr()),
         _ => text.push_str(&Json::from(scalar).to_string()),
     }
 }

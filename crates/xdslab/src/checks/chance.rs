@@ -1,9 +1,8 @@
 //! Tells whether the dice can change the answer to a request, from the ways that it has taken.
 
-use std::collections::HashMap;
-
 use engine::trace::{Factor, Field, KeySource, RetryDecision};
 use engine::{Address, Event};
+use foldhash::HashMap;
 use sim::{Behaviour, Hop, Journey, Network, Side};
 
 #[derive(Default)]

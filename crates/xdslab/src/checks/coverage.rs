@@ -1,12 +1,12 @@
 //! Finds the written HTTP rules that a request could reach, but no check does.
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::rc::Rc;
 
 use analyze::proof::{Budget, Space, Verdict};
 use engine::{Event, Matches, trace};
+use foldhash::{HashMap, HashSet};
 use sim::Sender;
 use source::Order;
 use translate::Pod;
@@ -72,8 +72,8 @@ impl Lab {
     pub fn coverage(&self, checks: &[&Outcome]) -> Coverage {
         let mut survey = Survey {
             lab: self,
-            reached: HashSet::new(),
-            rules: HashMap::new(),
+            reached: HashSet::default(),
+            rules: HashMap::default(),
             gaps: Vec::new(),
             budget: Budget::new(STEPS),
         };

@@ -99,6 +99,14 @@ impl Selection<'_> {
         }
     }
 
+    /// [`json`](Self::json) in pieces, so that a large mesh's is never held whole.
+    pub fn stream_json(&self, mut out: impl FnMut(&str)) {
+        match self.section {
+            Section::All => xds::Dump::of(self.snapshot).stream(&mut out),
+            _ => out(&self.json()),
+        }
+    }
+
     /// What [`json`](Self::json) holds, as YAML.
     #[cfg(feature = "yaml")]
     pub fn yaml(&self) -> String {

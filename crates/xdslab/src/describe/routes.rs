@@ -1,7 +1,6 @@
 //! The VirtualServices that are for a Service or send to it, and what each route means for the pod.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use manifest::Resource;
 use source::Span;
 use translate::{ClusterName, Outcome, Part, Service, Translation};
@@ -30,7 +29,7 @@ pub(super) fn describe(
 ) {
     let mut found: Vec<(&Resource, Option<Span>, String)> = Vec::new();
     // A route is repeated for each port of its host.
-    let mut told = HashSet::new();
+    let mut told = HashSet::default();
     for route in routes(service, seen) {
         if let Some(effect) = effect(&route, service, own_subsets)
             && let Some(owner) = sheet.credited(KIND, route.node)

@@ -1,8 +1,8 @@
 //! The ways into a proxy: a filter chain of a listener, for one server name.
 
-use std::collections::HashMap;
 use std::net::SocketAddr;
 
+use foldhash::HashMap;
 use xds::{Layer, Node};
 
 use super::overlap::covers;
@@ -38,7 +38,7 @@ pub(super) struct Passage<'a> {
 pub(super) fn pair_up<'a>(pair: &Pair<'a>) -> Vec<Passage<'a>> {
     let all = pair.sides.each_ref().map(doors);
     let by_address = all.each_ref().map(|doors| {
-        let mut by_address = HashMap::<_, Vec<_>>::new();
+        let mut by_address = HashMap::<_, Vec<_>>::default();
         doors
             .iter()
             .for_each(|door| by_address.entry(door.address).or_default().push(door));

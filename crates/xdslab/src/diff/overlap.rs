@@ -1,7 +1,6 @@
 //! Pairs each old virtual host with the new ones that take over some of its domains.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use smol_str::{SmolStr, StrExt, format_smolstr};
 use xds::Node;
 
@@ -34,7 +33,7 @@ pub(super) fn overlaps(tables: [Option<&Node>; 2]) -> Vec<Overlap> {
         domains.extend(ends.map(|end| format_smolstr!("{start}{end}")));
     }
     let mut overlaps: Vec<Overlap> = Vec::new();
-    let mut places = HashMap::new();
+    let mut places = HashMap::default();
     for domain in domains {
         let example = example(&domain, &indexes);
         let hosts = indexes.each_ref().map(|it| it.find(&example));

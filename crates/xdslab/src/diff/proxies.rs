@@ -1,9 +1,9 @@
 //! Chooses the proxies to compare, and adds up what each shows.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use analyze::proof::Budget;
+use foldhash::HashSet;
 use source::Order;
 use translate::{Pod, Translation};
 
@@ -65,7 +65,7 @@ pub(super) fn compare(labs: &mut [Lab; 2], budget: &mut Budget) -> Diff {
 fn subjects(labs: &[Lab; 2]) -> Vec<Subject> {
     let sender = labs[1].pod(None).or_else(|_| labs[0].pod(None)).ok();
     let all = labs.iter().rev().flat_map(|lab| lab.network.mesh().pods());
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let mut subjects = Vec::new();
     for pod in sender.iter().chain(all) {
         if seen.insert((&pod.namespace, &pod.workload)) {

@@ -1,9 +1,9 @@
 //! Made-up IPs are handed out in order, so one more pod or Service shifts those after it. That is
 //! no change, so the old configuration is compared as if it had the new one's addresses.
 
-use std::collections::{HashMap, HashSet};
 use std::net::{IpAddr, Ipv4Addr};
 
+use foldhash::{HashMap, HashSet};
 use smol_str::format_smolstr;
 use xds::{Layer, Node, Snapshot, Value};
 

@@ -1,7 +1,6 @@
 //! The xDS diff, with the lines that caused each new value.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use xds::{Layer, Node, Origin};
 
 use super::side::Pair;
@@ -18,7 +17,7 @@ pub(super) fn list(
     found: &mut Vec<ResourceChange>,
 ) {
     let [old, new] = &pair.sides;
-    let mut nodes = HashMap::new();
+    let mut nodes = HashMap::default();
     for layer in [
         Layer::Listener,
         Layer::Route,

@@ -1,10 +1,10 @@
 //! One proxy's configuration in both versions.
 
-use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 use std::rc::Rc;
 
 use engine::Address;
+use foldhash::{HashMap, HashSet};
 use source::Order;
 use translate::{Plumbing, Pod, Translation};
 use xds::{Layer, Node, Snapshot, Value};
@@ -141,7 +141,7 @@ fn index(snapshot: &Snapshot) -> HashMap<&str, (&Node, Option<&Node>)> {
     let assignments: HashMap<_, _> = assignments
         .map(|it| (Layer::Endpoint.name_of(it), it))
         .collect();
-    let mut clusters = HashMap::new();
+    let mut clusters = HashMap::default();
     for cluster in &snapshot.clusters {
         let assignment = match xds::assignment_of(cluster) {
             Some(name) => assignments.get(name).copied(),

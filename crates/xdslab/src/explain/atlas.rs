@@ -1,10 +1,10 @@
 //! Finds things in one proxy's configuration, and their places in the text.
 
-use std::collections::HashMap;
 use std::net::SocketAddr;
 
 use engine::trace::RouteId;
 use engine::{Address, Proxy};
+use foldhash::HashMap;
 use sim::{Behaviour, Standalone};
 use source::{Location, Span};
 use translate::{Fate, Mesh, Outcome, Part, Pod, Translation};
@@ -38,7 +38,7 @@ impl<'a> Atlas<'a> {
         proxy: Option<&'a Proxy>,
     ) -> Self {
         let snapshot = &translation.snapshot;
-        let mut resources = HashMap::new();
+        let mut resources = HashMap::default();
         for layer in Layer::WITH_SECRETS {
             for (place, node) in resources_of(snapshot, layer).enumerate() {
                 resources.insert(
@@ -47,7 +47,7 @@ impl<'a> Atlas<'a> {
                 );
             }
         }
-        let mut rule_fates: HashMap<_, Vec<_>> = HashMap::new();
+        let mut rule_fates: HashMap<_, Vec<_>> = HashMap::default();
         for fate in &translation.fates {
             if let (Part::Rule { .. }, Some(place)) = (&fate.part, &fate.place) {
                 rule_fates

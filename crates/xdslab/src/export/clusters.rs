@@ -1,7 +1,6 @@
 //! Static clusters whose endpoints are loopback addresses.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use xds::{Layer, Message, Node, Snapshot};
 
 use super::{Legend, address_of, filtered};
@@ -18,7 +17,7 @@ const PORTABLE_FIELDS: &[&str] = &[
 ];
 
 pub(super) fn all(snapshot: &Snapshot, legend: &mut Legend) -> Vec<Message> {
-    let mut assignments = HashMap::new();
+    let mut assignments = HashMap::default();
     for assignment in &snapshot.endpoints {
         assignments.insert(Layer::Endpoint.name_of(assignment), assignment);
     }

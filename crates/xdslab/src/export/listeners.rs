@@ -1,7 +1,6 @@
 //! A listener on 127.0.0.1 for each outbound route table and TCP service.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use translate::PASSTHROUGH_CLUSTER;
 use xds::{Layer, Message, Node, Snapshot, Value};
 
@@ -28,7 +27,7 @@ const LOG_FORMAT: &str = "%REQ(:AUTHORITY)%%REQ(:PATH)% %RESPONSE_CODE% %RESPONS
     route=%ROUTE_NAME% cluster=%UPSTREAM_CLUSTER_RAW% endpoint=%UPSTREAM_HOST%\n";
 
 pub(super) fn all(snapshot: &Snapshot, legend: &mut Legend) -> Vec<Message> {
-    let mut tables = HashMap::new();
+    let mut tables = HashMap::default();
     for table in &snapshot.routes {
         tables.insert(Layer::Route.name_of(table), table);
     }

@@ -3,9 +3,9 @@
 mod clusters;
 mod listeners;
 
-use std::collections::{HashMap, HashSet};
 use std::net::Ipv4Addr;
 
+use foldhash::{HashMap, HashSet};
 use xds::{Message, Node};
 
 use crate::ProxyConfig;

@@ -1,8 +1,7 @@
 //! A rule, or an item of its `match`, that no request reaches on any proxy that gets it.
 
-use std::collections::{HashMap, HashSet};
-
 use analyze::proof::{Prover, Reach};
+use foldhash::{HashMap, HashSet};
 use source::{Diagnostic, DocumentId, Edit, Fix, Level, Order, Span};
 use translate::{Fate, Outcome, Part, Reason};
 
@@ -134,7 +133,7 @@ struct Told<'a>(HashMap<DocumentId, Vec<&'a Diagnostic>>);
 
 impl<'a> Told<'a> {
     fn new(lab: &'a Lab) -> Self {
-        let mut told = HashMap::<_, Vec<_>>::new();
+        let mut told = HashMap::<_, Vec<_>>::default();
         for it in lab
             .network
             .mesh()

@@ -6,10 +6,10 @@ mod proxies;
 mod rules;
 mod senders;
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use analyze::proof::{Budget, Proof, Prover};
+use foldhash::HashSet;
 use source::{Diagnostic, Level, Span};
 use translate::Pod;
 
@@ -95,7 +95,7 @@ impl Analysis {
             current: None,
             ledger: Ledger::default(),
             found: Vec::new(),
-            told: HashSet::new(),
+            told: HashSet::default(),
             undecided: None,
         }
     }

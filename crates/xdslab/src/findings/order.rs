@@ -1,7 +1,6 @@
 //! What a correct configuration may well mean, but is worth knowing: an overlap, and a 404.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use source::{Diagnostic, Level, Span};
 
 use super::{Case, Finding};

@@ -1,10 +1,11 @@
 //! Chooses few proxies that between them get every rule: the sender's, each gateway, and then a
 //! sidecar only for what none so far has got.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use analyze::proof::Budget;
+use foldhash::HashSet;
 use manifest::{Kind, Resource, VirtualService};
 use smol_str::SmolStr;
 use source::Span;

@@ -1,7 +1,6 @@
 //! Leads from a generated route back to the rule that it is written as.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use source::Span;
 use translate::{Fate, Outcome, Part, ResourceId};
 
@@ -28,7 +27,7 @@ pub(super) struct Rule {
 
 impl Rules {
     pub fn new(fates: &[Fate]) -> Rules {
-        let mut rules = HashMap::new();
+        let mut rules = HashMap::default();
         for fate in fates.iter().filter(|it| it.outcome == Outcome::Applied) {
             if let Part::Rule { index, name } = &fate.part {
                 rules.insert(fate.span, (fate.resource.clone(), *index, name.clone()));

@@ -1,8 +1,8 @@
 //! The conditions on a request's sender, which istiod settles so that no route shows them.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use manifest::{HttpMatch, Kind, Resource};
 use smol_str::SmolStr;
 use source::Span;

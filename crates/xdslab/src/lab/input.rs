@@ -1,8 +1,8 @@
 //! A scenario's files and the assumed one, as resources or as Envoy's own configuration.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use manifest::{Contents, Kind, Library, Resource};
 use source::Sources;
 use translate::assume::{assume, client_namespace};
@@ -89,7 +89,7 @@ impl Input {
             let envoys: Vec<_> = versions.iter().map(|it| &it.envoy).collect();
             return EnvoyInput::assume(&envoys, &ports(scenario));
         }
-        let mut services = HashSet::new();
+        let mut services = HashSet::default();
         let mut written = Vec::new();
         for resource in versions.iter().flat_map(|it| &it.written) {
             let id = (&resource.meta.namespace, &resource.meta.name.value);

@@ -158,8 +158,12 @@ impl Lab {
 
     /// The pod of this name, or else the scenario's sender.
     pub(crate) fn pod(&self, name: Option<&str>) -> Result<Rc<Pod>, LabError> {
-        let home = translate::assume::client_namespace(&self.input.contents.resources);
-        senders::find(self.network.mesh(), name.or(self.from.as_deref()), home).cloned()
+        senders::find(
+            self.network.mesh(),
+            name.or(self.from.as_deref()),
+            self.home(),
+        )
+        .cloned()
     }
 
     fn pod_with_sidecar(&self, name: Option<&str>) -> Result<Rc<Pod>, LabError> {

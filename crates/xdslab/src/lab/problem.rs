@@ -2,10 +2,10 @@
 
 mod fix;
 
-use std::collections::HashMap;
 use std::fmt;
 
 use engine::Rejection;
+use foldhash::HashMap;
 use serde::Serialize;
 use source::Order;
 use source::{Diagnostic, Location};
@@ -70,7 +70,7 @@ impl Lab {
     /// The [`problems`](Self::problems), and among them what proofs find in the whole mesh: rules
     /// that are dead or overlap, and requests that no rule takes.
     pub fn analyze(&self) -> Vec<Problem> {
-        let (mut all, mut places) = (Vec::new(), HashMap::new());
+        let (mut all, mut places) = (Vec::new(), HashMap::default());
         for (found, at) in self.diagnostics() {
             places.insert((found.code, found.span), all.len());
             let witness = self.witness(found.span);

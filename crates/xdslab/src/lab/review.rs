@@ -4,12 +4,13 @@ mod loops;
 mod witness;
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use analyze::istioctl::{self, Coverage};
 use analyze::traffic::{self, Finding};
+use foldhash::{HashMap, HashSet};
 use manifest::Resource;
+use smol_str::SmolStr;
 use source::{Diagnostic, Level, Order, Span};
 
 use super::Lab;
@@ -26,6 +27,7 @@ pub(super) struct Review {
     findings: OnceCell<Vec<Diagnostic>>,
     traffic: OnceCell<Vec<Finding>>,
     witnesses: OnceCell<HashMap<Span, Request>>,
+    home: OnceCell<SmolStr>,
     /// In the order of their spans.
     resources: OnceCell<Vec<Rc<Resource>>>,
 }
@@ -46,6 +48,12 @@ impl Review {
 }
 
 impl Lab {
+    /// The namespace of a sender that is named without one.
+    pub(super) fn home(&self) -> &str {
+        let find = || translate::assume::client_namespace(&self.input.contents.resources).into();
+        self.review.home.get_or_init(find)
+    }
+
     pub(crate) fn istioctl_findings(&self) -> &[Diagnostic] {
         self.review.findings.get_or_init(|| {
             let is_written = |span: Span| {

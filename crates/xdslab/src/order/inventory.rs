@@ -1,7 +1,6 @@
 //! The resources of one version, modelled or not, each with text that stands alone.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use source::{Edit, Fix, Node, Sources};
 
 use super::write;

@@ -1,10 +1,10 @@
 //! Runs the proofs in slices after a redraw, and adds what they find to the views. The last
 //! results stand until the next are there, so that nothing flickers.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use analyze::proof::Reach;
+use foldhash::HashMap;
 use source::Order;
 use translate::Pod;
 

@@ -1,8 +1,8 @@
 //! Answers one page's queries.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use sim::{Envoy, Rejected};
 use translate::{Pod, Translation};
 
@@ -72,7 +72,7 @@ impl Default for Session {
             drawn: Views::default(),
             comparison: None,
             resets: 0,
-            zeroes: HashMap::new(),
+            zeroes: HashMap::default(),
         }
     }
 }
@@ -298,7 +298,7 @@ impl Session {
             .unwrap_or_default();
         if let Some(proxy) = proxy.filter(|_| chosen.is_some_and(|it| it.stats.is_some())) {
             let zeroes = self.zeroes.get(&crate::lab::proxy_name(pod.as_deref()));
-            let none = HashMap::new();
+            let none = HashMap::default();
             let since = zeroes.filter(|_| instant.is_none()).unwrap_or(&none);
             config.stats = stats::draw(proxy.stats(), since, &atlas);
         }

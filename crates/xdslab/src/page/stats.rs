@@ -1,6 +1,6 @@
 //! A proxy's counters, grouped as people look for them.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::Counters;
 use crate::explain::{Atlas, Layer, NodeId};

@@ -6,11 +6,11 @@ mod doors;
 mod way;
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use analyze::proof::Destination;
 use engine::{Event, Proxy, trace};
+use foldhash::HashMap;
 use smol_str::SmolStr;
 use translate::{Pod, Translation};
 use xds::{Node, Snapshot};
@@ -86,7 +86,7 @@ impl Lab {
 }
 
 fn sites(atlas: &Atlas) -> Vec<Site> {
-    let (mut sites, mut places) = (Vec::<Site>::new(), HashMap::new());
+    let (mut sites, mut places) = (Vec::<Site>::new(), HashMap::default());
     for Door { way, host, .. } in doors(atlas) {
         let Some((table, index, host)) = host else {
             continue;

@@ -1,9 +1,9 @@
 //! A rollout's steps in a cluster.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::time::Duration;
 
+use foldhash::{HashMap, HashSet};
 use manifest::{Loaded, Resource};
 use sim::control::{Change, Control, Delays, Plane, PodChange, ResourceKey, is_named, key_of};
 use translate::Mesh;
@@ -89,7 +89,7 @@ fn documents(lab: &Lab) -> Vec<(usize, Rc<Loaded>)> {
     let texts = input.files.iter().map(|it| &it.text);
     let texts = texts.chain([&input.assumed]);
     let lines: Vec<Vec<_>> = texts.map(|it| it.lines().collect()).collect();
-    let (mut by_text, mut all) = (HashMap::new(), Vec::new());
+    let (mut by_text, mut all) = (HashMap::default(), Vec::new());
     for document in input.sources.documents() {
         let Some(at) = input.sources.lines(document.id) else {
             continue;
@@ -129,7 +129,7 @@ impl Cluster {
     fn preview(&self, files: &[usize]) -> (Change, Vec<String>, bool) {
         let held: HashMap<_, _> = self.resources.iter().map(|it| (key_of(it), it)).collect();
         let (mut change, mut said, mut any_refused) = (Change::default(), Vec::new(), false);
-        let mut put = HashSet::new();
+        let mut put = HashSet::default();
         for loaded in self.loaded_from(files) {
             for refusal in loaded.diagnostics.iter().filter(|it| it.refused) {
                 said.push(format!("Refused: {}", refusal.message));

@@ -92,7 +92,7 @@ fn is_get(method: &str) -> bool {
 
 /// A mapping, or a list of pairs so that names can repeat.
 mod headers {
-    use std::collections::HashSet;
+    use foldhash::HashSet;
     use std::fmt;
 
     use serde::de::{self, MapAccess, SeqAccess, Visitor};
@@ -101,7 +101,7 @@ mod headers {
     type Pair = (String, String);
 
     pub fn serialize<S: Serializer>(headers: &[Pair], serializer: S) -> Result<S::Ok, S::Error> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         match headers.iter().all(|(name, _)| seen.insert(name.as_str())) {
             true => serializer.collect_map(headers.iter().map(|(name, value)| (name, value))),
             false => serializer.collect_seq(headers),

@@ -73,7 +73,7 @@ pub(crate) fn take_the_blame(found: &mut [Diagnostic]) -> Vec<Diagnostic> {
     /// A field's span starts at its key.
     const LONGEST_KEY: u32 = 24;
     let is_slip = |it: &Diagnostic| [PLACEHOLDER, TYPOGRAPHIC].contains(&it.code);
-    let mut slips = std::collections::HashMap::new();
+    let mut slips = foldhash::HashMap::default();
     for (index, slip) in found.iter().enumerate().filter(|(_, it)| is_slip(it)) {
         slips.insert(slip.span.end as usize, index);
     }

@@ -53,7 +53,7 @@ pub(super) fn in_open(entry: &Entry, message: &Message, place: &Place) -> Option
     let (key, span) = (entry.key.as_str(), entry.key_span);
     let outermost = std::iter::successors(Some(place), |it| Some(it.outer?.1)).last()?;
     // The mesh's settings are protobuf, which reads snake_case too.
-    if outermost.name == "`mesh`" {
+    if outermost.name == super::Name::Field("mesh") {
         return None;
     }
     let folded = key.replace(['_', '-'], "");

@@ -1,6 +1,6 @@
 //! Load balancers: hashing and warm-up.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{WEBHOOK_WARNING, locality, nonzero};
 use crate::validate::Report;
@@ -47,7 +47,7 @@ fn cookie(cookie: &HashCookie, report: &mut Report) {
     if cookie.name.is_empty() {
         report.refuse(cookie.name.span, "the cookie needs a name");
     }
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for name in cookie.attributes.iter().map(|attribute| &attribute.name) {
         if name.is_empty() {
             report.refuse(name.span, "a cookie's attribute needs a name");

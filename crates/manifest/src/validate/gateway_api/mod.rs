@@ -83,7 +83,7 @@ fn port(number: Option<&source::Spanned<u32>>, report: &mut Report) {
 
 /// Refuses each name that an earlier one has already.
 fn unique(what: &str, names: &mut dyn Iterator<Item = &Text>, report: &mut Report) {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = foldhash::HashSet::default();
     for name in names.filter(|name| !seen.insert(name.value.clone())) {
         report.refuse(
             name.span,

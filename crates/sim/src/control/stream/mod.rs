@@ -3,11 +3,12 @@
 mod client;
 mod server;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
 
 use engine::Proxy;
+use foldhash::HashSet;
 use smol_str::SmolStr;
 use translate::{Mesh, Pod, Translation};
 use xds::{Node, Snapshot};

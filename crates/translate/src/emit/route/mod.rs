@@ -10,8 +10,7 @@ mod percent;
 mod reply;
 mod retry;
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::{ConsistentHash, Destination, HttpRoute};
 use smol_str::{SmolStr, format_smolstr};
 use xds::{Message, Node, Origin};

@@ -1,8 +1,8 @@
 //! How several DestinationRules for one host become one.
 
-use std::collections::HashSet;
 use std::iter;
 
+use foldhash::HashSet;
 use manifest::{DestinationRule, Labels, Subset, TrafficPolicy};
 
 use super::Rule;
@@ -68,7 +68,7 @@ impl<'a> MergedRule<'a> {
             later: Vec::new(),
             policy: None,
             subsets: Vec::new(),
-            subset_names: HashSet::new(),
+            subset_names: HashSet::default(),
         };
         merged.take_from(rule.spec);
         merged

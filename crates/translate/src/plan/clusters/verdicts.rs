@@ -1,7 +1,8 @@
 //! One fate for each DestinationRule and its parts, although a wildcard serves many services.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use manifest::Subset;
 use source::Span;
 
@@ -23,7 +24,7 @@ impl<'a> Verdicts<'a> {
         Verdicts {
             scope,
             fates: BTreeMap::new(),
-            told: HashSet::new(),
+            told: HashSet::default(),
         }
     }
 

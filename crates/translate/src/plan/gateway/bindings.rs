@@ -1,7 +1,6 @@
 //! Which VirtualServices are bound to a pod's Gateways, and why the others, or their hosts, are not.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use manifest::Text;
 use smol_str::{SmolStr, format_smolstr};
 use source::Span;
@@ -27,11 +26,11 @@ pub(super) struct Bindings<'a> {
 impl<'a> Bindings<'a> {
     pub fn new(mesh: &Mesh, scope: &'a Scope, servers: &[Server], fates: &mut Vec<Fate>) -> Self {
         let mut bindings = Bindings {
-            by_gateway: HashMap::new(),
+            by_gateway: HashMap::default(),
             bound: Vec::new(),
             unbound: Vec::new(),
-            used: HashSet::new(),
-            missed: HashMap::new(),
+            used: HashSet::default(),
+            missed: HashMap::default(),
         };
         for server in servers {
             (bindings.by_gateway).insert(server.gateway_name.clone(), Vec::new());
@@ -48,7 +47,7 @@ impl<'a> Bindings<'a> {
                     continue;
                 }
             };
-            let mut told = HashSet::from([routing.id.span]);
+            let mut told = HashSet::from_iter([routing.id.span]);
             let delegates = routing.http.iter().filter_map(|it| it.delegate.as_ref());
             let delegates = delegates.filter(|delegate| told.insert(delegate.span));
             fates.extend(delegates.map(|delegate| delegate.fate(outcome.clone())));

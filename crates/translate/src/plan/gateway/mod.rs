@@ -9,7 +9,7 @@ mod streams;
 mod tables;
 mod virtual_hosts;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use self::bindings::Bindings;
 pub(crate) use self::listeners::{GatewayAction, GatewayChain, GatewayListener};

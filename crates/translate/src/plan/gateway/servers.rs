@@ -1,7 +1,6 @@
 //! The servers of a pod's Gateways: which port each opens, and which lose to an older one.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::{GatewayServer, GatewayTls, GatewayTlsMode};
 use smol_str::{SmolStr, format_smolstr};
 use source::Span;

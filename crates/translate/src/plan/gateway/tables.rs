@@ -1,8 +1,8 @@
 //! A gateway's route configurations. Unlike a sidecar, it merges all VirtualServices of a host.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use smol_str::{SmolStr, StrExt};
 use source::Span;
 
@@ -28,7 +28,7 @@ pub(super) fn plan<'a>(
     bindings: &mut Bindings<'a>,
     fates: &mut Vec<Fate>,
 ) -> Vec<GatewayTable<'a>> {
-    let (mut drafts, mut places) = (Vec::new(), HashMap::new());
+    let (mut drafts, mut places) = (Vec::new(), HashMap::default());
     for server in servers {
         let Some(name) = server.table() else { continue };
         let place = *places.entry(name.clone()).or_insert(drafts.len());
@@ -58,8 +58,8 @@ impl<'a, 'b> Draft<'a, 'b> {
             name,
             first,
             hosts: Vec::new(),
-            by_domain: HashMap::new(),
-            shares: HashMap::new(),
+            by_domain: HashMap::default(),
+            shares: HashMap::default(),
             idle: Vec::new(),
         }
     }
@@ -70,7 +70,7 @@ impl<'a, 'b> Draft<'a, 'b> {
             if shared.is_empty() || routing.http.is_empty() {
                 continue;
             }
-            let (share, mut seen) = (self.share(scope, server, routing), HashSet::new());
+            let (share, mut seen) = (self.share(scope, server, routing), HashSet::default());
             for (domain, host) in shared {
                 if let Some(reason) = share.lack() {
                     bindings.pass_over(host.span, reason);
@@ -168,7 +168,7 @@ impl<'a, 'b> Draft<'a, 'b> {
             (host.domains.iter()).for_each(|domain| index.insert(domain, (place, 0)));
         }
         let find = |name: &str| Some(index.covering(name).first()?.0);
-        let mut shown = HashSet::new();
+        let mut shown = HashSet::default();
         for (name, share) in &self.idle {
             if let Some(at) = find(name).filter(|at| shown.insert((*at, share.owner.span))) {
                 hosts[at].append(&self.name, &share.verdicts, fates);

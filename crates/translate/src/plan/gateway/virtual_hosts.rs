@@ -1,9 +1,9 @@
 //! A gateway's virtual hosts, and the order of the routes that are merged into each.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::Text;
 use smol_str::{SmolStr, format_smolstr};
 use source::{Order, Span};
@@ -47,7 +47,7 @@ pub(super) fn fold(mut hosts: Vec<GatewayHost>) -> Vec<GatewayHost> {
         let domain = host.domains.first().cloned().unwrap_or_default();
         (host::is_wildcard(&domain), Reverse(domain.len()), domain)
     });
-    let (mut folded, mut latest) = (Vec::<GatewayHost>::new(), HashMap::<_, usize>::new());
+    let (mut folded, mut latest) = (Vec::<GatewayHost>::new(), HashMap::<_, usize>::default());
     for mut host in hosts {
         let shares = Vec::from_iter(host.shares.iter().map(|share| share.number));
         match latest.get(&shares).and_then(|place| folded.get_mut(*place)) {

@@ -1,8 +1,9 @@
 //! Adds services' ports to listeners, one at a time.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::net::{IpAddr, SocketAddr};
 
+use foldhash::HashMap;
 use source::{Span, Spanned};
 
 use super::conflict::{Meeting, meet};
@@ -33,7 +34,7 @@ impl<'a> Planner<'a> {
             scope,
             streams: Streams::new(scope),
             listeners: BTreeMap::new(),
-            taken: HashMap::new(),
+            taken: HashMap::default(),
             fates: Vec::new(),
         }
     }

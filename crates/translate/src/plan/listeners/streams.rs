@@ -4,9 +4,9 @@
 mod tcp;
 mod tls;
 
-use std::collections::HashMap;
 use std::net::IpAddr;
 
+use foldhash::HashMap;
 use manifest::{Labels, Text};
 use source::{Order, Spanned};
 
@@ -29,7 +29,7 @@ type Subnets = Vec<Spanned<Subnet>>;
 
 impl<'a> Streams<'a> {
     pub fn new(scope: &'a Scope<'a>) -> Self {
-        let (mut routings, mut by_host) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        let (mut routings, mut by_host) = (Vec::new(), HashMap::<_, Vec<_>>::default());
         for routing in &scope.routings {
             if routing.barred.is_none()
                 && !(routing.spec.tcp.is_empty() && routing.spec.tls.is_empty())

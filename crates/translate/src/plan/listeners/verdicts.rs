@@ -1,7 +1,6 @@
 //! One fate for each `tls` and `tcp` rule, although it is judged on every port of every host.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::Text;
 use source::Span;
 

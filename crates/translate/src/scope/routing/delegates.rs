@@ -1,8 +1,8 @@
 //! Puts a delegate's rules where another VirtualService hands over to it.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use manifest::{Delegate, HttpRoute, VirtualService};
 use smol_str::SmolStr;
 
@@ -18,7 +18,7 @@ pub(crate) struct Delegates<'a> {
 
 impl<'a> Delegates<'a> {
     pub fn new(mesh: &'a Mesh) -> Self {
-        let mut by_name = HashMap::new();
+        let mut by_name = HashMap::default();
         let mut rules = mesh.virtual_services().flat_map(|one| &one.spec.http);
         if rules.any(|rule| rule.delegate.is_some()) {
             for one in mesh.virtual_services() {

@@ -6,8 +6,7 @@ mod refused;
 mod shadows;
 mod words;
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use manifest::{Kind, Resource};
 use source::{Order, Span};
 use translate::{Fate, Names, Outcome, Part, Reason, ResourceId, Translation};
@@ -75,8 +74,9 @@ struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     fn new(translation: &'a Translation, bystanders: &'a [Fate], names: Names<'a>) -> Self {
-        let (mut fates, mut authors) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-        let mut delegates = HashSet::new();
+        let (mut fates, mut authors) =
+            (HashMap::<_, Vec<_>>::default(), HashMap::<_, Vec<_>>::default());
+        let mut delegates = HashSet::default();
         for fate in translation.fates.iter().chain(bystanders) {
             let id = &fate.resource;
             if id.kind == "VirtualService" && matches!(fate.outcome, Outcome::Merged(_)) {
@@ -98,7 +98,7 @@ impl<'a> Ledger<'a> {
         Ledger {
             translation,
             names,
-            shadows: HashMap::new(),
+            shadows: HashMap::default(),
             fates,
             authors,
         }
@@ -203,7 +203,7 @@ impl Sheet<'_> {
     }
 
     fn names(&mut self, resource: &Resource, ledger: &Ledger) {
-        let mut told = HashSet::new();
+        let mut told = HashSet::default();
         for name in ledger.names.of(resource) {
             let sentence = names::sentence(&name);
             if told.insert(sentence.clone()) {

@@ -1,7 +1,6 @@
 //! One line for each rule, server or subset of a resource that is in use.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::{Kind, Resource};
 use source::{Order, Span};
 use translate::{Fate, Part, Reason};
@@ -89,7 +88,7 @@ impl Sheet<'_> {
 /// In the order in which they are written, with the `http` rules that no virtual host came to.
 fn entries<'a>(resource: &Resource, fates: &[&'a Fate]) -> Vec<Entry<'a>> {
     let mut entries: Vec<Entry> = Vec::new();
-    let mut places: HashMap<(String, Span), usize> = HashMap::new();
+    let mut places: HashMap<(String, Span), usize> = HashMap::default();
     let mut enter = |label: String, span: Span, fate: Option<&'a Fate>| {
         let place = places.entry((label.clone(), span));
         let place = *place.or_insert(entries.len());

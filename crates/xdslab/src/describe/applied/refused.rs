@@ -1,7 +1,6 @@
 //! The resources that never became part of the mesh.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use source::{Diagnostic, Node, Span};
 
 use crate::Lab;
@@ -10,7 +9,7 @@ use crate::describe::Fact;
 impl Lab {
     /// Those that a cluster would refuse, that a later one replaces, or whose kind is not modelled.
     pub(super) fn refused(&self) -> Vec<Fact> {
-        let mut by_document = HashMap::<_, Vec<_>>::new();
+        let mut by_document = HashMap::<_, Vec<_>>::default();
         for found in &self.input.contents.diagnostics {
             let all = by_document.entry(found.span.document).or_default();
             all.push(found);

@@ -1,9 +1,9 @@
 //! The rules that a proxy gets, but that no request reaches on it.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use analyze::proof::{Budget, Prover, Reach};
+use foldhash::HashMap;
 use source::Span;
 use translate::Pod;
 
@@ -17,7 +17,7 @@ const STEPS: u64 = 5_000_000;
 pub(super) type Shadows = HashMap<Span, Option<(String, Span)>>;
 
 pub(super) fn find(lab: &Lab, pod: &Rc<Pod>) -> Shadows {
-    let (mut analysis, mut shadows) = (Analysis::new(lab), Shadows::new());
+    let (mut analysis, mut shadows) = (Analysis::new(lab), Shadows::default());
     let Some(subject) = analysis.open(lab, Some(pod)) else {
         return shadows;
     };

@@ -1,7 +1,6 @@
 //! Adds up the resources of several documents.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use xds::{Found, Layer, Message, Snapshot};
 
 #[derive(Clone, Default)]
@@ -52,7 +51,7 @@ impl Sum {
             let named = Message::from(&*table).set("name", format!("unnamed-{number}"));
             *table = named.because(table.origin);
         }
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         routes.retain(|table| seen.insert(Layer::Route.name_of(table).to_owned()));
         self.snapshot.routes = routes;
     }

@@ -1,7 +1,6 @@
 //! Several versions of a configuration as one, so that what is assumed serves them all.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use xds::{Layer, Node};
 
 use super::sum::Sum;

@@ -1,10 +1,10 @@
 //! Requests that show the findings on traffic. One for a rule reaches it on a spare proxy first.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use analyze::proof::{Budget, Prover, Reach};
 use analyze::traffic::{Aim, Trial};
+use foldhash::HashMap;
 use source::Span;
 use translate::Pod;
 
@@ -28,7 +28,7 @@ pub(super) fn find(lab: &Lab) -> HashMap<Span, Request> {
     let traffic = traffic.filter_map(|it| Some((it.diagnostic.span, it.trial.as_ref()?)));
     let trials = missing.iter().map(|(span, it)| (*span, it)).chain(traffic);
     let mut search = Search::new(lab);
-    let mut found = HashMap::new();
+    let mut found = HashMap::default();
     for (span, trial) in trials.take(MOST_FINDINGS) {
         let callers = match &trial.caller {
             Some(caller) => [Some(caller.clone()), None],

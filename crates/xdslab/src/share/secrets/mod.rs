@@ -5,9 +5,9 @@ mod loose;
 mod pem;
 mod tree;
 
-use std::collections::HashSet;
 use std::ops::Range;
 
+use foldhash::HashSet;
 use source::Order;
 use source::Sources;
 
@@ -48,7 +48,7 @@ pub(super) fn remove(text: &mut String) -> Vec<String> {
         removed.extend(apply(by_structure(text), text));
     }
     removed.extend(apply(pem::find(text), text));
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     removed.retain(|what| seen.insert(what.clone()));
     removed
 }

@@ -1,8 +1,8 @@
 //! Finds the secrets of a document that parses.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use source::{Node, Sources, Value};
 
 use super::{DATA_KEYS, INLINE_KEYS, KEY_FIELDS, KEY_GROUPS, Lines, MARK, Removal};
@@ -17,7 +17,7 @@ pub(super) fn find(root: &Node, sources: &Sources, lines: &Lines) -> Vec<Removal
         sources,
         lines,
         removals: Vec::new(),
-        aliases: HashMap::new(),
+        aliases: HashMap::default(),
     };
     search.visit(root, false);
     if !search.aliases.is_empty() {

@@ -1,7 +1,6 @@
 //! The chains that `tls` rules give, and the server names that stand for a service.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use manifest::Text;
 use smol_str::{SmolStr, format_smolstr};
 
@@ -18,7 +17,7 @@ impl Streams<'_> {
         opening: Opening,
         mut subnets: Subnets,
     ) -> Vec<Chain> {
-        let (mut chains, mut seen) = (Vec::new(), HashMap::new());
+        let (mut chains, mut seen) = (Vec::new(), HashMap::default());
         let joined = |list: &[Text]| {
             list.iter()
                 .map(|it| it.as_str())
