@@ -8,6 +8,11 @@ import type { Playground } from "./playground.js";
 import { download, EXAMPLE_PREFIX } from "./sources.js";
 import { toggleTheme } from "./theme.js";
 
+/** In milliseconds: longer than lies between two keystrokes. */
+const PAUSE = 350;
+/** A longer text is stored once typing pauses, and not at each keystroke. */
+const LONGEST_STORED_AT_ONCE = 100_000;
+
 export class Host {
   /** Set on the full page only: a widget never touches its host's address or storage. */
   playground?: Playground;
@@ -17,6 +22,8 @@ export class Host {
   /** The app's scenario as JSON, unless it has trapped. */
   readonly #scenario: () => string | undefined;
   #editor?: Editor;
+  /** The change that the app is about to tell of is typing in a long text. */
+  #typedInLongText = false;
 
   constructor(element: HTMLElement, port: LabPort, keeper: Keeper, scenario: () => string | undefined) {
     this.#element = element;
@@ -42,6 +49,7 @@ export class Host {
     const { Editor } = await import("./editor.js");
     const onChange = (name: string, text: string): void => {
       this.#keeper.type(name, text);
+      this.#typedInLongText = text.length > LONGEST_STORED_AT_ONCE;
       tellApp(text);
     };
     const files = (): string[] => this.#keeper.files().map(({ text }) => text);
@@ -89,7 +97,10 @@ export class Host {
   }
 
   changed(edited: boolean): void {
+    const canWait = edited && this.#typedInLongText;
+    this.#typedInLongText &&= !edited;
     queueMicrotask(() => {
+      if (canWait) return this.playground?.saveSoon(this.#keeper.freeze(), 2 * PAUSE);
       const scenario = this.#scenario();
       if (!scenario) return;
       this.#keeper.keep(scenario);
@@ -132,6 +143,10 @@ export class Host {
   nextFrame(): Promise<boolean> {
     const jumps = matchMedia("(prefers-reduced-motion: reduce)").matches;
     return new Promise((resolve) => setTimeout(resolve, jumps ? 1000 : 40, jumps));
+  }
+
+  pause(): Promise<void> {
+    return new Promise((resolve) => setTimeout(resolve, PAUSE));
   }
 
   toggleTheme(): void {

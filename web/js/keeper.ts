@@ -28,6 +28,13 @@ export class Keeper {
     return this.#json && this.isAheadOfApp ? JSON.stringify(this.#read()) : this.#json;
   }
 
+  /** The scenario as it is now, for whoever may not need it written out. */
+  freeze(): () => string | undefined {
+    const copy = new Keeper();
+    [copy.#json, copy.#typed] = [this.#json, new Map(this.#typed)];
+    return () => copy.scenario();
+  }
+
   files(): File[] {
     return this.#read().files;
   }

@@ -35,12 +35,20 @@ export class Playground {
   /** The draft that the last notice offered a way back to. */
   #left?: string;
   #warned = false;
+  /** Typing that is yet to be stored. */
+  #due?: { summary: drafts.Summary; scenario: () => string | undefined };
+  #timer?: number;
 
   constructor(app: MountedApp, opener: Opener, signal: AbortSignal) {
     this.#app = app;
     this.#opener = opener;
     addEventListener("popstate", () => void this.follow(), { signal });
-    addEventListener("beforeunload", (event) => drafts.areAtRisk() && event.preventDefault(), { signal });
+    const warnOfLoss = (event: Event): void => {
+      if (this.#due || drafts.areAtRisk()) event.preventDefault();
+      this.#saveWhatIsDue();
+    };
+    addEventListener("beforeunload", warnOfLoss, { signal });
+    document.addEventListener("visibilitychange", () => this.#saveWhatIsDue(), { signal });
     // Captured, or the editor would take a dropped file as text to insert.
     for (const type of ["dragover", "drop"] as const) {
       addEventListener(type, (event) => this.#drag(event), { signal, capture: true });
@@ -49,6 +57,7 @@ export class Playground {
 
   /** Shows what the current history entry stands for. */
   async follow(): Promise<void> {
+    this.#saveWhatIsDue();
     const [address, lesson] = [location.href, addressedLesson()];
     const latest = (await drafts.list()).find(isOwn)?.id;
     if (!location.hash && !entry().draft && !entry().copyOf) {
@@ -67,6 +76,30 @@ export class Playground {
 
   /** Called after each change that the user makes. `edited` is false if only the view moved. */
   save(edited: boolean, scenario = this.#app.scenario()): void {
+    if (!scenario) return;
+    const summary = this.#summary(edited);
+    if (summary?.id === this.#due?.summary.id) this.#due = undefined;
+    this.#saveWhatIsDue();
+    if (summary) this.#store(summary, scenario);
+  }
+
+  /** Saves an edit after `delay` milliseconds, unless another follows or something needs it sooner. */
+  saveSoon(scenario: () => string | undefined, delay: number): void {
+    const summary = this.#summary(true);
+    if (summary?.id !== this.#due?.summary.id) this.#saveWhatIsDue();
+    this.#due = summary && { summary, scenario };
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#saveWhatIsDue(), delay);
+  }
+
+  #saveWhatIsDue(): void {
+    const [due, scenario] = [this.#due, this.#due?.scenario()];
+    this.#due = undefined;
+    if (due && scenario) this.#store(due.summary, scenario);
+  }
+
+  /** Of the draft that a change goes to, if it goes to one. */
+  #summary(edited: boolean): drafts.Summary | undefined {
     const lesson = addressedLesson();
     if (lesson === undefined && !entry().draft) {
       if (!edited) return;
@@ -74,9 +107,12 @@ export class Playground {
       history[location.hash ? "pushState" : "replaceState"]({ draft: newId() }, "", plainAddress());
     }
     const id = lesson === undefined ? entry().draft : LESSON_DRAFT + lesson;
-    if (!id || !scenario) return;
     const about = JSON.parse(this.#app.summary()) as Pick<drafts.Summary, "title" | "progress">;
-    drafts.save({ ...about, id, updated: Date.now() }, scenario).then(
+    return id ? { ...about, id, updated: Date.now() } : undefined;
+  }
+
+  #store(summary: drafts.Summary, scenario: string): void {
+    drafts.save(summary, scenario).then(
       (displaced) => {
         this.#warned = false;
         if (displaced) this.#makeRoom(displaced);
@@ -121,6 +157,7 @@ export class Playground {
 
   /** The lessons, the examples and the drafts, as JSON. */
   async library(): Promise<string> {
+    this.#saveWhatIsDue();
     const all = await drafts.list();
     const when = (time: number): string =>
       new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

@@ -33,6 +33,7 @@ pub enum Message {
     Export(Export),
     Point(Option<Link>),
     Answered(Result<Answer, String>),
+    Rested(u32),
 }
 
 /// All that the panes draw from. Cloning it is cheap.
@@ -104,7 +105,31 @@ impl Component for App {
             Message::Export(export) => self.lab.export = Some(export),
             Message::Point(link) if link == self.pointed => return false,
             Message::Point(link) => self.pointed = link,
-            Message::Answered(answer) => self.hear(answer),
+            Message::Answered(answer) => {
+                if let Ok(Answer {
+                    is_glance: true,
+                    revision,
+                    ..
+                }) = answer
+                {
+                    let host = self.page.host.clone();
+                    context.link().send_future(async move {
+                        host.pause().await;
+                        Message::Rested(revision)
+                    });
+                }
+                if self.is_silent(&answer) {
+                    self.lab.heard(&answer);
+                    self.ask_lab(context);
+                    return false;
+                }
+                self.hear(answer);
+            }
+            Message::Rested(revision) => {
+                self.lab.rested(revision);
+                self.ask_lab(context);
+                return false;
+            }
         }
         if let Some(tab) = self
             .page
@@ -195,6 +220,14 @@ impl App {
                 .link()
                 .send_future(async { Message::Answered(asked.await) });
         }
+    }
+
+    /// Most slices of the proofs change nothing on screen.
+    fn is_silent(&self, answer: &Result<Answer, String>) -> bool {
+        answer.as_ref().is_ok_and(|it| {
+            let is_empty = it.views.is_none() && it.file.is_none() && it.results.is_empty();
+            is_empty && self.page.current && it.run == self.page.run
+        })
     }
 
     fn hear(&mut self, answer: Result<Answer, String>) {
@@ -292,7 +325,11 @@ impl App {
         if *current {
             match self.announced.replace(state.scenario.clone()) {
                 None => host.emit("xdslab-ready", None),
-                Some(old) if old.files != state.scenario.files => host.emit("xdslab-change", None),
+                Some(old)
+                    if !Rc::ptr_eq(&old, &state.scenario) && old.files != state.scenario.files =>
+                {
+                    host.emit("xdslab-change", None)
+                }
                 Some(_) => {}
             }
         }

@@ -64,6 +64,10 @@ extern "C" {
     #[wasm_bindgen(method, js_name = nextFrame)]
     pub async fn next_frame(this: &Host) -> JsValue;
 
+    /// Waits for longer than lies between two keystrokes.
+    #[wasm_bindgen(method)]
+    pub async fn pause(this: &Host);
+
     #[wasm_bindgen(method, js_name = toggleTheme)]
     pub fn toggle_theme(this: &Host);
 

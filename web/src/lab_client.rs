@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use xdslab::Scenario;
-use xdslab::page::{Answer, Export, Query, Selection};
+use xdslab::page::{Answer, Difference, Export, Query, Selection};
 
 use crate::host::{self, Host};
 use crate::state::State;
@@ -17,6 +17,8 @@ pub struct LabClient {
     waiting: bool,
     /// The lab has requests left to send, or proofs to run.
     busy: bool,
+    /// That can wait, since another keystroke may follow.
+    resting: bool,
     /// The lab has lost what it was told.
     crashed: bool,
     /// To be asked for once the lab is up to date.
@@ -36,15 +38,18 @@ impl LabClient {
                 .export
                 .take()
                 .map(Query::Export)
-                .or(self.busy.then_some(Query::Continue));
+                .or((self.busy && !self.resting).then_some(Query::Continue));
             self.waiting = query.is_some();
             return query;
         }
         let fresh = std::mem::replace(&mut self.generation, state.generation) != state.generation;
-        let same_files =
-            !self.crashed && !fresh && told.is_some_and(|(old, _)| old.files == scenario.files);
+        let difference = match told.filter(|_| !self.crashed && !fresh) {
+            Some((old, _)) if Rc::ptr_eq(old, scenario) => Difference::None,
+            Some((old, _)) => Difference::between(&old.files, &scenario.files),
+            None => Difference::Other,
+        };
         let mut sent = Box::new(Scenario::clone(scenario));
-        if same_files {
+        if difference != Difference::Other {
             sent.files.clear();
         }
         self.told = Some((scenario.clone(), selection.clone()));
@@ -53,7 +58,7 @@ impl LabClient {
         Some(Query::Show {
             revision: self.revision,
             scenario: sent,
-            same_files,
+            difference,
             fresh,
             selection,
         })
@@ -62,9 +67,15 @@ impl LabClient {
     pub fn heard(&mut self, answer: &Result<Answer, String>) {
         self.waiting = false;
         self.crashed = answer.is_err();
+        self.resting = answer.as_ref().is_ok_and(|answer| answer.is_glance);
         self.busy = answer
             .as_ref()
             .is_ok_and(|answer| answer.run.busy || answer.proving);
+    }
+
+    /// A pause has passed since the answer of this revision.
+    pub fn rested(&mut self, revision: u32) {
+        self.resting &= revision != self.revision;
     }
 
     /// Whether `answer` is about this scenario, and not one that has been edited since.
@@ -90,7 +101,7 @@ mod tests {
     fn sends_files(client: &mut LabClient) -> Option<bool> {
         let state = State::new(Scenario::of_text("a.yaml", "kind: Service"));
         match client.next_query(&state)? {
-            Query::Show { same_files, .. } => Some(!same_files),
+            Query::Show { difference, .. } => Some(difference == Difference::Other),
             _ => None,
         }
     }

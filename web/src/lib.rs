@@ -31,6 +31,10 @@ mod views;
 use wasm_bindgen::prelude::*;
 use xdslab::page::{Query, Session};
 
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// The far end of an app's queries.
 #[wasm_bindgen]
 #[derive(Default)]

@@ -11,6 +11,7 @@ mod cidr;
 mod cluster;
 mod compile;
 mod dice;
+mod headers;
 mod http;
 mod listener;
 mod log;
@@ -34,8 +35,9 @@ mod update;
 
 pub use call::{Address, Answer, Call, Connection, Dispatch, Payload, Reply, Tls, Upstream};
 pub use dice::{Dice, Purpose};
+pub use headers::Headers;
 pub use log::{Flag, Flags, Handled, Log, Mirrored};
-pub use message::{Headers, Request, Response};
+pub use message::{Request, Response};
 pub use proxy::{Proxy, Rejection};
 pub use route::{Demand, Matches};
 pub use stats::Stats;

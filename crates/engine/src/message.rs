@@ -2,106 +2,9 @@
 
 use std::borrow::Cow;
 
-use smol_str::{SmolStr, StrExt};
+use smol_str::SmolStr;
 
-const ONE_SLOT: [&str; 6] = [
-    "accept",
-    "authorization",
-    "origin",
-    "referer",
-    "user-agent",
-    "x-forwarded-host",
-];
-
-/// Header fields in order. Names are lower case and may repeat.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Headers(Vec<(SmolStr, SmolStr)>);
-
-impl Headers {
-    pub fn iter(&self) -> impl Iterator<Item = (&SmolStr, &SmolStr)> {
-        self.0.iter().map(|(name, value)| (name, value))
-    }
-
-    /// Each value of the header, whose `name` is in lower case.
-    pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a SmolStr> {
-        let named = self.0.iter().filter(move |(own, _)| own == name);
-        named.map(|(_, value)| value)
-    }
-
-    pub fn first(&self, name: &str) -> Option<&SmolStr> {
-        self.all(name).next()
-    }
-
-    /// The header's values, joined with commas.
-    pub fn get(&self, name: &str) -> Option<Cow<'_, str>> {
-        let values = self.all(name).map(|value| Cow::Borrowed(value.as_str()));
-        values.reduce(|joined, value| joined + "," + value)
-    }
-
-    pub fn contains(&self, name: &str) -> bool {
-        self.first(name).is_some()
-    }
-
-    /// Adds a value, keeping any others.
-    pub fn append(&mut self, name: impl Into<SmolStr>, value: impl Into<SmolStr>) {
-        let mut name = name.into();
-        if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
-            name = name.to_ascii_lowercase_smolstr();
-        }
-        self.0.push((name, value.into()));
-    }
-
-    pub fn remove(&mut self, name: &str) {
-        self.0.retain(|(own, _)| own != name);
-    }
-
-    pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
-        self.0.retain(|(name, _)| keep(name));
-    }
-
-    /// Removes a header and returns its values, joined.
-    pub(crate) fn take(&mut self, name: &str) -> Option<SmolStr> {
-        let value = self.get(name)?.into();
-        self.remove(name);
-        Some(value)
-    }
-
-    /// Adds `value` to the end of a header that is one comma-separated list.
-    pub(crate) fn extend_list(&mut self, name: &'static str, value: &str) {
-        match self.take(name).filter(|list| !list.is_empty()) {
-            Some(list) => self.set(name, [list.as_str(), value].join(",")),
-            None => self.set(name, value),
-        }
-    }
-
-    /// Joins the repeats of the request headers that Envoy keeps one slot for, less empty values.
-    pub(crate) fn coalesce(&mut self) {
-        for name in ONE_SLOT {
-            if self.all(name).nth(1).is_some() {
-                let values = self.all(name).filter(|value| !value.is_empty());
-                let joined = values.map(SmolStr::as_str).collect::<Vec<_>>().join(",");
-                self.set(name, joined);
-            }
-        }
-    }
-
-    /// Replaces all values of a header whose `name` is in lower case.
-    pub fn set(&mut self, name: &'static str, value: impl Into<SmolStr>) {
-        self.remove(name);
-        self.0.push((SmolStr::new_static(name), value.into()));
-    }
-}
-
-impl<N: Into<SmolStr>, V: Into<SmolStr>> FromIterator<(N, V)> for Headers {
-    fn from_iter<I: IntoIterator<Item = (N, V)>>(fields: I) -> Self {
-        let mut headers = Headers::default();
-        for (name, value) in fields {
-            // HTTP parsers drop the white space around a value.
-            headers.append(name, value.into().trim_matches([' ', '\t']));
-        }
-        headers
-    }
-}
+use crate::Headers;
 
 /// A request without a body.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -184,13 +87,19 @@ impl Response {
 
 /// A target's path, and its query with the `?`.
 pub(crate) fn split_query(target: &str) -> (&str, &str) {
-    target.split_at(target.find('?').unwrap_or(target.len()))
+    target.split_at(
+        target
+            .bytes()
+            .position(|byte| byte == b'?')
+            .unwrap_or(target.len()),
+    )
 }
 
 /// An authority's host, and whatever follows the last colon outside an IPv6 address.
 pub(crate) fn split_port(authority: &str) -> (&str, Option<&str>) {
-    match authority.rsplit_once(':') {
-        Some((host, port)) if !port.contains(']') => (host, Some(port)),
+    let bytes = authority.as_bytes();
+    match bytes.iter().rposition(|byte| matches!(byte, b':' | b']')) {
+        Some(at) if bytes[at] == b':' => (&authority[..at], Some(&authority[at + 1..])),
         _ => (authority, None),
     }
 }

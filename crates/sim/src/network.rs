@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use engine::{Address, Call, Connection, Dice};
+use smol_str::SmolStr;
 use translate::{Mesh, OUTBOUND_CAPTURE_PORT, Pod, Translation};
 
 use crate::control::{Control, Plane};
@@ -119,6 +120,26 @@ impl Network {
             Some(envoy) => envoy.translation.clone(),
             None => self.sidecars.translation(&self.mesh, pod),
         }
+    }
+
+    /// Keeps all that has been made of the mesh alive, for a caller to free when it has time.
+    pub fn proxies(&self) -> impl Sized + 'static {
+        (self.mesh.clone(), self.sidecars.clone())
+    }
+
+    /// Like `translation`, whatever the spotlight is on.
+    pub fn whole_translation(&self, pod: &Pod) -> Rc<Translation> {
+        self.sidecars.whole_translation(&self.mesh, pod)
+    }
+
+    /// With `hosts`, sidecars may lack all other services, which in a large mesh is much quicker.
+    /// Returns whether that is a change, after which the network has to [`restart`](Self::restart).
+    pub fn move_spotlight(&mut self, hosts: Option<Vec<SmolStr>>) -> bool {
+        self.sidecars.move_spotlight(hosts)
+    }
+
+    pub fn has_spotlight(&self) -> bool {
+        self.sidecars.spotlight.is_some()
     }
 
     /// The proxy of a pod that has one, in the state that the requests so far have left it in.

@@ -59,41 +59,83 @@ pub enum Side {
 }
 
 /// Each side runs by itself, so that a pod which only serves costs nothing for the rest of the mesh.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Sidecar {
     client: Half,
+    /// The client's side with only the services in the spotlight.
+    excerpt: Half,
     server: Half,
     stats: Stats,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Half {
     translation: Option<Rc<Translation>>,
     running: Option<Result<Rc<Envoy>, Rejected>>,
 }
 
-/// By the pod's namespace and name.
-#[derive(Default)]
-pub(crate) struct Sidecars(RefCell<HashMap<(SmolStr, SmolStr), Sidecar>>);
+#[derive(Clone, Default)]
+pub(crate) struct Sidecars {
+    /// By the pod's namespace and name.
+    all: RefCell<HashMap<(SmolStr, SmolStr), Sidecar>>,
+    /// With one, proxies need serve only the services with these hosts.
+    pub spotlight: Option<Vec<SmolStr>>,
+}
 
 impl Sidecars {
-    /// All of the proxy's configuration.
+    /// The proxy's configuration, as far as it runs.
     pub fn translation(&self, mesh: &Mesh, pod: &Pod) -> Rc<Translation> {
-        self.of(pod).client.translation(mesh, pod, Side::Client)
+        let translate = || self.translate(mesh, pod, Side::Client);
+        self.half(&mut self.of(pod), Side::Client)
+            .translation(&translate)
+    }
+
+    pub fn whole_translation(&self, mesh: &Mesh, pod: &Pod) -> Rc<Translation> {
+        self.of(pod)
+            .client
+            .translation(&|| translate::translate(mesh, pod))
+    }
+
+    /// Returns whether it has moved, and so has stopped the proxies.
+    #[expect(clippy::iter_over_hash_type, reason = "any order will do")]
+    pub fn move_spotlight(&mut self, hosts: Option<Vec<SmolStr>>) -> bool {
+        let moves = self.spotlight != hosts;
+        if moves {
+            self.spotlight = hosts;
+            self.stop();
+            for sidecar in self.all.get_mut().values_mut() {
+                sidecar.excerpt = Half::default();
+            }
+        }
+        moves
+    }
+
+    fn half<'a>(&self, sidecar: &'a mut Sidecar, side: Side) -> &'a mut Half {
+        match (side, &self.spotlight) {
+            (Side::Server, _) => &mut sidecar.server,
+            (_, Some(_)) => &mut sidecar.excerpt,
+            (_, None) => &mut sidecar.client,
+        }
+    }
+
+    fn translate(&self, mesh: &Mesh, pod: &Pod, side: Side) -> Translation {
+        match (side, &self.spotlight) {
+            (Side::Server, _) => translate::translate_inbound(mesh, pod),
+            (_, Some(hosts)) => translate::translate_around(mesh, pod, hosts),
+            (_, None) => translate::translate(mesh, pod),
+        }
     }
 
     pub fn running(&self, mesh: &Mesh, pod: &Rc<Pod>, side: Side) -> Result<Rc<Envoy>, Rejected> {
         let sidecar = &mut *self.of(pod);
-        let half = match side {
-            Side::Client | Side::Gateway => &mut sidecar.client,
-            Side::Server => &mut sidecar.server,
-        };
+        let stats = sidecar.stats.clone();
+        let half = self.half(sidecar, side);
         if let Some(running) = &half.running {
             return running.clone();
         }
-        let translation = half.translation(mesh, pod, side);
+        let translation = half.translation(&|| self.translate(mesh, pod, side));
         let identity = pod.identity(mesh.settings());
-        let proxy = Proxy::counting_into(sidecar.stats.clone(), &translation.snapshot);
+        let proxy = Proxy::counting_into(stats, &translation.snapshot);
         let proxy = proxy.map(|proxy| proxy.with_certificate(WORKLOAD_CERTIFICATE, &identity));
         let proxy = proxy.map(|proxy| proxy.with_only_secrets(&translation.snapshot.secrets));
         let started = Envoy::started(Some(pod.clone()), translation, proxy);
@@ -103,7 +145,7 @@ impl Sidecars {
     /// Drops the proxies' state, but not their configuration.
     #[expect(clippy::iter_over_hash_type, reason = "any order will do")]
     pub fn stop(&mut self) {
-        for sidecar in self.0.get_mut().values_mut() {
+        for sidecar in self.all.get_mut().values_mut() {
             (sidecar.client.running, sidecar.server.running) = (None, None);
             sidecar.stats = Stats::default();
         }
@@ -111,16 +153,13 @@ impl Sidecars {
 
     fn of(&self, pod: &Pod) -> RefMut<'_, Sidecar> {
         let key = (pod.namespace.clone(), pod.name.clone());
-        RefMut::map(self.0.borrow_mut(), |all| all.entry(key).or_default())
+        RefMut::map(self.all.borrow_mut(), |all| all.entry(key).or_default())
     }
 }
 
 impl Half {
-    fn translation(&mut self, mesh: &Mesh, pod: &Pod, side: Side) -> Rc<Translation> {
-        let translate = || match side {
-            Side::Client | Side::Gateway => Rc::new(translate::translate(mesh, pod)),
-            Side::Server => Rc::new(translate::translate_inbound(mesh, pod)),
-        };
+    fn translation(&mut self, translate: &dyn Fn() -> Translation) -> Rc<Translation> {
+        let translate = || Rc::new(translate());
         self.translation.get_or_insert_with(translate).clone()
     }
 }

@@ -58,5 +58,8 @@ impl Tally {
 }
 
 fn count<K: Ord + Clone>(counts: &mut BTreeMap<K, u64>, key: &K) {
-    *counts.entry(key.clone()).or_default() += 1;
+    match counts.get_mut(key) {
+        Some(count) => *count += 1,
+        None => drop(counts.insert(key.clone(), 1)),
+    }
 }

@@ -7,6 +7,7 @@ mod check;
 mod cluster_name;
 mod emit;
 mod ends;
+mod excerpt;
 mod fate;
 mod gateway_api;
 mod host;
@@ -22,6 +23,10 @@ pub mod size;
 pub mod survey;
 #[cfg(test)]
 mod tests;
+
+use smol_str::SmolStr;
+
+use excerpt::Excerpt;
 
 pub use bystanders::bystanders;
 pub use cluster_name::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
@@ -57,7 +62,16 @@ pub struct Translation {
 
 /// Empty for a pod that has no proxy.
 pub fn translate(mesh: &Mesh, proxy: &Pod) -> Translation {
-    let mut translation = without_secrets(mesh, proxy);
+    translate_within(mesh, proxy, &Excerpt::default())
+}
+
+/// Has all that `translate` has for the services with these hosts, and may lack the others.
+pub fn translate_around(mesh: &Mesh, proxy: &Pod, hosts: &[SmolStr]) -> Translation {
+    translate_within(mesh, proxy, &Excerpt::around(mesh, proxy, hosts))
+}
+
+fn translate_within(mesh: &Mesh, proxy: &Pod, excerpt: &Excerpt) -> Translation {
+    let mut translation = without_secrets(mesh, proxy, excerpt);
     if proxy.role != Role::Plain {
         translation = patch::apply(guarded(translation, mesh, proxy), mesh, proxy);
     }
@@ -71,7 +85,7 @@ fn guarded(mut translation: Translation, mesh: &Mesh, proxy: &Pod) -> Translatio
     translation
 }
 
-fn without_secrets(mesh: &Mesh, proxy: &Pod) -> Translation {
+fn without_secrets(mesh: &Mesh, proxy: &Pod, excerpt: &Excerpt) -> Translation {
     if proxy.is_gateway() {
         return translate_gateway(mesh, proxy);
     }
@@ -79,7 +93,7 @@ fn without_secrets(mesh: &Mesh, proxy: &Pod) -> Translation {
         return Translation::default();
     }
     let mut fates = Vec::new();
-    let scope = scope::for_proxy(mesh, proxy, &mut fates);
+    let scope = scope::within(mesh, proxy, excerpt, &mut fates);
     let mut plan = plan::outbound(&scope, &mut fates);
     plan::share_cached_routes(mesh, &scope, &mut plan.tables);
     let mut snapshot = emit::snapshot(&plan, proxy, mesh.settings());

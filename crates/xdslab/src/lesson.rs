@@ -254,7 +254,7 @@ fn show(open: &Scenario) -> Views {
     let mut query = Query::Show {
         revision: 0,
         scenario: Box::new(open.clone()),
-        same_files: false,
+        difference: crate::page::Difference::Other,
         fresh: true,
         selection: Selection::default(),
     };

@@ -77,7 +77,7 @@ fn draw(scenario: Scenario) {
     session.answer(Query::Show {
         revision: 1,
         scenario: Box::new(scenario),
-        same_files: false,
+        difference: xdslab::page::Difference::Other,
         fresh: true,
         selection: Selection {
             config: Some(config),

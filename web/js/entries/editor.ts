@@ -4,7 +4,7 @@ import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } 
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
-import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
+import { Annotation, type ChangeSet, Compartment, EditorState, type Extension } from "@codemirror/state";
 import { drawSelection, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { lineAt, lit, type Marks, marked, toDiagnostic } from "../editor-marks.js";
@@ -42,6 +42,16 @@ const typeOverSelection = EditorView.domEventHandlers({
     return true;
   },
 });
+
+/** Far quicker than joining a large document's lines again. */
+function changed(text: string, changes: ChangeSet): string {
+  let [result, copied] = ["", 0];
+  changes.iterChanges((from, to, _from, _to, inserted) => {
+    result += text.slice(copied, from) + inserted.toString();
+    copied = to;
+  });
+  return result + text.slice(copied);
+}
 
 export class Editor {
   readonly #view: EditorView;
@@ -153,10 +163,11 @@ export class Editor {
       lit.field,
       EditorState.readOnly.of(readOnly),
       EditorView.contentAttributes.of({ "aria-label": `${name}, YAML`, tabindex: "0" }),
-      EditorView.updateListener.of(({ docChanged, selectionSet, state, transactions }) => {
+      EditorView.updateListener.of(({ changes, docChanged, selectionSet, state, transactions }) => {
         if (transactions.some((transaction) => transaction.annotation(fromApp))) return;
         if (docChanged) {
-          this.#text = state.doc.toString();
+          // The editor has no `\r`, so its offsets do not fit a text that does.
+          this.#text = this.#text.includes("\r") ? state.doc.toString() : changed(this.#text, changes);
           this.#point(0);
           this.#events.onChange(name, this.#text);
         } else if (selectionSet) {

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
-use xdslab::ASSUMED_FILE;
 use xdslab::explain::{Lines, Link};
-use xdslab::page::{Hint, Input, Problem, Unused};
+use xdslab::page::{Hint, Input, Problem, Unused, is_same_text};
+use xdslab::{ASSUMED_FILE, Scenario};
 use yew::prelude::*;
 
 use crate::app::Page;
@@ -32,6 +32,10 @@ pub struct CodeEditor {
 #[derive(Default)]
 struct Shown {
     text: Option<(usize, String)>,
+    /// What `text` was taken from. While that stays, megabytes need no comparing.
+    scenario: Option<Rc<Scenario>>,
+    /// What the editor last said that it holds, and so need not be told.
+    typed: Option<String>,
     marks: Option<(usize, Rc<Input>)>,
     lit: Option<Lines>,
     pin: Option<Pin>,
@@ -68,7 +72,10 @@ impl Component for CodeEditor {
                 self.editor = Some(opened.map_err(|error| host::describe(&error)));
                 return true;
             }
-            Message::Changed(text) => props.linking.act.emit(Action::Edit(text)),
+            Message::Changed(text) => {
+                self.shown.typed = Some(text.clone());
+                props.linking.act.emit(Action::Edit(text));
+            }
             Message::Pointed(line) => props
                 .linking
                 .on_point
@@ -147,17 +154,23 @@ impl Shown {
         let (state, input) = (&props.state, &props.views.input);
         let file = state.scenario.files.get(state.view.file);
         let text = props.open_text();
-        if self
+        let is_same = |old: &str| is_same_text(old, text);
+        let old = self.scenario.replace(state.scenario.clone());
+        let is_kept = file.is_some() && old.is_some_and(|old| Rc::ptr_eq(&old, &state.scenario));
+        let shown = self
             .text
             .as_ref()
-            .is_none_or(|(index, old)| (*index, old.as_str()) != (state.view.file, text))
-        {
-            self.text = Some((state.view.file, text.to_owned()));
-            editor.show(
-                file.map_or(ASSUMED_FILE, |file| &file.name),
-                text,
-                file.is_none(),
-            );
+            .filter(|(index, _)| *index == state.view.file);
+        if !shown.is_some_and(|(_, old)| is_kept || is_same(old)) {
+            let typed = self
+                .typed
+                .take()
+                .filter(|it| shown.is_some() && is_same(it));
+            if typed.is_none() {
+                let name = file.map_or(ASSUMED_FILE, |file| &file.name);
+                editor.show(name, text, file.is_none());
+            }
+            self.text = Some((state.view.file, typed.unwrap_or_else(|| text.to_owned())));
             self.lit = None;
             editor.light(0, 0);
         }

@@ -10,6 +10,9 @@ use super::survey::ANYWHERE;
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
+    if survey.gateways.is_empty() {
+        return;
+    }
     let mut fronts: HashMap<_, Vec<&Service>> = HashMap::default();
     for service in survey.mesh.services().filter(|it| it.is_kubernetes()) {
         for pod in service.pods.iter().filter(|pod| pod.has_proxy()) {

@@ -1,7 +1,7 @@
 //! Conditions on text, as regular languages over bytes.
 
 use engine::trace::Wanted;
-use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, Dot, Hir, HirKind, Repetition};
+use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, Dot, Hir, Repetition};
 use smol_str::SmolStr;
 
 /// The values that pass. `None` for a condition that is not worked out as a language.
@@ -13,31 +13,12 @@ pub(super) fn of(wanted: &Wanted, ignore_case: bool) -> Option<Hir> {
         Wanted::Suffix(end) => Hir::concat(vec![anything(), text(end)]),
         Wanted::Contains(part) => Hir::concat(vec![anything(), text(part), anything()]),
         Wanted::SegmentPrefix(start) => Hir::concat(vec![text(start), perhaps("/")]),
-        Wanted::Regex(pattern) => within_ascii(&engine::regex::parse(pattern).ok()?),
+        // No field holds anything but ASCII.
+        Wanted::Regex(pattern) => engine::regex::within_ascii(&engine::regex::parse(pattern).ok()?),
         Wanted::Present => anything(),
         Wanted::Absent => Hir::fail(),
         Wanted::Template(_) | Wanted::Range { .. } | Wanted::AnyOf(_) => return None,
     })
-}
-
-/// No field holds anything else, and a `.` that reads all of UTF-8 is most of the cost to compile.
-fn within_ascii(pattern: &Hir) -> Hir {
-    let each = |parts: &[Hir]| parts.iter().map(within_ascii).collect();
-    match pattern.kind() {
-        HirKind::Class(Class::Unicode(class)) => {
-            let ascii = class.iter().filter(|range| range.start().is_ascii());
-            let ranges =
-                ascii.map(|it| ClassBytesRange::new(it.start() as u8, it.end().min('\x7f') as u8));
-            Hir::class(Class::Bytes(ClassBytes::new(ranges)))
-        }
-        HirKind::Repetition(repeated) => {
-            Hir::repetition(repeated.with(within_ascii(&repeated.sub)))
-        }
-        HirKind::Capture(group) => within_ascii(&group.sub),
-        HirKind::Concat(parts) => Hir::concat(each(parts)),
-        HirKind::Alternation(parts) => Hir::alternation(each(parts)),
-        _ => pattern.clone(),
-    }
 }
 
 pub(super) fn grpc_content_type() -> Hir {

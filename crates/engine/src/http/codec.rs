@@ -52,15 +52,16 @@ impl Codec {
     }
 
     fn fault(&self, request: &Request) -> Option<(u16, &'static str)> {
-        let in_authority =
-            |byte: u8| byte.is_ascii_alphanumeric() || b"-._~%!$&'()*+,;=:@[]".contains(&byte);
+        let in_authority = |byte: u8| is_usual(byte) || b"._~%!$&'()*+,;=:@[]".contains(&byte);
         let http1 = (!request.http2).then(|| self.http1_fault(request));
         let valid = request.authority.bytes().all(in_authority);
         (http1.flatten()).or((!valid).then_some((400, "http.invalid_authority")))
     }
 
     fn http1_fault(&self, request: &Request) -> Option<(u16, &'static str)> {
-        let known = self.custom_methods || METHODS.split(' ').any(|it| it == request.method);
+        let known = request.method == "GET"
+            || self.custom_methods
+            || METHODS.split(' ').any(|it| it == request.method);
         let headers = || request.headers.iter();
         let bytes: usize = headers()
             .map(|(name, value)| name.len() + value.len())
@@ -78,6 +79,10 @@ impl Codec {
 }
 
 fn is_token(name: &str) -> bool {
-    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
+    let allowed = |byte: u8| is_usual(byte) || b"!#$%&'*+.^_`|~".contains(&byte);
     !name.is_empty() && name.bytes().all(allowed)
+}
+
+fn is_usual(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'-'
 }

@@ -21,6 +21,10 @@ pub(super) fn strip(
     origin: Origin,
     run: &mut Run<'_>,
 ) -> Result<(), LocalReply> {
+    let mut concerned = ["connection", "upgrade", "te"].iter().chain(&ALWAYS);
+    if !concerned.any(|name| headers.contains(name)) {
+        return Ok(());
+    }
     let connection = headers.get("connection").unwrap_or_default();
     let connection = connection.to_ascii_lowercase();
     let named: Vec<&str> = tokens(&connection).collect();

@@ -8,7 +8,7 @@ use std::cell::{OnceCell, RefCell};
 use regex_automata::Input;
 use regex_automata::nfa::thompson::{self, pikevm};
 use regex_automata::util::captures::Captures;
-use regex_syntax::hir::{Hir, Look};
+use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, Hir, HirKind, Look};
 
 pub use size::program_size;
 pub use syntax::parse;
@@ -33,6 +33,7 @@ pub struct Regex {
     pattern: Hir,
     /// Most regexes of a large mesh never meet a value that starts as they do.
     automaton: OnceCell<Option<Box<Automaton>>>,
+    for_ascii: OnceCell<Option<Box<Automaton>>>,
 }
 
 #[derive(Debug)]
@@ -73,7 +74,11 @@ impl Regex {
             true => OnceCell::new(),
             false => Some(Automaton::build(&pattern)?).into(),
         };
-        Ok(Regex { pattern, automaton })
+        Ok(Regex {
+            pattern,
+            automaton,
+            for_ascii: OnceCell::new(),
+        })
     }
 
     pub(crate) fn pattern(&self) -> &Hir {
@@ -86,7 +91,12 @@ impl Regex {
     }
 
     pub fn is_match(&self, value: &str) -> bool {
-        (self.automaton()).is_some_and(|it| it.vm.is_match(&mut it.cache.borrow_mut(), value))
+        let build = || Automaton::build(&within_ascii(&self.pattern)).ok();
+        let automaton = match value.is_ascii() {
+            true => self.for_ascii.get_or_init(build).as_deref(),
+            false => self.automaton(),
+        };
+        automaton.is_some_and(|it| it.vm.is_match(&mut it.cache.borrow_mut(), value))
     }
 
     /// Replaces every match. In `substitution`, `\0` to `\9` stand for groups.
@@ -116,6 +126,27 @@ impl Regex {
         }
         result.extend(&bytes[copied..]);
         String::from_utf8_lossy(&result).into_owned()
+    }
+}
+
+/// Matches the same ASCII values, without groups. A `.` that reads all of UTF-8 is most of the cost
+/// to compile.
+pub fn within_ascii(pattern: &Hir) -> Hir {
+    let each = |parts: &[Hir]| parts.iter().map(within_ascii).collect();
+    match pattern.kind() {
+        HirKind::Class(Class::Unicode(class)) => {
+            let ascii = class.iter().filter(|range| range.start().is_ascii());
+            let ranges =
+                ascii.map(|it| ClassBytesRange::new(it.start() as u8, it.end().min('\x7f') as u8));
+            Hir::class(Class::Bytes(ClassBytes::new(ranges)))
+        }
+        HirKind::Repetition(repeated) => {
+            Hir::repetition(repeated.with(within_ascii(&repeated.sub)))
+        }
+        HirKind::Capture(group) => within_ascii(&group.sub),
+        HirKind::Concat(parts) => Hir::concat(each(parts)),
+        HirKind::Alternation(parts) => Hir::alternation(each(parts)),
+        _ => pattern.clone(),
     }
 }
 

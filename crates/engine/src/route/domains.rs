@@ -1,7 +1,6 @@
 //! Finds the virtual host for an authority: exact, then longest suffix, longest prefix and `*`.
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use smol_str::{SmolStr, StrExt};
 use source::Order;
 use xds::Origin;
@@ -16,14 +15,14 @@ pub(super) struct Entry {
 }
 
 pub(super) struct Domains {
-    all: BTreeMap<SmolStr, Entry>,
+    all: HashMap<SmolStr, Entry>,
     /// Each wildcard in lower case, in the order in which they are tried.
     wildcards: Vec<(SmolStr, Entry)>,
 }
 
 impl Domains {
     pub fn compile(table: Config<'_>, cx: &mut Compiler<'_>) -> Domains {
-        let mut all = BTreeMap::new();
+        let (mut all, mut wildcards) = (HashMap::default(), Vec::new());
         for (host, config) in table.children("virtual_hosts").enumerate() {
             if config.each("domains").is_empty() {
                 cx.reject(config.origin, "a virtual host needs at least one domain");
@@ -34,14 +33,15 @@ impl Domains {
                     written.origin,
                 );
                 let key = domain.to_ascii_lowercase_smolstr();
-                if let Some(Entry { domain, .. }) = all.insert(
-                    key,
-                    Entry {
-                        domain,
-                        origin,
-                        host,
-                    },
-                ) {
+                let entry = Entry {
+                    domain,
+                    origin,
+                    host,
+                };
+                if key.starts_with('*') || key.ends_with('*') {
+                    wildcards.push((key.clone(), entry.clone()));
+                }
+                if let Some(Entry { domain, .. }) = all.insert(key, entry) {
                     let table = table.word("name");
                     cx.reject(
                         origin,
@@ -52,12 +52,6 @@ impl Domains {
                 }
             }
         }
-        let wild = all
-            .iter()
-            .filter(|(key, _)| key.starts_with('*') || key.ends_with('*'));
-        let mut wildcards: Vec<_> = wild
-            .map(|(key, entry)| (key.clone(), entry.clone()))
-            .collect();
         wildcards
             .order_by_key(|(key, _)| (key == "*", !key.starts_with('*'), usize::MAX - key.len()));
         Domains { all, wildcards }

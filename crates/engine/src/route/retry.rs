@@ -34,8 +34,10 @@ enum Covers {
     RateLimited,
 }
 
+type Condition = (&'static str, Covers);
+
 /// Envoy ignores names that it does not know. Those for HTTP/2 and HTTP/3 failures never apply here.
-const CONDITIONS: [(&str, Covers); 14] = [
+static CONDITIONS: [Condition; 14] = [
     ("connect-failure", Covers::ConnectFailure),
     ("reset-before-request", Covers::ConnectFailure),
     ("reset", Covers::Reset),
@@ -60,6 +62,8 @@ pub(crate) struct RetryPolicy {
     /// These count only once an attempt has failed.
     pub gaps: Vec<Gap>,
     retry_on: SmolStr,
+    /// Those that `retry_on` names.
+    conditions: Vec<&'static Condition>,
     retries: u32,
     statuses: Vec<u16>,
     request_checks: Rc<[Check]>,
@@ -76,6 +80,7 @@ impl RetryPolicy {
             spread: Spread::default(),
             gaps: Vec::new(),
             retry_on: SmolStr::default(),
+            conditions: Vec::new(),
             retries: 1,
             statuses: Vec::new(),
             request_checks: Rc::default(),
@@ -104,6 +109,7 @@ impl RetryPolicy {
             per_try_timeout: config.limit("per_try_timeout"),
             spread: spread(config, cx),
             retry_on: config.word("retry_on").into(),
+            conditions: conditions(config.word("retry_on")),
             retries: cx.attempts(config, "num_retries").unwrap_or(1),
             statuses: config.numbers("retriable_status_codes"),
             request_checks: Check::headers(config, "retriable_request_headers", cx).into(),
@@ -122,6 +128,7 @@ impl RetryPolicy {
             if let Some(more) = headers.take(name) {
                 let all = [policy.retry_on.as_str(), &more].join(",");
                 policy.to_mut().retry_on = all.trim_start_matches(',').into();
+                policy.to_mut().conditions = conditions(&all);
             }
         }
         if let Some(Ok(count)) = headers
@@ -153,10 +160,8 @@ impl RetryPolicy {
         if self.retry_on.is_empty() {
             return RetryDecision::NoPolicy;
         }
-        let listed = |name: &str| self.retry_on.split(',').any(|entry| entry.trim() == name);
-        let mut conditions = CONDITIONS.iter();
-        let covering = conditions
-            .find(|(name, covers)| listed(name) && self.covers(*covers, result, headers, dice));
+        let mut conditions = self.conditions.iter();
+        let covering = conditions.find(|(_, covers)| self.covers(*covers, result, headers, dice));
         let limit = self.retries;
         match covering {
             None => RetryDecision::NotCovered {
@@ -223,6 +228,12 @@ impl RetryPolicy {
         let ceiling = doubled.min(self.max_interval).as_millis() as u64;
         Duration::from_millis(dice.below(ceiling, BACK_OFF, retry.into()))
     }
+}
+
+fn conditions(retry_on: &str) -> Vec<&'static Condition> {
+    let named: Vec<_> = retry_on.split(',').map(str::trim).collect();
+    let known = CONDITIONS.iter();
+    known.filter(|(name, _)| named.contains(name)).collect()
 }
 
 fn any_passes(checks: &[Check], request: &Request, dice: Dice) -> bool {

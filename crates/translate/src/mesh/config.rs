@@ -1,8 +1,8 @@
 //! What holds for resources of every kind: identity, age and visibility.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use manifest::{Resource, Text};
 use source::Order;
 use source::{Diagnostic, Level, Span};
@@ -35,29 +35,43 @@ pub(crate) fn identify(Resource { meta, kind, .. }: &Resource) -> ResourceId {
 }
 
 /// What a cluster holds once all are applied in order, oldest first.
-pub(super) fn in_force(applied: &[Rc<Resource>], found: &mut Vec<Diagnostic>) -> Vec<Rc<Resource>> {
-    let mut latest = BTreeMap::new();
+pub(super) fn in_force<'a>(
+    applied: &'a [Rc<Resource>],
+    found: &mut Vec<Diagnostic>,
+) -> Vec<Rc<Resource>> {
+    let key = |it: &'a Resource| {
+        (
+            &it.meta.name.value,
+            &it.meta.namespace,
+            it.kind.distinct_name(),
+        )
+    };
+    let mut latest = HashMap::default();
+    latest.reserve(applied.len());
+    let mut resources: Vec<Rc<Resource>> = Vec::with_capacity(applied.len());
     for resource in applied {
-        let meta = &resource.meta;
-        let key = (
-            &meta.name.value,
-            &meta.namespace,
-            resource.kind.distinct_name(),
-        );
-        if let Some(replaced) = latest.insert(key, resource) {
-            let id = identify(replaced);
-            let message = format!("{id} is written again further on, and that one replaces this");
-            found.push(Diagnostic::new(
-                Level::Warning,
-                "replaced",
-                id.span,
-                message,
-            ));
-        }
+        let place = *latest.entry(key(resource)).or_insert(resources.len());
+        let Some(held) = resources.get_mut(place) else {
+            resources.push(resource.clone());
+            continue;
+        };
+        let id = identify(held);
+        *held = resource.clone();
+        let message = format!("{id} is written again further on, and that one replaces this");
+        found.push(Diagnostic::new(
+            Level::Warning,
+            "replaced",
+            id.span,
+            message,
+        ));
     }
-    let mut resources: Vec<_> = latest.into_values().cloned().collect();
-    // The sort is stable, so ties fall to name, then namespace.
-    resources.order_by(|one, other| age(one).cmp(&age(other)));
+    resources.order_by(|one, other| {
+        let (a, b) = (&one.meta, &other.meta);
+        (age(one).cmp(&age(other)))
+            .then_with(|| a.name.value.cmp(&b.name.value))
+            .then_with(|| a.namespace.cmp(&b.namespace))
+            .then_with(|| one.kind.distinct_name().cmp(other.kind.distinct_name()))
+    });
     resources
 }
 

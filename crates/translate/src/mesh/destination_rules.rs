@@ -13,6 +13,7 @@ use source::Order;
 pub(crate) use self::merged::MergedRule;
 use self::merged::{audience, merge, selector};
 use super::{Config, Mesh, Pod, Service};
+use crate::excerpt::Excerpt;
 use crate::{Settings, host};
 
 pub(crate) type Rule<'a> = Rc<Config<'a, DestinationRule>>;
@@ -56,7 +57,14 @@ pub(super) fn places(resources: &[Rc<Resource>], settings: &Settings) -> Places 
 
 impl<'a> DestinationRules<'a> {
     pub fn new(mesh: &'a Mesh) -> Self {
-        Self::index(mesh, mesh.destination_rules().map(Rc::new).collect())
+        Self::within(mesh, &Excerpt::default())
+    }
+
+    pub fn within(mesh: &'a Mesh, excerpt: &Excerpt) -> Self {
+        let rules = mesh
+            .destination_rules()
+            .filter(|it| excerpt.has_rules(it.id.span));
+        Self::index(mesh, rules.map(Rc::new).collect())
     }
 
     /// Only those that bear on one service, at a cost that does not grow with the mesh.

@@ -12,6 +12,7 @@ pub(crate) use self::egress::Egress;
 pub(crate) use self::routing::{Routing, only_gateways};
 use self::services::Known;
 pub(crate) use self::sidecar::Unknown;
+use crate::excerpt::Excerpt;
 use crate::host::HostIndex;
 use crate::mesh::{Config, DestinationRules};
 use crate::{Fate, Mesh, Outcome, Pod, Port, Reason, ResourceId, Service, Settings};
@@ -79,6 +80,15 @@ impl<'a> Scope<'a> {
 }
 
 pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate>) -> Scope<'a> {
+    within(mesh, proxy, &Excerpt::default(), fates)
+}
+
+pub(crate) fn within<'a>(
+    mesh: &'a Mesh,
+    proxy: &'a Pod,
+    excerpt: &Excerpt,
+    fates: &mut Vec<Fate>,
+) -> Scope<'a> {
     // A gateway follows no Sidecar, and its plan works out which VirtualServices are for it.
     let is_gateway = proxy.is_gateway();
     let sidecar = (!is_gateway)
@@ -88,7 +98,7 @@ pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate
     let mut egress = egress::listeners(spec, &proxy.namespace);
     let routings = match is_gateway {
         true => routing::for_namespace(mesh, &proxy.namespace),
-        false => routings(mesh, proxy, &egress, fates),
+        false => routings(mesh, proxy, &egress, excerpt, fates),
     };
     let mut claims = HostIndex::default();
     for (rank, routing) in routings.iter().enumerate() {
@@ -97,8 +107,8 @@ pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate
         }
     }
     let bringing_in = if is_gateway { &[] } else { &routings[..] };
-    let known = services::import(mesh, &proxy.namespace, &mut egress, bringing_in);
-    let [services, brought_in] = known.sort_out(&egress, fates);
+    let known = services::import(mesh, &proxy.namespace, &mut egress, bringing_in, excerpt);
+    let [services, brought_in] = known.sort_out(&egress, excerpt, fates);
     Scope {
         proxy,
         settings: mesh.settings(),
@@ -108,7 +118,7 @@ pub(crate) fn for_proxy<'a>(mesh: &'a Mesh, proxy: &'a Pod, fates: &mut Vec<Fate
         services,
         brought_in,
         routings,
-        destination_rules: DestinationRules::new(mesh),
+        destination_rules: DestinationRules::within(mesh, excerpt),
         known,
         claims,
     }
@@ -144,9 +154,10 @@ fn routings<'a>(
     mesh: &'a Mesh,
     proxy: &Pod,
     egress: &[Egress],
+    excerpt: &Excerpt,
     fates: &mut Vec<Fate>,
 ) -> Vec<Routing<'a>> {
-    let mut routings = routing::for_namespace(mesh, &proxy.namespace);
+    let mut routings = routing::within(mesh, &proxy.namespace, excerpt);
     crate::gateway_api::keep_attached(mesh, proxy, &mut routings, fates);
     let mut roots = HashMap::default();
     for routing in &mut routings {

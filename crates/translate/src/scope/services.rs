@@ -8,6 +8,7 @@ use manifest::{Destination, HttpRoute};
 use source::Order;
 
 use super::egress::{self, Egress};
+use crate::excerpt::Excerpt;
 use crate::mesh::{http_destinations, stream_destinations};
 use crate::scope::routing::{Routing, export_list, is_public, not_exported};
 use crate::{Fate, Mesh, Outcome, Part, Port, Reason, Service};
@@ -33,6 +34,7 @@ pub(super) fn import<'a>(
     home: &'a str,
     egress: &mut [Egress<'a>],
     routings: &[Routing],
+    excerpt: &Excerpt,
 ) -> Known<'a> {
     let mut known = Known {
         mesh,
@@ -40,7 +42,10 @@ pub(super) fn import<'a>(
         by_host: HashMap::default(),
     };
     for listener in egress {
-        for rivals in mesh.services_by_host() {
+        for rivals in mesh
+            .services_by_host()
+            .filter(|it| excerpt.has_host(&it[0].host))
+        {
             let chosen = known.choose(rivals, listener);
             for service in &chosen {
                 known.keep(service, listener.only_port(), true);
@@ -158,10 +163,11 @@ impl<'a> Known<'a> {
     pub(super) fn sort_out(
         &self,
         egress: &[Egress],
+        excerpt: &Excerpt,
         fates: &mut Vec<Fate>,
     ) -> [Vec<&'a Service>; 2] {
         let (mut imported, mut brought_in) = (Vec::new(), Vec::new());
-        for service in self.mesh.services() {
+        for service in self.mesh.services().filter(|it| excerpt.has_host(&it.host)) {
             let outcome = match self.find(service) {
                 Some(kept) => {
                     let list = if kept.imported {

@@ -72,7 +72,7 @@ impl Lab {
         })
     }
 
-    pub(super) fn traffic_findings(&self) -> &[Finding] {
+    pub(crate) fn traffic_findings(&self) -> &[Finding] {
         self.review.traffic.get_or_init(|| {
             let mut findings = traffic::findings(self.network.mesh());
             loops::confirm(self, &mut findings);

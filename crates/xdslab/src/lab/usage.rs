@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use sim::Url;
+use smol_str::SmolStr;
 use translate::Settings;
 use translate::assume::{CLIENT, ServiceName, Usage};
 
-use crate::{Request, Scenario};
+use crate::{Lab, Request, Scenario};
 
 /// `home` is the namespace of a sender that is named without one.
 pub(super) fn usage(scenario: &Scenario, home: &str, settings: &Settings) -> Usage {
@@ -35,19 +36,45 @@ fn split<'a>(sender: &'a str, home: &'a str) -> (&'a str, &'a str) {
     sender.split_once('/').unwrap_or((home, sender))
 }
 
-/// The Services that the URL, or a `host` header, may mean.
+/// The Services that a request may mean.
 fn calls(request: &Request, namespace: &str, settings: &Settings) -> Vec<(ServiceName, u16)> {
     let Ok(url) = request.url.parse::<Url>() else {
         return Vec::new();
     };
+    hosts(request, &url, namespace, settings)
+        .into_iter()
+        .filter(|full| full.contains('.'))
+        .filter_map(|full| Some((ServiceName::of_host(&full, namespace, settings)?, url.port)))
+        .collect()
+}
+
+/// What DNS may complete the URL's host, or a `host` header, to.
+fn hosts(request: &Request, url: &Url, namespace: &str, settings: &Settings) -> Vec<SmolStr> {
     let headers = request.headers.iter();
     let overrides = headers
         .filter(|(name, _)| name.eq_ignore_ascii_case("host"))
         .filter_map(|(_, value)| Some(sim::split_authority(value.trim()).ok()?.0));
     overrides
-        .chain([url.host])
+        .chain([url.host.clone()])
         .flat_map(|host| sim::service_hosts(&host, namespace, settings))
-        .filter(|full| full.contains('.'))
-        .filter_map(|full| Some((ServiceName::of_host(&full, namespace, settings)?, url.port)))
         .collect()
+}
+
+impl Lab {
+    /// The hosts of the services that a request names, by name or by address.
+    pub(crate) fn services_called(&self, request: &Request) -> Vec<SmolStr> {
+        let (Ok(url), Ok(sender)) = (request.url.parse(), self.pod(request.from.as_deref())) else {
+            return Vec::new();
+        };
+        let mesh = self.network.mesh();
+        let service = |host: &SmolStr| {
+            mesh.service(host)
+                .or_else(|| mesh.service_at(host.parse().ok()?))
+        };
+        let hosts = hosts(request, &url, &sender.namespace, mesh.settings());
+        hosts
+            .iter()
+            .filter_map(|it| Some(service(it)?.host.clone()))
+            .collect()
+    }
 }

@@ -26,12 +26,16 @@ pub(super) fn draw(lab: &Lab) -> Input {
         },
         reason: None,
     });
+    let (problems, hints) = match lab.network.has_spotlight() {
+        true => (vec![unchecked()], Vec::new()),
+        false => (problems(lab), super::hints::draw(lab)),
+    };
     Input {
-        problems: problems(lab),
+        problems,
         assumed: lab.assumed().to_owned(),
         stale: lab.is_stale(),
         unused: prose.collect(),
-        hints: super::hints::draw(lab),
+        hints,
         senders: Default::default(),
         sender: lab.sender().unwrap_or_default(),
         reads_claims: (lab.input.contents.resources.iter())
@@ -62,6 +66,14 @@ fn problems(lab: &Lab) -> Vec<Problem> {
         });
     }
     problems
+}
+
+fn unchecked() -> Problem {
+    let message = "the whole mesh is still being checked";
+    problem((
+        Diagnostic::new(Level::Info, "more", Span::default(), message),
+        None,
+    ))
 }
 
 pub(super) fn remedy(lab: &Lab, found: &Diagnostic, offered: &mut usize) -> Option<Remedy> {

@@ -14,8 +14,8 @@ pub enum Query {
     Show {
         revision: u32,
         scenario: Box<Scenario>,
-        /// The scenario's files are left out, being those of the last query.
-        same_files: bool,
+        /// From the files of the last query. Unless it is `Other`, the scenario's are left out.
+        difference: super::Difference,
         /// It is another scenario, so no document of the last one may stand in as stale.
         fresh: bool,
         selection: Selection,
@@ -78,6 +78,8 @@ pub struct Answer {
     pub run: Rc<Run>,
     /// Proofs remain to be run, and may change the views.
     pub proving: bool,
+    /// Only part of a large mesh has been looked at. The rest is best asked for once typing pauses.
+    pub is_glance: bool,
     /// For each request that finished in this slice, the JSON that `xdslab test` prints.
     pub results: Vec<String>,
     /// The name and the text of an export.

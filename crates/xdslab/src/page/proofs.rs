@@ -51,6 +51,11 @@ impl Proofs {
         }
     }
 
+    /// For the caller to free when it has time. What is still to be proven then starts again.
+    pub fn take_analysis(&mut self) -> Option<Analysis> {
+        self.analysis.take()
+    }
+
     pub fn is_busy(&self) -> bool {
         !self.are_problems_current || !self.waiting.is_empty()
     }

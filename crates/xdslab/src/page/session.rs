@@ -1,5 +1,6 @@
 //! Answers one page's queries.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -9,13 +10,14 @@ use translate::{Pod, Translation};
 use super::callers::Comparer;
 use super::checks::Examiner;
 use super::diff::DiffTab;
+use super::glance::Glance;
 use super::proofs::Proofs;
 use super::replay::Replay;
 use super::rollout::{Playhead, RolloutTab};
 use super::spotlight::Spotlight;
 use super::{
-    Answer, Chain, Check, Comparison, Config, Export, List, Query, Run, Selection, Views, bars,
-    chain, config, input, senders, stats, table,
+    Answer, Chain, Check, Comparison, Config, Difference, Export, List, Query, Run, Selection,
+    Views, bars, chain, config, input, senders, stats, table,
 };
 use crate::explain::{self, Atlas, NodeId, Story};
 use crate::{Lab, LabError, Outcome, ProxyConfig, Scenario, Section};
@@ -38,6 +40,7 @@ pub struct Session {
     revision: u32,
     replay: Replay,
     proofs: Proofs,
+    glance: Option<Glance>,
     /// The nodes that the last views were sure to include.
     drawn_path: Vec<NodeId>,
     examiner: Examiner,
@@ -63,6 +66,7 @@ impl Default for Session {
             revision: 0,
             replay: Replay::default(),
             proofs: Proofs::default(),
+            glance: None,
             drawn_path: Vec::new(),
             examiner: Examiner::default(),
             checks: Rc::default(),
@@ -83,30 +87,95 @@ impl Session {
             Query::Show {
                 revision,
                 mut scenario,
-                same_files,
+                difference,
                 fresh,
                 selection,
             } => {
                 if fresh {
                     *self = Session::default();
                 }
-                if same_files {
+                if difference != Difference::Other {
                     scenario.files = std::mem::take(&mut self.scenario.files);
                 }
+                if let Difference::Spliced(splice) = &difference {
+                    splice.apply(&mut scenario.files);
+                }
                 (self.revision, self.scenario, self.selection) = (revision, *scenario, selection);
-                self.catch_up(same_files);
+                self.catch_up(&difference);
                 self.advance(true)
             }
+            Query::Continue if self.glance.is_some() => self.settle(),
             Query::Continue => self.advance(false),
-            Query::Export(export) => Answer {
-                file: self.export(export),
-                ..self.advance(false)
-            },
+            Query::Export(export) => {
+                let answer = match self.glance {
+                    Some(_) => self.widen(),
+                    None => self.advance(false),
+                };
+                let file = self.export(export);
+                Answer { file, ..answer }
+            }
         }
     }
 
-    fn catch_up(&mut self, same_files: bool) {
-        let restarted = self.lab.amend_knowing(&self.scenario, same_files);
+    /// Takes a step from a glance towards the whole mesh.
+    fn settle(&mut self) -> Answer {
+        if self.glance.as_mut().is_none_or(|it| it.prepare(&self.lab)) {
+            return self.widen();
+        }
+        Answer {
+            revision: self.revision,
+            run: Rc::new(self.run()),
+            proving: true,
+            ..Answer::default()
+        }
+    }
+
+    fn widen(&mut self) -> Answer {
+        self.glance = None;
+        self.catch_up(&Difference::None);
+        self.advance(true)
+    }
+
+    /// Returns whether the proxies have restarted.
+    fn take_scenario(&mut self, difference: &Difference) -> bool {
+        let is_edit = *difference != Difference::None;
+        let (input, mut litter) = match self.glance.take() {
+            Some(glance) => (glance.input, Some(glance.litter)),
+            None => (
+                self.drawn
+                    .chain
+                    .finder
+                    .as_ref()
+                    .map(|_| self.drawn.input.clone()),
+                None,
+            ),
+        };
+        if is_edit && litter.is_none() {
+            let proxies: Box<dyn Any> = Box::new(self.lab.network.proxies());
+            litter = Some(vec![proxies, Box::new(self.proofs.take_analysis())]);
+        }
+        let restarted = self.lab.amend_knowing(&self.scenario, !is_edit);
+        let litter = litter.filter(|_| Glance::suits(&self.scenario, &self.selection));
+        let hosts = litter.as_ref().and_then(|_| {
+            Glance::hosts(
+                &self.lab,
+                self.spotlight(&self.lab),
+                &self.scenario.requests,
+            )
+        });
+        let input = input.filter(|_| difference.is_slight());
+        self.glance = litter
+            .filter(|_| hosts.is_some())
+            .map(|it| Glance::new(input, it));
+        let moved = self.lab.network.move_spotlight(hosts);
+        if moved {
+            self.lab.restart();
+        }
+        restarted || moved
+    }
+
+    fn catch_up(&mut self, difference: &Difference) {
+        let restarted = self.take_scenario(difference);
         if restarted {
             self.proofs.outdate();
         }
@@ -143,6 +212,7 @@ impl Session {
         if !redraw && !self.replay.is_busy() {
             self.diff.catch_up(&self.scenario);
         }
+        let is_glance = self.glance.is_some();
         let reported = self.replay.finished.len();
         self.replay
             .advance(&mut self.lab, if redraw { FIRST_SLICE } else { SLICE });
@@ -160,11 +230,16 @@ impl Session {
         Answer {
             revision: self.revision,
             views: (redraw || moved || counting || proved || arrived).then(|| self.proven_views()),
-            proving: self.proofs.is_busy() || self.diff.is_due || self.rollout.is_busy(),
+            is_glance,
+            proving: is_glance
+                || self.proofs.is_busy()
+                || self.diff.is_due
+                || self.rollout.is_busy(),
             run: Rc::new(run),
             file: None,
             results: self.replay.finished[reported..]
                 .iter()
+                .filter(|_| !is_glance)
                 .map(result_json)
                 .collect(),
         }
@@ -258,6 +333,9 @@ impl Session {
         let pod = self.shown_proxy(&self.lab).ok().and_then(|(pod, ..)| pod);
         self.proofs.add_to(&mut views, pod);
         Rc::make_mut(&mut views.input).senders = senders::draw(&self.lab, &self.selection.browsing);
+        if let Some(earlier) = self.glance.as_ref().and_then(|it| it.input.clone()) {
+            views.input = earlier;
+        }
         if self.rollout.is_away() {
             let then = self.rollout.playhead().map(|it| self.views(Some(it)));
             let then = then.as_ref().unwrap_or(&self.drawn);

@@ -155,7 +155,7 @@ fn the_suggested_url_gets_through_the_gateway() {
         let answer = Session::default().answer(Query::Show {
             revision: 1,
             scenario: Box::new(Scenario::of_text("mesh.yaml", documents.concat())),
-            same_files: false,
+            difference: xdslab::page::Difference::Other,
             fresh: false,
             selection: Selection::default(),
         });

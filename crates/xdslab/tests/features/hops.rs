@@ -56,7 +56,7 @@ fn show(request: &str, app: &str, hop: usize) -> Answer {
     Session::default().answer(Query::Show {
         revision: 1,
         scenario: Box::new(scenario(request, app)),
-        same_files: false,
+        difference: xdslab::page::Difference::Other,
         fresh: false,
         selection: Selection {
             hop,

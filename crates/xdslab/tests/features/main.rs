@@ -6,6 +6,7 @@ mod diff;
 mod examples;
 mod gateway_api;
 mod gateways;
+mod glance;
 mod hops;
 mod inbound;
 mod istioctl;

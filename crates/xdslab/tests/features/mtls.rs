@@ -76,7 +76,7 @@ fn show(resources: &[String], request: &str) -> Answer {
     Session::default().answer(Query::Show {
         revision: 1,
         scenario: Box::new(scenario(resources, request)),
-        same_files: false,
+        difference: xdslab::page::Difference::Other,
         fresh: false,
         selection: Selection::default(),
     })

@@ -33,7 +33,7 @@ fn show(session: &mut Session, scenario: Scenario, selection: Selection) -> Answ
     let mut query = Query::Show {
         revision: 1,
         scenario: Box::new(scenario),
-        same_files: false,
+        difference: xdslab::page::Difference::Other,
         fresh: false,
         selection,
     };

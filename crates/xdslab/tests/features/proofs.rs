@@ -317,7 +317,7 @@ fn the_page_draws_first_and_keeps_the_last_findings_meanwhile() {
     let show = |text: String| Query::Show {
         revision: 1,
         scenario: Box::new(Scenario::of_text("mesh.yaml", text)),
-        same_files: false,
+        difference: xdslab::page::Difference::Other,
         fresh: false,
         selection: Selection::default(),
     };

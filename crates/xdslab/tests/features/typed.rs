@@ -262,7 +262,7 @@ fn show(text: &str) -> xdslab::page::Answer {
     Session::default().answer(Query::Show {
         revision: 1,
         scenario: Box::new(scenario),
-        same_files: false,
+        difference: xdslab::page::Difference::Other,
         fresh: true,
         selection: Selection::default(),
     })

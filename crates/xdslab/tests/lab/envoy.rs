@@ -26,7 +26,7 @@ fn show(scenario: Scenario) -> Answer {
     Session::default().answer(Query::Show {
         revision: 1,
         scenario: Box::new(scenario),
-        same_files: false,
+        difference: xdslab::page::Difference::Other,
         fresh: false,
         selection: Selection {
             config: Some(ConfigSelection::default()),

@@ -10,6 +10,7 @@ use smol_str::{SmolStr, StrExt, format_smolstr};
 use source::Order;
 
 pub(crate) use self::delegates::Delegates;
+use crate::excerpt::Excerpt;
 use crate::mesh::{Config, exports, span_of};
 use crate::{Mesh, Reason, ResourceId};
 
@@ -41,11 +42,15 @@ pub(crate) struct Rule<'a> {
 
 /// In order of precedence, and barred only by `exportTo`.
 pub(crate) fn for_namespace<'a>(mesh: &'a Mesh, namespace: &str) -> Vec<Routing<'a>> {
+    within(mesh, namespace, &Excerpt::default())
+}
+
+pub(super) fn within<'a>(mesh: &'a Mesh, namespace: &str, excerpt: &Excerpt) -> Vec<Routing<'a>> {
     let (settings, delegates) = (mesh.settings(), Delegates::new(mesh));
     let default = &settings.virtual_service_export_to;
     let mut routings = Vec::new();
     for Config { id, spec } in mesh.all_virtual_services() {
-        if spec.hosts.is_empty() {
+        if spec.hosts.is_empty() || !excerpt.has_rules(id.span) {
             continue;
         }
         let in_full = |host: &Text| Text {

@@ -74,8 +74,10 @@ struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     fn new(translation: &'a Translation, bystanders: &'a [Fate], names: Names<'a>) -> Self {
-        let (mut fates, mut authors) =
-            (HashMap::<_, Vec<_>>::default(), HashMap::<_, Vec<_>>::default());
+        let (mut fates, mut authors) = (
+            HashMap::<_, Vec<_>>::default(),
+            HashMap::<_, Vec<_>>::default(),
+        );
         let mut delegates = HashSet::default();
         for fate in translation.fates.iter().chain(bystanders) {
             let id = &fate.resource;

@@ -1,0 +1,104 @@
+//! An edit as the little that it changes, so that a keystroke does not send megabytes to the lab.
+
+use serde::{Deserialize, Serialize};
+use source::{common_prefix, common_suffix};
+
+use crate::File;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Splice {
+    file: usize,
+    /// The bytes that are replaced.
+    start: usize,
+    end: usize,
+    text: String,
+}
+
+/// How two lists of files differ.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Difference {
+    None,
+    /// In the text of one file.
+    Spliced(Splice),
+    /// In more than that.
+    Other,
+}
+
+impl Difference {
+    pub fn between(old: &[File], new: &[File]) -> Difference {
+        let is_alike =
+            |(old, new): (&File, &File)| old.name == new.name && old.unread == new.unread;
+        if old.len() != new.len() || !old.iter().zip(new).all(is_alike) {
+            return Difference::Other;
+        }
+        let pairs = old.iter().zip(new).enumerate();
+        let mut splices =
+            pairs.filter_map(|(file, (old, new))| Splice::of(file, &old.text, &new.text));
+        match (splices.next(), splices.next()) {
+            (None, _) => Difference::None,
+            (Some(splice), None) => Difference::Spliced(splice),
+            _ => Difference::Other,
+        }
+    }
+
+    /// Whether no more than typing lies between them.
+    pub(super) fn is_slight(&self) -> bool {
+        const MOST_BYTES: usize = 4000;
+        match self {
+            Difference::None => true,
+            Difference::Spliced(it) => it.text.len().max(it.end - it.start) <= MOST_BYTES,
+            Difference::Other => false,
+        }
+    }
+}
+
+/// As `==`, which in WebAssembly takes milliseconds for a large mesh.
+pub fn is_same_text(one: &str, other: &str) -> bool {
+    one.len() == other.len() && common_prefix(one.as_bytes(), other.as_bytes()) == one.len()
+}
+
+impl Splice {
+    fn of(file: usize, old: &str, new: &str) -> Option<Splice> {
+        let start = old.floor_char_boundary(common_prefix(old.as_bytes(), new.as_bytes()));
+        let (old_rest, new_rest) = (&old.as_bytes()[start..], &new.as_bytes()[start..]);
+        let end = old.ceil_char_boundary(old.len() - common_suffix(old_rest, new_rest));
+        let text = new[start..new.len() - (old.len() - end)].to_owned();
+        (start < end || !text.is_empty()).then_some(Splice {
+            file,
+            start,
+            end,
+            text,
+        })
+    }
+
+    pub(super) fn apply(&self, files: &mut [File]) {
+        if let Some(file) = files.get_mut(self.file)
+            && file.text.get(self.start..self.end).is_some()
+        {
+            file.text.replace_range(self.start..self.end, &self.text);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_splice_turns_any_text_into_any_other() {
+        // The syllables share their first and their last bytes.
+        let texts = [
+            "", "a", "aa", "aba", "가", "각", "갂a", "a가", "a갰", "가가", "ㅀ",
+        ];
+        for old in texts {
+            for new in texts {
+                let (mut files, wanted) = ([File::new("a", old)], [File::new("a", new)]);
+                match Difference::between(&files, &wanted) {
+                    Difference::Spliced(splice) => splice.apply(&mut files),
+                    other => assert_eq!((other, old), (Difference::None, new)),
+                }
+                assert_eq!(files, wanted);
+            }
+        }
+    }
+}

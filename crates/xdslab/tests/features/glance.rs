@@ -1,0 +1,163 @@
+//! A large mesh is first drawn from a few of its services. That has to be what the whole gives.
+
+use xdslab::page::{Answer, Difference, Query, Selection, Session};
+use xdslab::{File, Request, Scenario};
+
+const SERVICES: usize = 60;
+const PORTS: [&str; 5] = [
+    "{name: http, port: 80}",
+    "{name: http, port: 8080}",
+    "{name: grpc, port: 8080}",
+    "{name: tcp, port: 8080}",
+    "{name: sniffed, port: 8080}",
+];
+
+struct Dice(u64);
+
+impl Dice {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
+        (self.0 >> 33) as usize % bound
+    }
+
+    /// Mostly one of a few, so that rules and requests meet.
+    fn service(&mut self) -> String {
+        format!("s{}", SERVICES - 1 - self.below(12))
+    }
+}
+
+fn resource(kind: &str, name: &str, spec: &str) -> String {
+    let version = match kind {
+        "Service" | "Pod" => "v1",
+        _ => "networking.istio.io/v1",
+    };
+    let metadata = format!("{{name: {name}, labels: {{app: {name}}}}}");
+    format!("apiVersion: {version}\nkind: {kind}\nmetadata: {metadata}\nspec: {{{spec}}}\n---\n")
+}
+
+fn mesh(dice: &mut Dice) -> String {
+    let mut text = String::new();
+    for number in 0..SERVICES {
+        let (name, port) = (format!("s{number}"), PORTS[dice.below(PORTS.len())]);
+        let kind = match dice.below(12) {
+            0 => "clusterIP: None".to_owned(),
+            1 => format!(
+                "type: ExternalName, externalName: {}.default.svc.cluster.local",
+                dice.service()
+            ),
+            _ => "type: ClusterIP".to_owned(),
+        };
+        let spec = format!("{kind}, selector: {{app: {name}}}, ports: [{port}]");
+        text += &resource("Service", &name, &spec);
+        text += &resource("Pod", &name, "containers: [{name: app, image: app}]");
+    }
+    for number in 0..8 {
+        let (one, other, to) = (dice.service(), dice.service(), dice.service());
+        let route = format!("[{{route: [{{destination: {{host: {to}}}}}]}}]");
+        let (kind, spec) = match dice.below(9) {
+            0 => (
+                "VirtualService",
+                format!("hosts: ['*.svc.cluster.local'], http: {route}"),
+            ),
+            1 => (
+                "VirtualService",
+                format!("hosts: [{one}, {other}.default], http: {route}"),
+            ),
+            2 => ("VirtualService", format!("hosts: [{one}], tcp: {route}")),
+            3 => (
+                "VirtualService",
+                format!("hosts: [{one}], gateways: [edge], http: {route}"),
+            ),
+            4 => (
+                "DestinationRule",
+                format!("host: {one}, trafficPolicy: {{tls: {{mode: DISABLE}}}}"),
+            ),
+            5 => {
+                let port = "{name: tcp, number: 8080, protocol: TCP}";
+                (
+                    "ServiceEntry",
+                    format!("hosts: [db{number}.example.com], ports: [{port}]"),
+                )
+            }
+            _ => ("VirtualService", format!("hosts: [{one}], http: {route}")),
+        };
+        text += &resource(kind, &format!("r{number}"), &spec);
+    }
+    text
+}
+
+fn show(session: &mut Session, scenario: &Scenario, difference: Difference) -> Answer {
+    session.answer(Query::Show {
+        revision: 1,
+        scenario: Box::new(scenario.clone()),
+        difference,
+        fresh: false,
+        selection: Selection::default(),
+    })
+}
+
+/// The next answer that draws anything.
+fn settle(session: &mut Session) -> Answer {
+    let mut answers = std::iter::repeat_with(|| session.answer(Query::Continue)).take(20);
+    answers.find(|it| it.views.is_some()).unwrap()
+}
+
+#[test]
+fn a_glance_draws_what_the_whole_mesh_does() {
+    let mut dice = Dice(1);
+    for _ in 0..40 {
+        let mut scenario = Scenario::of_text("mesh.yaml", mesh(&mut dice));
+        scenario.from = Some("default/s0".to_owned());
+        let mut request = Request::get(format!(
+            "http://{}:{}/",
+            dice.service(),
+            [80, 8080][dice.below(2)]
+        ));
+        if dice.below(4) == 0 {
+            request.headers.push(("host".to_owned(), dice.service()));
+        }
+        scenario.requests.push(request);
+
+        let mut session = Session::default();
+        let glance = show(&mut session, &scenario, Difference::Other);
+        let whole = settle(&mut session);
+        assert!(glance.is_glance && !whole.is_glance);
+        assert_eq!((glance.results.len(), whole.results.len()), (0, 1));
+        // After a miss, the trace lists some of the other hosts, and those may be other ones.
+        let told = |it: &Answer| {
+            (
+                it.run.story.as_ref().unwrap().verdict.clone(),
+                it.run.path(0),
+            )
+        };
+        assert_eq!(told(&glance), told(&whole), "{scenario:?}");
+        let [glance, whole] = [glance, whole].map(|it| it.views.unwrap().chain);
+        assert_eq!(glance, whole, "{scenario:?}");
+    }
+}
+
+#[test]
+fn problems_stand_while_typing_and_follow_once_it_pauses() {
+    let messages = |answer: Answer| -> Vec<_> {
+        let input = answer.views.unwrap().input;
+        input.problems.iter().map(|it| it.message.clone()).collect()
+    };
+    let scenario = Scenario::of_text("mesh.yaml", mesh(&mut Dice(2)));
+    let mut session = Session::default();
+    let first = show(&mut session, &scenario, Difference::Other);
+    assert_eq!(messages(first), ["the whole mesh is still being checked"]);
+    let before = messages(settle(&mut session));
+
+    let rule = "hosts: [s3], http: [{route: [{destination: {host: nowhere}}]}]";
+    let text = scenario.files[0].text.clone() + &resource("VirtualService", "stray", rule);
+    let difference = Difference::between(&scenario.files, &[File::new("mesh.yaml", text)]);
+    assert_eq!(messages(show(&mut session, &scenario, difference)), before);
+    let after = messages(settle(&mut session));
+    assert!(
+        after.iter().any(|it| it.contains("no Service nowhere")),
+        "{after:?}"
+    );
+}
