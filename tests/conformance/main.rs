@@ -5,6 +5,7 @@ mod checks;
 mod compare;
 mod fates;
 mod held;
+mod score;
 mod traffic;
 
 use case::Folder;

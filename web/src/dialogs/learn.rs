@@ -1,6 +1,7 @@
 //! One searchable menu of lessons, examples and the user's drafts.
 
 use serde::Deserialize;
+use xdslab::page::agreement::{ENVOY, ISTIO, PASSED, RECORDED};
 use yew::prelude::*;
 
 use super::DialogProps;
@@ -105,6 +106,9 @@ pub fn Learn(DialogProps { page, close }: &DialogProps) -> Html {
         <TextField class="search" label="Search" placeholder="Search lessons, examples and drafts"
             value={(*search).clone()} on_input={move |text| set_search.set(text)} />
         <p>{button("plain", "Reference: Istio's fields and Envoy's flags", (move |_| referring.set(true)).into())}</p>
+        <p class="muted">
+            {format!("xdslab matches Istio {ISTIO} and Envoy {ENVOY}, and passes {PASSED} of {RECORDED} checks on recordings of them.")}
+        </p>
         {match &*library {
             Ok(library) => html! {<>
                 {section("Lessons", &library.lessons, false)}

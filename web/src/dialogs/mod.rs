@@ -7,6 +7,7 @@ mod share;
 mod snippet;
 
 use web_sys::HtmlDialogElement;
+use xdslab::page::agreement::{ENVOY, ISTIO};
 use yew::prelude::*;
 
 use self::embed::Embed;
@@ -55,7 +56,7 @@ pub fn TopBar(page: &Page) -> Html {
         <header class="top">
             <h1>{"xdslab"}</h1>
             {opener(LEARN)}
-            <p class="tagline">{"What Istio 1.30 tells Envoy 1.38, and what Envoy does with it"}</p>
+            <p class="tagline">{format!("What Istio {ISTIO} tells Envoy {ENVOY}, and what Envoy does with it")}</p>
             {opener(SHARE)}
             {opener(EMBED)}
             {icon_button("◐", "Switch between light and dark", (move |_| host.toggle_theme()).into())}

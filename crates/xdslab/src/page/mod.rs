@@ -1,5 +1,6 @@
 //! What the web page asks of a lab, and the view-models that it gets. Not a stable interface.
 
+pub mod agreement;
 mod bars;
 mod browsing;
 mod callers;
