@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::explain::words::counted;
+use crate::explain::words::{counted, percentage};
 
 /// By a part of a field's name. The first that fits is taken.
 const TOPICS: [(&str, &str); 27] = [
@@ -55,6 +55,9 @@ pub(super) fn change(
         words[at].clone().unwrap_or_else(plain)
     };
     let (old, new) = (usual(0), usual(1));
+    if let Some(shift) = shift(values, [&old, &new]).filter(|_| field == "destination") {
+        return shift;
+    }
     match values {
         _ if old != new => format!("{old} → {new}"),
         _ if field == "endpoints" => {
@@ -67,6 +70,51 @@ pub(super) fn change(
             values[1].map_or("unset".to_owned(), flow)
         ),
     }
+}
+
+/// As in `reviews · v1 from 90% to 75%, reviews · v2 from 10% to 25%`, where a split changes and
+/// some cluster is in it before and after.
+fn shift(values: [Option<&Json>; 2], words: [&str; 2]) -> Option<String> {
+    let (old, new) = (split(values[0]?, words[0])?, split(values[1]?, words[1])?);
+    let share_in = |split: &[Share], cluster: &str| {
+        let found = split.iter().find(|it| it.cluster == cluster);
+        found.map(|it| it.percentage.clone())
+    };
+    new.iter().find_map(|it| share_in(&old, it.cluster))?;
+    let dropped = old.iter().filter(|it| share_in(&new, it.cluster).is_none());
+    let mut moves = Vec::new();
+    for Share { cluster, title, .. } in dropped.chain(&new) {
+        let [from, to] = [&old, &new].map(|it| share_in(it, cluster).unwrap_or(percentage(0.0)));
+        moves.extend((from != to).then(|| format!("{title} from {from} to {to}")));
+    }
+    (!moves.is_empty()).then(|| moves.join(", "))
+}
+
+struct Share<'a> {
+    cluster: &'a str,
+    percentage: String,
+    title: &'a str,
+}
+
+/// A destination's value lists `SHARE CLUSTER`, and its words give the same in the same order.
+fn split<'a>(value: &'a Json, words: &'a str) -> Option<Vec<Share<'a>>> {
+    let items = value
+        .as_array()
+        .filter(|it| it.len() == words.split(", ").count())?;
+    let share = |(item, words): (&'a Json, &'a str)| {
+        let (share, cluster) = item.as_str()?.split_once(' ')?;
+        let percentage = percentage(share.parse().ok()?);
+        let title = words
+            .strip_prefix(&percentage)
+            .unwrap_or(words)
+            .trim_start();
+        Some(Share {
+            cluster,
+            percentage,
+            title,
+        })
+    };
+    items.iter().zip(words.split(", ")).map(share).collect()
 }
 
 fn value(field: &str, value: &Json) -> String {

@@ -111,7 +111,18 @@ fn what_a_route_does_counts() {
     ] {
         check(RULES, "timeout: 2s", new, &[told]);
     }
-    check(RULES, "75", "25", &["25% reviews · v2 → 50% reviews · v1"]);
+    check(
+        RULES,
+        "75",
+        "25",
+        &["reviews · v1 from 75% to 50%, reviews · v2 from 25% to 50%"],
+    );
+    check(
+        RULES,
+        "75",
+        "0",
+        &["reviews · v1 from 75% to 0%, reviews · v2 from 25% to 100%"],
+    );
     let forward = "route: [{destination: {host: reviews, subset: v2}}]";
     check(RULES, forward, "redirect: {uri: /new}", &["→ a redirect"]);
 }
