@@ -19,7 +19,7 @@ inChromium("the first edit offers a diff against the files as they were opened",
   await page.locator(".cm-line", { hasText: "weight: 25" }).click();
   await page.keyboard.press("End");
   await page.keyboard.type("0");
-  await page.locator(".difference", { hasText: "→ 23.1% reviews · v1, 76.9% reviews · v2" }).waitFor();
+  await page.locator(".difference", { hasText: "reviews · v1 from 75% to 23.1%, reviews · v2 from 25% to 76.9%" }).waitFor();
   assert.equal((await texts(page, ".change")).length, 1);
   await page.locator("button.hunk", { hasText: "weight: 250" }).waitFor();
   await page.locator(".change").getByRole("button", { name: "Try it" }).click();
@@ -33,4 +33,17 @@ inChromium("Config pins the files as they are, and the tab drops them", async (p
   await page.locator(".diff-verdict", { hasText: "The files are the baseline" }).waitFor();
   await button(page, "Drop baseline").click();
   await diffTab(page).waitFor({ state: "detached" });
+});
+
+inChromium("a broken document is not taken for a deleted one", async (page) => {
+  await visit(page);
+  await page.locator(".cm-line", { hasText: "weight: 25" }).click();
+  await page.keyboard.press("End");
+  await page.keyboard.type("0: [");
+  await page.locator(".stale-mark").waitFor();
+  await button(page, "What changed?").click();
+  await page.locator(".diff-verdict", { hasText: "Mend the YAML" }).waitFor();
+  await page.locator(".cm-content").focus();
+  for (const key of Array(3).fill("Backspace")) await page.keyboard.press(key);
+  await page.locator(".difference", { hasText: "from 25% to 76.9%" }).waitFor();
 });

@@ -41,3 +41,27 @@ inChromium("a live route sends a request that reaches it", async (page) => {
   await page.locator(".card", { hasText: "3 beta" }).click();
   assert.equal((await pressed(page, button(page, "Try this route"))).status, 203);
 });
+
+inChromium("a broken document loses the warnings of its last good version", async (page) => {
+  await visit(page);
+  await paste(page, RULES);
+  await page.getByRole("button", { name: /^Problems/ }).click();
+  const dead = page.locator(".problems li", { hasText: "IST0130" });
+  await dead.waitFor();
+  await paste(page, RULES.replace("/api/cart/[0-9]+\"}}]", "/cart"));
+  await page.locator(".stale-mark").waitFor();
+  await dead.waitFor({ state: "detached" });
+  await paste(page, RULES);
+  await dead.waitFor();
+});
+
+inChromium("coverage says that dead rules are not counted", async (page) => {
+  await visit(page);
+  await button(page, "Pin as a check").click();
+  await page.getByRole("button", { name: /^Checks/ }).click();
+  await page.locator(".coverage").waitFor();
+  assert.equal(await page.getByText("Dead rules are not counted").count(), 0);
+  await paste(page, RULES);
+  await button(page, "See which they are").click();
+  await page.locator(".problems li", { hasText: "IST0130" }).waitFor();
+});

@@ -1,7 +1,7 @@
 //! The Checks tab, and the control that pins a request.
 
 use xdslab::page::{CheckRow, CoverageView, List, Wish};
-use xdslab::{Panel, Request};
+use xdslab::{Panel, Request, Tab};
 use yew::prelude::*;
 
 use crate::app::Page;
@@ -10,6 +10,9 @@ use crate::long_list;
 use crate::problems::place;
 use crate::request::spell;
 use crate::state::Action;
+
+/// The code of the problem that a dead rule has.
+const DEAD_RULE: &str = "IST0130";
 
 impl Page {
     /// Checks go with the Problems panel, and a lesson has its own.
@@ -54,11 +57,7 @@ pub fn pin(page: &Page) -> Html {
             } else {
                 "quiet pin-check"
             };
-            button(
-                class,
-                text,
-                page.linking.on(Action::OpenTab(xdslab::Tab::Checks)),
-            )
+            button(class, text, page.linking.on(Action::OpenTab(Tab::Checks)))
         }
     }
 }
@@ -102,7 +101,19 @@ fn row(row: &CheckRow, page: &Page) -> Html {
 }
 
 fn coverage(coverage: &CoverageView, page: &Page) -> Html {
+    let has_dead = page
+        .views
+        .input
+        .problems
+        .iter()
+        .any(|it| it.code == DEAD_RULE);
     html! {<>
+        if has_dead {
+            <p class="coverage muted">
+                {"Dead rules are not counted below, since no request can reach them."}
+                {button("quiet", "See which they are", page.linking.on(Action::OpenTab(Tab::Problems)))}
+            </p>
+        }
         <div class="coverage">
             <p>{&coverage.summary}if !coverage.gaps.is_empty() {{" These have no check:"}}</p>
             if coverage.can_generate {

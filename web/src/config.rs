@@ -52,8 +52,7 @@ pub fn draw(page: &Page) -> Html {
             <nav class="outline scrolls" aria-label="Resources">
                 <TextField class="search" label="Find a resource" placeholder="Find a resource"
                     value={page.state.search.clone()} on_input={linking.act.reform(Action::Search)} />
-                {for summaries.map(summary_entry)}
-                {crate::baseline::entry(page)}
+                <div class="summaries">{for summaries.map(summary_entry)}{crate::baseline::entry(page)}</div>
                 {for Layer::WITH_SECRETS.into_iter().enumerate().map(section)}
                 <h2>{"Download"}</h2>
                 {button("entry", "Config dump (JSON)", page.on_export.reform(|_| Export::Dump))}
@@ -145,10 +144,10 @@ fn Json(page: &Page) -> Html {
     html! {
         <div class="json scrolls" ref={scroller} tabindex="0" role="group" aria-label="Envoy JSON"
             onmouseleave={linking.leave()}>
+            <LongList tag="div" {count} row_height=20 {row} {kept} />
             if config.omitted > 0 {
                 <p class="omission">{"Long lists are cut short here. "}{long_list::rest(page, List::Json, config.omitted)}</p>
             }
-            <LongList tag="div" {count} row_height=20 {row} {kept} />
         </div>
     }
 }

@@ -32,7 +32,7 @@ pub fn draw(page: &Page) -> Html {
                 {crate::rollout::offer(page)}
                 {baseline::controls(page)}
             </div>
-            {diff.map(|diff| body(diff, page))}
+            {diff.filter(|it| it.is_compared).map(|diff| body(diff, page))}
         </div>
     }
 }

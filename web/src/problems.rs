@@ -1,7 +1,7 @@
 //! The list of errors, warnings and notices.
 
 use xdslab::explain::{Lines, Link};
-use xdslab::page::{Remedy, Trial};
+use xdslab::page::{List, Problem, Remedy, Trial};
 use xdslab::{ASSUMED_FILE, Panel, Scenario};
 use yew::prelude::*;
 
@@ -41,6 +41,9 @@ fn row(page: &Page, index: usize) -> Option<Html> {
         <li>
             {page.linking.button("problem".into(), &link, false, content)}
             <div class="offers">
+                if problem.code == Problem::MORE {
+                    {button("plain", "List them all", page.browse(|it, _| it.whole.push(List::Problems)))}
+                }
                 {problem.witness.as_ref().and_then(|it| try_button(page, "Try it", it))}
                 {problem.fix.as_ref().and_then(|it| fix_button(page, it))}
             </div>

@@ -76,9 +76,10 @@ pub fn RequestForm(page: &Page) -> Html {
     let methods = METHODS
         .map(|method| (method.to_owned(), method.to_owned()))
         .to_vec();
-    let counts = COUNTS
+    let own_count = Some(draft.count).filter(|it| !COUNTS.contains(it));
+    let counts: Vec<_> = (COUNTS.into_iter().chain(own_count))
         .map(|count| (count.to_string(), format!("×{}", thousands(count))))
-        .to_vec();
+        .collect();
     html! {
         <form class="request" ref={form} {onsubmit}>
             <div class="request-line">

@@ -76,10 +76,11 @@ fn outcome(story: &Story, page: &Page) -> Html {
         ),
         None => (story.failed, story.status.clone(), &story.verdict),
     };
+    let shown = (state.shown_request()).and_then(|index| state.scenario.requests.get(index));
     let suggestion = input
         .suggested_url
         .as_ref()
-        .filter(|_| !story.reached_a_rule);
+        .filter(|url| !story.reached_a_rule && shown.is_none_or(|it| it.url != **url));
     let trace = html! {<>
         if page.shown_tab().is_none() {{hops::draw(page)}}
         if let Some(hop) = story.hops.get(state.view.hop).filter(|_| story.hops.len() > 1) {

@@ -16,12 +16,14 @@ pub fn draw(order: &std::rc::Rc<OrderView>, page: &Page) -> Html {
     });
     html! {
         <div class="order">
-            <h2>{"Safe order"}</h2>
+            <div class="rollout-head">
+                <h2>{"Safe order"}</h2>
+                // A lesson's checks need its own files.
+                if order.has_plan() && page.state.step().is_none() {{button("plain", "Run this plan", run)}}
+            </div>
             <p>{message(&order.verdict)}</p>
             <ol>{for order.steps.iter().map(|it| step(it, page))}</ol>
             if !order.steps.is_empty() {<p class="muted">{"After each step, wait until every proxy is SYNCED."}</p>}
-            // A lesson's checks need its own files.
-            if order.has_plan() && page.state.step().is_none() {{button("plain", "Run this plan", run)}}
             {for order.caveats.iter().map(|it| html!(<p class="muted">{message(it)}</p>))}
         </div>
     }

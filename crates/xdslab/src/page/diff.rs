@@ -15,6 +15,8 @@ const MOST: usize = 60;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DiffView {
     pub verdict: String,
+    /// False while there is only a verdict that says why not.
+    pub is_compared: bool,
     pub is_equivalent: bool,
     pub changes: Vec<ChangeView>,
     pub others: Vec<String>,
@@ -64,7 +66,14 @@ impl DiffTab {
             self.compared = None;
         }
         let is_current = self.compared.as_ref() == Some(scenario);
-        self.is_due = self.view.is_none() || !(is_current || stale);
+        self.is_due = !(is_current || stale);
+        // A diff reads the text as it is, and would take a broken document for a deleted one.
+        if stale && self.view.is_none() {
+            self.view = Some(Rc::new(DiffView {
+                verdict: "Mend the YAML to see what it changes.".to_owned(),
+                ..DiffView::default()
+            }));
+        }
     }
 
     pub fn catch_up(&mut self, scenario: &Scenario) {
@@ -105,6 +114,7 @@ fn draw(mut diff: crate::Diff, files: usize, most: usize) -> DiffView {
     };
     DiffView {
         verdict,
+        is_compared: true,
         is_equivalent,
         changes: diff.changes.into_iter().take(most).map(change).collect(),
         others: diff.others,

@@ -12,12 +12,12 @@ use crate::Lab;
 use crate::explain::{Atlas, Lines};
 use crate::lab::{doubted, rejected};
 
-/// Nobody reads more, and each is drawn at every keystroke.
+/// Until the rest is asked for, since each is drawn at every keystroke.
 pub(super) const MOST_PROBLEMS: usize = 200;
 /// Making a fix ready parses its document again, so later ones appear as the first are made.
 const MOST_FIXES: usize = 30;
 
-pub(super) fn draw(lab: &Lab) -> Input {
+pub(super) fn draw(lab: &Lab, most_problems: usize) -> Input {
     let prose = lab.input.sources.set_aside().iter().map(|range| Unused {
         lines: Lines {
             file: range.file,
@@ -28,7 +28,7 @@ pub(super) fn draw(lab: &Lab) -> Input {
     });
     let (problems, hints) = match lab.network.has_spotlight() {
         true => (vec![unchecked()], Vec::new()),
-        false => (problems(lab), super::hints::draw(lab)),
+        false => (problems(lab, most_problems), super::hints::draw(lab)),
     };
     Input {
         problems,
@@ -46,12 +46,12 @@ pub(super) fn draw(lab: &Lab) -> Input {
 }
 
 /// Of too many, the gravest stay.
-fn problems(lab: &Lab) -> Vec<Problem> {
+fn problems(lab: &Lab, most: usize) -> Vec<Problem> {
     let mut all = lab.diagnostics();
-    all.retain(matters);
-    if all.len() > MOST_PROBLEMS {
+    all.retain(|(found, _)| matters(lab, found));
+    if all.len() > most {
         all.order_by_key(|(found, _)| std::cmp::Reverse(found.level));
-        let rest = all.drain(MOST_PROBLEMS..).len();
+        let rest = all.drain(most..).len();
         all.order_by_key(|(_, at)| *at);
         all.push((more(rest), None));
     }
@@ -89,13 +89,16 @@ pub(super) fn remedy(lab: &Lab, found: &Diagnostic, offered: &mut usize) -> Opti
 }
 
 pub(super) fn more(rest: usize) -> Diagnostic {
-    let message = format!("{rest} more are not listed; `xdslab analyze` prints them all");
-    Diagnostic::new(Level::Info, "more", Span::default(), message)
+    let message = format!("{rest} more are not listed");
+    Diagnostic::new(Level::Info, Problem::MORE, Span::default(), message)
 }
 
-/// On the page, a setting for an app simply outlives the pod when other YAML is pasted.
-fn matters((found, _): &(Diagnostic, Option<Location>)) -> bool {
-    found.code != crate::lab::UNKNOWN_APP
+/// On the page, a setting for an app simply outlives the pod when other YAML is pasted. And what
+/// is found in the last good version of a broken document is about text that is no longer there.
+pub(super) fn matters(lab: &Lab, found: &Diagnostic) -> bool {
+    let document = found.span.document;
+    let is_outdated = (lab.input.sources.current(document)).is_some_and(|it| it != document);
+    found.code != crate::lab::UNKNOWN_APP && !is_outdated
 }
 
 /// Adds what only holds for the shown proxy.
@@ -105,8 +108,9 @@ pub(super) fn with_proxy(
     fates: &[Fate],
     rejections: &[Rejection],
     doubts: &[Rejection],
+    most_problems: usize,
 ) -> Input {
-    let mut input = draw(lab);
+    let mut input = draw(lab, most_problems);
     // Those of a standalone proxy are among the lab's own problems.
     let found = (rejections.iter().map(rejected)).chain(doubts.iter().map(doubted));
     let found = found.filter(|_| atlas.pod.is_some());

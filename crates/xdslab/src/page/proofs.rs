@@ -88,7 +88,7 @@ impl Proofs {
     }
 
     /// `pod` is that of the drawn proxy.
-    pub fn add_to(&mut self, views: &mut Views, pod: Option<Rc<Pod>>) {
+    pub fn add_to(&mut self, views: &mut Views, pod: Option<Rc<Pod>>, most_problems: usize) {
         let name = |pod: &Option<Rc<Pod>>| crate::lab::proxy_name(pod.as_deref());
         if name(&pod) != name(&self.pod) {
             self.hosts.clear();
@@ -96,7 +96,16 @@ impl Proofs {
         self.pod = pod;
         self.mark(Rc::make_mut(&mut views.chain));
         let all = &mut Rc::make_mut(&mut views.input).problems;
-        for (problem, is_echo) in &self.problems {
+        let mut listed: Vec<_> = self.problems.iter().collect();
+        if listed.len() > most_problems {
+            listed.order_by_key(|(it, _)| std::cmp::Reverse(it.level));
+            let rest = listed
+                .drain(most_problems..)
+                .filter(|(_, is_echo)| !is_echo)
+                .count();
+            all.extend((rest > 0).then(|| input::problem((input::more(rest), None))));
+        }
+        for (problem, is_echo) in listed {
             if *is_echo {
                 let same = all
                     .iter_mut()
@@ -191,6 +200,9 @@ fn problems(findings: Vec<Finding>, lab: &Lab) -> Vec<(Problem, bool)> {
         is_echo,
     } in findings
     {
+        if !input::matters(lab, &diagnostic) {
+            continue;
+        }
         let at = lab.input.sources.locate(diagnostic.span);
         let problem = Problem {
             witness: witness.map(|it| trial(it, lab)),
@@ -198,11 +210,6 @@ fn problems(findings: Vec<Finding>, lab: &Lab) -> Vec<(Problem, bool)> {
             ..input::problem((diagnostic, at))
         };
         problems.push((problem, is_echo));
-    }
-    if problems.len() > input::MOST_PROBLEMS {
-        problems.order_by_key(|(it, _)| std::cmp::Reverse(it.level));
-        let rest = problems.drain(input::MOST_PROBLEMS..).len();
-        problems.push((input::problem((input::more(rest), None)), false));
     }
     problems
 }

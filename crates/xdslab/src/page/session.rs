@@ -331,7 +331,7 @@ impl Session {
         self.reset_counters();
         let mut views = self.views(None);
         let pod = self.shown_proxy(&self.lab).ok().and_then(|(pod, ..)| pod);
-        self.proofs.add_to(&mut views, pod);
+        self.proofs.add_to(&mut views, pod, self.most_problems());
         Rc::make_mut(&mut views.input).senders = senders::draw(&self.lab, &self.selection.browsing);
         if let Some(earlier) = self.glance.as_ref().and_then(|it| it.input.clone()) {
             views.input = earlier;
@@ -401,6 +401,7 @@ impl Session {
                 &translation.fates,
                 rejections,
                 proxy.map_or(&[], |proxy| proxy.doubts()),
+                self.most_problems(),
             )),
             chain: Rc::new(chain::draw(
                 &atlas,
@@ -419,6 +420,12 @@ impl Session {
         Spotlight::new(lab, &self.selection, shown)
     }
 
+    fn most_problems(&self) -> usize {
+        self.selection
+            .browsing
+            .most(List::Problems, input::MOST_PROBLEMS)
+    }
+
     fn most_rows(&self) -> usize {
         self.selection.browsing.most(List::Rows, table::MOST_ROWS)
     }
@@ -429,7 +436,7 @@ impl Session {
             config.summary = table::describe(lab, None, self.most_rows());
         }
         Views {
-            input: Rc::new(input::draw(lab)),
+            input: Rc::new(input::draw(lab, self.most_problems())),
             chain: Rc::new(Chain {
                 absence: Some(why),
                 ..Chain::default()

@@ -64,6 +64,11 @@ pub struct Problem {
     pub fix: Option<Remedy>,
 }
 
+impl Problem {
+    /// The code of one that stands for those that are not listed.
+    pub const MORE: &str = "more";
+}
+
 /// A fix that is ready to be made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Remedy {

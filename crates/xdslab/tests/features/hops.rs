@@ -242,7 +242,7 @@ fn the_chain_shows_the_side_of_the_chosen_hop() {
         [":15006", "TCP on port 8082", "the app's port 8082", "web-0"]
     );
     let (titles, chain) = lit("url: 'tcp://web:82'", 0);
-    assert_eq!(titles, [":82", "TCP to web", "web", "web-0"]);
+    assert_eq!(titles, [":82", "TCP to web", "web:82", "web-0"]);
     assert!(chain.cards().all(|card| card.title != ":15006"));
     let (titles, _) = lit("url: 'https://web/'", 0);
     assert_eq!(titles, [":443", "TLS web", "web", "web-0"]);

@@ -10,6 +10,7 @@ mod glance;
 mod hops;
 mod inbound;
 mod istioctl;
+mod large;
 mod lessons;
 mod mtls;
 mod order;

@@ -204,3 +204,17 @@ fn counters_start_again_from_a_reset() {
     assert_eq!(total(1, &[times(7)]), None);
     assert_eq!(total(1, &[times(7), times(2)]), Some(2));
 }
+
+#[test]
+fn clusters_that_differ_only_in_their_ports_say_so() {
+    let text = "{apiVersion: v1, kind: Service, metadata: {name: web}, \
+                spec: {ports: [{name: http, port: 9080}, {name: http-b, port: 90}]}}";
+    let scenario = Scenario::of_text("mesh.yaml", text);
+    let answer = show(&mut Session::default(), scenario, Selection::default());
+    let chain = answer.views.unwrap().chain;
+    let titles = |groups: &[xdslab::page::Group]| {
+        Vec::from_iter(groups.iter().map(|it| it.head.title.clone()))
+    };
+    assert_eq!(titles(&chain.clusters), ["web:90", "web:9080"]);
+    assert_eq!(titles(&chain.hosts), titles(&chain.clusters));
+}

@@ -2,6 +2,7 @@
 
 use engine::{Address, Flag};
 use source::Order;
+use translate::ClusterName;
 use xds::{Node, Origin};
 
 use super::Drawing;
@@ -20,9 +21,17 @@ impl Drawing<'_> {
                 ids.push(id.clone());
             }
         }
-        // Services stand in the order of their routes, but subsets in their own order, so that
-        // moving a rule moves no cluster.
-        let service = |id: &NodeId| id.resource.rsplit('|').next().map(str::to_owned);
+        // Services and their ports stand in the order of their routes, but subsets in their own
+        // order, so that moving a rule moves no cluster.
+        let service = |id: &NodeId| match ClusterName::parse(&id.resource) {
+            Some(name) => format!("{}:{}", name.host, name.port),
+            None => id
+                .resource
+                .rsplit('|')
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
+        };
         let services: Vec<_> = ids.iter().map(service).collect();
         ids.order_by_key(|id| {
             let first_of_service = services.iter().position(|other| *other == service(id));
@@ -38,6 +47,17 @@ impl Drawing<'_> {
                 None => self.missing_cluster(id),
             };
             self.chain.clusters.push(group);
+        }
+        self.tell_ports_apart();
+    }
+
+    fn tell_ports_apart(&mut self) {
+        let clusters = &mut self.chain.clusters;
+        let titles: Vec<_> = clusters.iter().map(|it| it.head.title.clone()).collect();
+        for Group { head, .. } in clusters {
+            if titles.iter().filter(|it| **it == head.title).count() > 1 {
+                head.title = self.atlas.cluster_title_with_port(&head.id.resource);
+            }
         }
     }
 

@@ -115,7 +115,7 @@ impl Drawing<'_> {
                 id,
                 fate.span.into(),
                 title,
-                format!("not sent to Envoy: {reason}"),
+                format!("not sent to Envoy: {reason}").replace('`', ""),
             );
             card.standing = Standing::Dropped;
             Some((fate.place.as_ref()?.position, card))
