@@ -125,6 +125,18 @@ fn an_http_route_brings_in_its_parent() {
 }
 
 #[test]
+fn a_service_is_drawn_with_all_its_ports_and_without_its_callers() {
+    let text = mesh(60).replace("destination: {host: svc-3}", "destination: {host: db}")
+        + "\n---\n{apiVersion: v1, kind: Service, metadata: {name: db}, \
+           spec: {ports: [{name: http, port: 8080}, {name: tcp, port: 5432}]}}";
+    let both = chain(&text, None, cursor_at(&text, "{name: db}"));
+    assert_eq!(hosts(&both), ["db:8080", "TCP to db"]);
+    let text = text.replace("{name: http, port: 8080}, {name: tcp", "{name: tcp");
+    let only_tcp = chain(&text, None, cursor_at(&text, "{name: db}"));
+    assert_eq!(hosts(&only_tcp), ["TCP to db"]);
+}
+
+#[test]
 fn a_search_is_paged_in_a_mesh_of_any_size() {
     for (services, noun) in [(60, "services"), (30, "hosts")] {
         let text = mesh(services);
@@ -164,7 +176,8 @@ fn a_service_that_the_proxy_lacks_is_named() {
         .finder
         .unwrap()
         .note;
-    let want = "The proxy of client has no route or listener for svc-57.default.svc.cluster.local.";
+    let want =
+        "The proxy of client has no virtual host or listener for svc-57.default.svc.cluster.local.";
     assert_eq!(note.as_deref(), Some(want));
 }
 

@@ -43,19 +43,18 @@ impl Drawing<'_> {
         scope: &Scope,
     ) -> Vec<&'e Entrance<'e>> {
         let (mut chosen, mut unknown) = (Vec::new(), Vec::new());
+        let owned: Vec<_> = (side.iter().filter(|it| !it.plumbing))
+            .map(|it| (*it, it.owner(self.atlas.mesh)))
+            .collect();
         for host in &scope.hosts {
-            let leading = || side.iter().filter(|it| !it.plumbing && it.leads_to(host));
-            let mut own: Vec<_> =
-                (side.iter().filter(|it| !it.plumbing && it.is_for(host))).collect();
-            if own.is_empty() {
-                own.extend(leading());
-            } else if self.spotlight.pointed.contains(host) {
-                own.extend(leading().filter(|it| self.is_under_cursor(it.node)));
-            }
-            if own.is_empty() {
+            // Another service's rules may lead here too, but are drawn with that service.
+            let own = owned.iter().filter(|(_, owner)| *owner == Some(host));
+            let leading = (owned.iter()).filter(|(it, owner)| owner.is_none() && it.leads_to(host));
+            let mut found = own.chain(leading).peekable();
+            if found.peek().is_none() {
                 unknown.push(host);
             }
-            for entrance in own.into_iter().take(MOST_HOSTS) {
+            for (entrance, _) in found.take(MOST_HOSTS) {
                 add(&mut chosen, entrance);
             }
         }
@@ -70,7 +69,7 @@ impl Drawing<'_> {
         }
         finder.note = (!unknown.is_empty()).then(|| {
             let (proxy, hosts) = (self.atlas.proxy_title(), listed(&unknown));
-            format!("The proxy of {proxy} has no route or listener for {hosts}.")
+            format!("The proxy of {proxy} has no virtual host or listener for {hosts}.")
         });
         finder.opens_on = self.first_pointed(&chosen);
         (self.chain.finder, self.chain.folded) = (Some(finder), scope.others);

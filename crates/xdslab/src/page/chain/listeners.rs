@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use translate::INBOUND_LISTENER;
+use smol_str::SmolStr;
+use translate::{INBOUND_LISTENER, Mesh};
 use xds::{Node, Origin, filter_chains};
 
 use super::{Drawing, clusters_of, is_of_service};
@@ -39,6 +40,15 @@ impl Entrance<'_> {
     pub fn is_for(&self, host: &str) -> bool {
         let name = self.node.text("name").and_then(|it| it.rsplit_once(':'));
         name.is_some_and(|(it, _)| it == host)
+    }
+
+    /// The host of the service whose virtual host this is, or whose address it listens on.
+    pub fn owner<'m>(&self, mesh: &'m Mesh) -> Option<&'m SmolStr> {
+        let service = match self.kind {
+            Kind::VirtualHost => mesh.service(self.node.text("name")?.rsplit_once(':')?.0),
+            _ => mesh.service_at(xds::listener_address(self.listeners.first()?)?.ip()),
+        };
+        Some(&service?.host)
     }
 
     pub fn leads_to(&self, host: &str) -> bool {
