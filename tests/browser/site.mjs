@@ -6,6 +6,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -19,7 +20,8 @@ const TYPES = {
 };
 
 /** Under a sub-path, so that an absolute URL in the site fails the tests. */
-export async function serve(folder = path.join(ROOT, "dist"), base = "/some/where/") {
+export async function serve(folder = path.join(ROOT, "dist"), base = "/some/where/", { compresses, headers } = {}) {
+  const compressed = new Map();
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
     const name = pathname.slice(base.length).replace(/(^|\/)$/, "$1index.html");
@@ -27,8 +29,11 @@ export async function serve(folder = path.join(ROOT, "dist"), base = "/some/wher
     response.writeHead(body ? 200 : 404, {
       "content-type": TYPES[path.extname(name)] ?? "text/plain",
       "access-control-allow-origin": "*",
+      ...headers,
+      ...(body && compresses && { "content-encoding": "gzip" }),
     });
-    response.end(body || "");
+    if (body && compresses && !compressed.has(name)) compressed.set(name, gzipSync(body, { level: 9 }));
+    response.end(compressed.get(name) ?? (body || ""));
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const close = () => {

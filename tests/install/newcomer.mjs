@@ -64,19 +64,6 @@ export function reuseReleaseWasm(desk) {
   }
 }
 
-/** Few users have wasm-opt, and it is slow. A folder of `PATH` that has it gives way to links to its other programs. */
-export function hideWasmOpt(desk) {
-  const folders = desk.env.PATH.split(path.delimiter).map((folder, index) => {
-    if (!existsSync(path.join(folder, "wasm-opt"))) return folder;
-    const links = desk.path(`bin-${index}`);
-    mkdirSync(links);
-    const others = readdirSync(folder).filter((name) => name !== "wasm-opt");
-    for (const name of others) symlinkSync(path.resolve(folder, name), path.join(links, name));
-    return links;
-  });
-  desk.env.PATH = folders.join(path.delimiter);
-}
-
 /** Cargo keeps a copy of each repository that it fetches, under the repository's name. */
 function forgetFetched(name) {
   for (const folder of ["git/db", "git/checkouts"].map((part) => path.join(CARGO_HOME, part)).filter(existsSync)) {

@@ -5,14 +5,13 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launch } from "../browser/site.mjs";
 import { blocksIn, promised } from "../manual/pages.mjs";
-import { arrive, hideWasmOpt, reuseReleaseWasm } from "./newcomer.mjs";
+import { arrive, reuseReleaseWasm } from "./newcomer.mjs";
 
 const INSTALL = `npm install "git+$REPOSITORY"`;
 const SERVE = `cargo xtask serve`;
 
 const { desk, clone } = await arrive();
 reuseReleaseWasm(desk);
-hideWasmOpt(desk);
 Object.assign(desk.env, { npm_config_prefer_offline: "true", npm_config_audit: "false" });
 
 test(INSTALL, async () => {

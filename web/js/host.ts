@@ -13,6 +13,11 @@ const PAUSE = 350;
 /** A longer text is stored once typing pauses, and not at each keystroke. */
 const LONGEST_STORED_AT_ONCE = 100_000;
 
+/** This script is in a release's folder, and what other sites link to lies above it. */
+function siteUrl(name: string): string {
+  return new URL(`../${name}`, import.meta.url.toString()).href;
+}
+
 export class Host {
   /** Set on the full page only: a widget never touches its host's address or storage. */
   playground?: Playground;
@@ -89,11 +94,11 @@ export class Host {
 
   /** The address of the full page. */
   pageUrl(): string {
-    return this.playground ? location.origin + location.pathname : new URL("./", import.meta.url).href;
+    return this.playground ? location.origin + location.pathname : siteUrl("");
   }
 
   loaderUrl(): string {
-    return new URL("xdslab.js", import.meta.url).href;
+    return siteUrl("xdslab.js");
   }
 
   changed(edited: boolean): void {

@@ -1,17 +1,19 @@
 /** One life of an element's app: from its start until it is destroyed, or traps. */
 
 import type { MountedApp } from "../pkg/xdslab.js";
+import { GrowingPort } from "./growing-port.js";
 import { Host } from "./host.js";
 import type { Instance } from "./instance.js";
 import type { Keeper } from "./keeper.js";
-import { type LabPort, localPort, workerPort } from "./lab-port.js";
+import { localPort, workerPort } from "./lab-port.js";
 import { Playground } from "./playground.js";
+import type { Program } from "./program.js";
 import { Opener, type Source } from "./sources.js";
 
 /** What outlasts an app. */
 export interface Setting {
   element: HTMLElement;
-  module: WebAssembly.Module;
+  program: Program;
   keeper: Keeper;
   /** The page is a widget in a frame, and opens what its address holds. */
   framed: boolean;
@@ -20,18 +22,21 @@ export interface Setting {
 export class Running {
   readonly #setting: Setting;
   readonly #instance: Instance;
-  readonly #port: LabPort;
+  readonly #port: GrowingPort;
   readonly #host: Host;
   readonly #app: MountedApp;
   readonly #opener: Opener;
   readonly #listening = new AbortController();
 
   constructor(setting: Setting, instance: Instance, root: HTMLElement) {
-    const { element, module, keeper, framed } = setting;
+    const { element, program, keeper, framed } = setting;
     const fullPage = element.hasAttribute("playground");
     this.#setting = setting;
     this.#instance = instance;
-    this.#port = fullPage ? workerPort(module) : localPort(module);
+    this.#port = new GrowingPort(program, fullPage ? workerPort : localPort);
+    for (const type of ["pointermove", "pointerdown", "focusin", "dragenter"]) {
+      root.addEventListener(type, () => this.#port.prepare(), { once: true, signal: this.#listening.signal });
+    }
     this.#host = new Host(element, this.#port, keeper, () => this.scenario());
     this.#app = instance.bindings.mount(root, this.#host, fullPage);
     this.#opener = new Opener(this.#app);

@@ -1,7 +1,10 @@
 //! The lab without a page, for `js/entries/api.ts`. Scenarios come in and answers go out as JSON.
 
 use wasm_bindgen::prelude::*;
+use xdslab::page::{Answer, Query};
 use xdslab::{Lab, Scenario, Section};
+
+use crate::state::State;
 
 fn loaded(scenario: &str) -> Result<(Lab, Scenario), JsError> {
     let (mut lab, scenario) = (Lab::new(), Scenario::read(scenario)?);
@@ -10,7 +13,7 @@ fn loaded(scenario: &str) -> Result<(Lab, Scenario), JsError> {
 }
 
 #[wasm_bindgen]
-pub fn translate(scenario: &str, pod: Option<String>) -> Result<String, JsError> {
+pub fn headless_translate(scenario: &str, pod: Option<String>) -> Result<String, JsError> {
     Ok(loaded(scenario)?
         .0
         .config(pod.as_deref())?
@@ -18,7 +21,7 @@ pub fn translate(scenario: &str, pod: Option<String>) -> Result<String, JsError>
 }
 
 #[wasm_bindgen]
-pub fn send(scenario: &str) -> Result<String, JsError> {
+pub fn headless_send(scenario: &str) -> Result<String, JsError> {
     let (mut lab, scenario) = loaded(scenario)?;
     let mut results = Vec::new();
     for request in &scenario.requests {
@@ -28,11 +31,24 @@ pub fn send(scenario: &str) -> Result<String, JsError> {
 }
 
 #[wasm_bindgen]
-pub fn analyze(scenario: &str) -> Result<String, JsError> {
+pub fn headless_analyze(scenario: &str) -> Result<String, JsError> {
     Ok(serde_json::to_string(&loaded(scenario)?.0.analyze())?)
 }
 
 #[wasm_bindgen]
-pub fn diff(scenario: &str) -> Result<String, JsError> {
+pub fn headless_diff(scenario: &str) -> Result<String, JsError> {
     Ok(Lab::diff(&Scenario::read(scenario)?).to_json().to_string())
+}
+
+/// Does what a first visit to `text` makes the lab do, so that the build can see what that runs.
+#[wasm_bindgen]
+pub fn headless_rehearse(text: &str) -> Result<(), JsError> {
+    let mut lab = crate::LabSession::new();
+    let mut query =
+        crate::lab_client::LabClient::default().next_query(&State::new(Scenario::read(text)?));
+    while let Some(next) = query {
+        let answer = Answer::decode(&lab.answer(&next.encode()?)?)?;
+        query = (answer.proving || answer.run.busy).then_some(Query::Continue);
+    }
+    Ok(())
 }

@@ -11,10 +11,9 @@ use crate::site::{self, Profile};
 use crate::tools::{self, cargo, npm_program, run};
 use crate::{example_site, node_tests, size, workflows};
 
-const BROWSER_TESTS: &str = "tests/browser";
 const FUZZ: &str = "tests/fuzz";
-// Budgets are in gzipped bytes. The first load's only stops growth: its goal is 1 MB.
-const FIRST_LOAD_BUDGET: usize = 1_750_000;
+// Budgets are in gzipped bytes.
+const FIRST_LOAD_BUDGET: usize = 1_000_000;
 const LOADER_BUDGET: usize = 5_000;
 
 /// Stops at the first failure. Tools are looked for first, and quick checks precede slow ones.
@@ -60,10 +59,16 @@ pub(crate) fn bench() -> Result<()> {
     run(&mut cargo(
         "test --release --package xdslab-cli --test differential -- --ignored --nocapture",
     ))?;
+    run(&mut cargo(
+        "build --release --package xdslab-cli --bin xdslab",
+    ))?;
+    let binary = tools::target_dir()?.join(format!("release/xdslab{EXE_SUFFIX}"));
+    run(tools::node()?
+        .arg("tests/bench/command.mjs")
+        .env("XDSLAB_BIN", binary))?;
     site::build(Profile::Release)?;
     size::report_first_load()?;
-    run(&mut cargo("build --package xdslab-cli --bin xdslab"))?;
-    run(browser_driver(&tools::chromium()?)?.arg(format!("{BROWSER_TESTS}/bench.mjs")))
+    run(browser_driver(&tools::chromium()?)?.arg("tests/bench/page.mjs"))
 }
 
 fn within_budget(what: &str, size: usize, budget: usize) -> Result<()> {

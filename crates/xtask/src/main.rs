@@ -5,9 +5,11 @@ mod example_site;
 mod examples;
 mod files;
 mod node_tests;
+mod release;
 mod serve;
 mod site;
 mod size;
+mod split;
 mod tools;
 mod workflows;
 
@@ -23,7 +25,7 @@ Usage: cargo xtask TASK
   build [--dev]             Build the static site into dist/
   serve [--dev] [--port N]  Build the site and serve it on loopback (port 8080)
   test                      Run every check
-  bench                     Time the engine beside Envoy, then the page, and size its first load
+  bench                     Measure the engine beside Envoy, the command and the page
 
 --dev rebuilds quickly, but makes a larger and slower page.";
 

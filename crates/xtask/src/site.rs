@@ -7,8 +7,9 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 
+use crate::release::UNNAMED;
 use crate::tools::{self, WASM_TARGET, run};
-use crate::{examples, files};
+use crate::{examples, files, release, split};
 
 pub(crate) const DIST: &str = "dist";
 /// The scripts that are bundled.
@@ -17,7 +18,6 @@ const ENTRIES: &str = "web/js/entries";
 const HELP: &str = "web/js/help/index.ts";
 /// wasm-bindgen's output, which the scripts import.
 const BINDINGS: &str = "web/pkg";
-const WASM: &str = "xdslab_bg.wasm";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Profile {
@@ -28,26 +28,29 @@ pub(crate) enum Profile {
 pub(crate) fn build(profile: Profile) -> Result<()> {
     // Before the long compilation, so that a missing Node.js is reported at once.
     tools::npm_program("esbuild")?;
-    let shrinks = profile == Profile::Release && has_wasm_opt();
-    bind(&compile(profile)?, shrinks || profile == Profile::Dev)?;
+    let linked = compile(profile)?;
+    bind(&linked)?;
 
     files::make_empty(DIST)?;
-    let wasm = Path::new(BINDINGS).join(WASM);
-    for path in files::list("static")?.into_iter().chain([
-        "index.html".into(),
-        "docs/reference.md".into(),
-        wasm,
-    ]) {
-        files::copy_into(&path, DIST.as_ref())?;
+    let (dist, folder) = (Path::new(DIST), Path::new(DIST).join(UNNAMED));
+    fs::create_dir(&folder)?;
+    // Other sites link to the lessons, the examples and the schema, so those keep an address too.
+    for place in [dist, &folder] {
+        for path in files::list("static")?
+            .into_iter()
+            .chain(["docs/reference.md".into()])
+        {
+            files::copy_into(&path, place)?;
+        }
+        fs::write(place.join("examples/index.json"), examples::index()?)?;
     }
-    fs::write(format!("{DIST}/examples/index.json"), examples::index()?)?;
-    if shrinks {
-        shrink(&Path::new(DIST).join(WASM));
-    }
+    files::copy_into("index.html".as_ref(), dist)?;
+    split::write(&linked, BINDINGS.as_ref(), &folder)?;
     wrap_bindings()?;
     bundle(profile)?;
     bundle_help(profile)?;
     declare_types()?;
+    release::seal()?;
     eprintln!("The site is in {DIST}/");
     Ok(())
 }
@@ -58,7 +61,7 @@ fn compile(profile: Profile) -> Result<PathBuf> {
         Profile::Release => "wasm",
         Profile::Dev => "wasm-dev",
     };
-    let mut cargo = tools::cargo("build --package xdslab-web");
+    let mut cargo = tools::cargo("rustc --package xdslab-web");
     cargo.args(["--target", WASM_TARGET, "--profile", name]);
     // Panic messages name source files, and would publish the builder's home folder.
     if let (Profile::Release, Some(home)) = (profile, env::home_dir()) {
@@ -68,12 +71,13 @@ fn compile(profile: Profile) -> Result<PathBuf> {
             &format!("target.{WASM_TARGET}.rustflags=[{flag:?}]"),
         ]);
     }
-    run(&mut cargo)?;
+    run(cargo.args(["--", "-Clink-arg=--emit-relocs"]))?;
     let folder = tools::target_dir()?.join(WASM_TARGET).join(name);
     Ok(folder.join("xdslab_web.wasm"))
 }
 
-fn bind(wasm: &Path, keep_names: bool) -> Result<()> {
+/// Functions keep the names that the linker gave them, by which `split` knows them.
+fn bind(wasm: &Path) -> Result<()> {
     files::make_empty(BINDINGS)?;
     Bindgen::new()
         .input_path(wasm)
@@ -81,30 +85,10 @@ fn bind(wasm: &Path, keep_names: bool) -> Result<()> {
         .web(true)?
         .typescript(true)
         .omit_default_module_path(true)
-        .remove_name_section(!keep_names)
+        .demangle(false)
         .remove_producers_section(true)
         .generate(BINDINGS)
         .context("wasm-bindgen failed")
-}
-
-fn has_wasm_opt() -> bool {
-    let found = Command::new("wasm-opt").arg("--version").output().is_ok();
-    if !found {
-        eprintln!("note: with binaryen's wasm-opt installed, the wasm is about 5% smaller");
-    }
-    found
-}
-
-/// A wasm-opt that is too old for the module leaves it as it is.
-fn shrink(wasm: &Path) {
-    let mut wasm_opt = Command::new("wasm-opt");
-    // Ordered by name, the copies of a generic function lie within gzip's reach of each other.
-    wasm_opt.args(["-Oz", "--reorder-functions-by-name", "--strip-debug"]);
-    // Inlining renumbers a function's locals, and so hides its likeness to others from gzip.
-    wasm_opt.arg("--one-caller-inline-max-function-size=0");
-    if let Err(why) = run(wasm_opt.arg(wasm).arg("-o").arg(wasm)) {
-        eprintln!("note: {why}; a recent binaryen makes the wasm smaller");
-    }
 }
 
 /// wasm-bindgen's script holds one instance for good. `instance.js` is that script as a function,
@@ -134,16 +118,21 @@ fn wrap_bindings() -> Result<()> {
 fn bundle(profile: Profile) -> Result<()> {
     let mut esbuild = bundler(profile)?;
     for name in files::stems(ENTRIES, ".ts")? {
-        esbuild.arg(format!("{name}={ENTRIES}/{name}.ts"));
+        let folder = if name == "api" { "." } else { UNNAMED };
+        esbuild.arg(format!("{folder}/{name}={ENTRIES}/{name}.ts"));
         esbuild.arg(format!("--external:./{name}.js"));
     }
-    run(&mut esbuild)
+    run(&mut esbuild)?;
+    // The loader that other sites name is the release's own, one folder up.
+    let loader = fs::read_to_string(format!("{DIST}/{UNNAMED}/xdslab.js"))?;
+    let loader = loader.replace("./runtime.js", &format!("./{UNNAMED}/runtime.js"));
+    Ok(fs::write(format!("{DIST}/xdslab.js"), loader)?)
 }
 
 /// CodeMirror works only as one copy, so `help.js` imports it from `editor.js`.
 fn bundle_help(profile: Profile) -> Result<()> {
     let mut esbuild = bundler(profile)?;
-    esbuild.args([&format!("help={HELP}"), "--external:./editor.js"]);
+    esbuild.args([&format!("{UNNAMED}/help={HELP}"), "--external:./editor.js"]);
     for package in ["state", "view", "language"] {
         esbuild.arg(format!("--alias:@codemirror/{package}=./editor.js"));
     }

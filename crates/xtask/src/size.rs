@@ -2,33 +2,51 @@
 
 use std::fs;
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::Result;
 use flate2::{Compression, write::GzEncoder};
 
-use crate::files;
 use crate::site::DIST;
+use crate::{files, release, split};
 
-/// Fetched only for a lesson or notes, once the editor is used, and by other programs.
-const ON_DEMAND: [&str; 3] = ["markdown", "help", "api"];
+/// Fetched only for a lesson or notes, and once the page is used.
+const ON_DEMAND: [&str; 3] = ["markdown.js", "help.js", split::REST];
 
 /// Prints a table of the page's own files, and returns their total gzipped size in bytes.
 pub(crate) fn report_first_load() -> Result<usize> {
     println!("{:<24} {:>10} {:>10}", "First load", "raw kB", "gzip kB");
     let (mut all_raw, mut all_gzipped) = (0, 0);
-    for suffix in [".html", ".css", ".js", ".wasm"] {
-        for stem in files::stems(DIST, suffix)? {
-            if ON_DEMAND.contains(&stem.as_str()) {
-                continue;
-            }
-            let content = fs::read(format!("{DIST}/{stem}{suffix}"))?;
-            let gzipped = gzipped_size(&content)?;
-            print_row(&(stem + suffix), content.len(), gzipped);
-            all_raw += content.len();
-            all_gzipped += gzipped;
+    let mut later = Vec::new();
+    for path in files::list(release::folder()?)?
+        .into_iter()
+        .chain([Path::new(DIST).join("index.html")])
+    {
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        if ![".html", ".css", ".svg", ".js", ".wasm"]
+            .iter()
+            .any(|it| name.ends_with(it))
+        {
+            continue;
+        }
+        let content = fs::read(path)?;
+        let gzipped = gzipped_size(&content)?;
+        if ON_DEMAND.contains(&name.as_str()) {
+            later.push((name, content.len(), gzipped));
+        } else {
+            print_row(&name, content.len(), gzipped);
+            (all_raw, all_gzipped) = (all_raw + content.len(), all_gzipped + gzipped);
         }
     }
     print_row("total", all_raw, all_gzipped);
+    println!("On demand");
+    for (name, raw, gzipped) in later {
+        print_row(&name, raw, gzipped);
+    }
     Ok(all_gzipped)
 }
 

@@ -1,6 +1,7 @@
 /** The lab without a page: for Node.js, bundlers and browsers. docs/library.md is its manual. */
 
 import init, * as lab from "../../pkg/xdslab.js";
+import { join } from "../parts.js";
 
 export interface File {
   name: string;
@@ -76,13 +77,22 @@ declare global {
 
 let loading: Promise<unknown> | undefined;
 
-async function wasm(): Promise<URL | Uint8Array<ArrayBuffer>> {
-  const url = new URL("./xdslab_bg.wasm", import.meta.url);
-  if (url.protocol !== "file:") return url;
+async function read(url: URL): Promise<Uint8Array> {
+  if (url.protocol !== "file:") {
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`${url.href} answered ${response.status}`);
+    return new Uint8Array(await response.arrayBuffer());
+  }
   // Node.js cannot fetch a file. The name is a variable so that bundlers leave the import alone.
   const name = "node:fs/promises";
-  const files = (await import(name)) as { readFile(url: URL): Promise<Uint8Array<ArrayBuffer>> };
-  return files.readFile(url);
+  return ((await import(name)) as { readFile(url: URL): Promise<Uint8Array> }).readFile(url);
+}
+
+/** The build fills in the name of the release's folder. */
+async function wasm(): Promise<Uint8Array<ArrayBuffer>> {
+  const first = read(new URL("./RELEASE/xdslab_bg.wasm", import.meta.url));
+  const rest = read(new URL("./RELEASE/xdslab_rest.wasm", import.meta.url));
+  return join(...(await Promise.all([first, rest])));
 }
 
 function scenarioOf(input: Input): Scenario {
@@ -96,20 +106,20 @@ async function ask<Answer>(verb: (scenario: string) => string, scenario: Scenari
 
 /** The xDS of a pod's proxy, by default the sender's. */
 export function translate(input: Input, pod?: string): Promise<ConfigDump> {
-  return ask((scenario) => lab.translate(scenario, pod), scenarioOf(input));
+  return ask((scenario) => lab.headless_translate(scenario, pod), scenarioOf(input));
 }
 
 /** Sends a request or a URL after the scenario's own requests. */
 export async function send(input: Input, request: Request | string): Promise<Result> {
   const scenario = scenarioOf(input);
   const requests = [...(scenario.requests ?? []), typeof request === "string" ? { url: request } : request];
-  return (await ask<Result[]>(lab.send, { ...scenario, requests })).at(-1) as Result;
+  return (await ask<Result[]>(lab.headless_send, { ...scenario, requests })).at(-1) as Result;
 }
 
 export function analyze(input: Input): Promise<Problem[]> {
-  return ask(lab.analyze, scenarioOf(input));
+  return ask(lab.headless_analyze, scenarioOf(input));
 }
 
 export function diff(before: Input, after: Input): Promise<Diff> {
-  return ask(lab.diff, { ...scenarioOf(after), baseline: scenarioOf(before).files });
+  return ask(lab.headless_diff, { ...scenarioOf(after), baseline: scenarioOf(before).files });
 }

@@ -1,6 +1,7 @@
 /** Compiles the wasm once, and starts an app in each element. */
 
 import { Keeper } from "../keeper.js";
+import { Program } from "../program.js";
 import type { Source } from "../sources.js";
 import styles from "../styles.js";
 import { Supervisor } from "../supervisor.js";
@@ -8,16 +9,7 @@ import { Supervisor } from "../supervisor.js";
 export type { Source };
 export type Mounted = Supervisor;
 
-let loading: Promise<WebAssembly.Module> | undefined;
-
-async function load(): Promise<WebAssembly.Module> {
-  const response = await fetch(new URL("xdslab_bg.wasm", import.meta.url));
-  if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
-  // Streaming needs the right type, which not every static host sends.
-  return response.headers.get("content-type") === "application/wasm"
-    ? WebAssembly.compileStreaming(response)
-    : WebAssembly.compile(await response.arrayBuffer());
-}
+let loading: Promise<Program> | undefined;
 
 /** With `?embed`, the page is a widget in a frame, and its query holds the attributes. */
 function turnIntoWidget(element: HTMLElement): boolean {
@@ -32,9 +24,9 @@ function turnIntoWidget(element: HTMLElement): boolean {
 }
 
 export async function mount(element: HTMLElement, shadow: ShadowRoot): Promise<Mounted> {
-  const module = await (loading ??= load());
+  const program = await (loading ??= Program.load());
   const framed = turnIntoWidget(element);
-  const supervisor = new Supervisor({ element, module, keeper: new Keeper(), framed }, shadow);
+  const supervisor = new Supervisor({ element, program, keeper: new Keeper(), framed }, shadow);
   shadow.adoptedStyleSheets = [styles];
   await supervisor.start();
   return supervisor;

@@ -107,7 +107,7 @@ fn settle(session: &mut Session) -> Answer {
 
 #[test]
 fn a_glance_draws_what_the_whole_mesh_does() {
-    let mut dice = Dice(1);
+    let (mut dice, mut identical) = (Dice(1), 0);
     for _ in 0..40 {
         let mut scenario = Scenario::of_text("mesh.yaml", mesh(&mut dice));
         scenario.from = Some("default/s0".to_owned());
@@ -135,8 +135,14 @@ fn a_glance_draws_what_the_whole_mesh_does() {
         };
         assert_eq!(told(&glance), told(&whole), "{scenario:?}");
         let [glance, whole] = [glance, whole].map(|it| it.views.unwrap().chain);
-        assert_eq!(glance, whole, "{scenario:?}");
+        // Beside a service that has no host of its own stand some of those that lead to it.
+        for card in glance.cards() {
+            let same = whole.cards().find(|it| it.id == card.id);
+            assert!(same.is_none_or(|it| it == card), "{card:?} in {scenario:?}");
+        }
+        identical += usize::from(glance == whole);
     }
+    assert!(identical >= 30, "{identical}");
 }
 
 #[test]

@@ -1,0 +1,222 @@
+/** Times the built site in Chromium. `cargo xtask bench` runs it; with names, it runs only those. */
+
+import { chromium } from "playwright-core";
+import { dropFile, largeDump } from "../browser/large-dump.mjs";
+import { causing, findProgram, open, paste, send, serve, settled } from "../browser/site.mjs";
+import { mesh } from "./mesh.mjs";
+import { report, runChosen } from "./report.mjs";
+
+const KEYSTROKES = 200;
+const BURSTS = 5;
+const PROOFS = 7;
+const ROUTES = 200;
+const VISITS = 5;
+const EDITS = 1000;
+
+/** Collects the time from each `from` event until the page has been laid out after `to`. */
+function stopwatch(page, from, to) {
+  return page.evaluateHandle(
+    ([start, stop]) => {
+      const times = [];
+      let began;
+      addEventListener(start, (event) => (began = event.timeStamp), true);
+      addEventListener(stop, (event) => {
+        event.target.shadowRoot.querySelector(".graph").getBBox();
+        if (began) times.push(performance.now() - began);
+        began = undefined;
+      });
+      return times;
+    },
+    [from, to],
+  );
+}
+
+/** Deletes the digit before the cursor and types it again. `rest` is the wait after each redraw. */
+async function keystrokes(page, digit, count, rest) {
+  const times = await stopwatch(page, "keydown", "xdslab-change");
+  for (let stroke = 0; stroke < count; stroke++) {
+    await causing(page, "xdslab-change", () => page.keyboard.press(stroke % 2 ? digit : "Backspace"));
+    await page.waitForTimeout(rest);
+  }
+  return times.jsonValue();
+}
+
+async function endOfLine(page, text) {
+  await page.locator(".cm-line", { hasText: text }).last().click();
+  await page.keyboard.press("End");
+}
+
+/** The durations of the main thread's tasks that pass 50 ms, from now on. */
+function longTasks(page) {
+  return page.evaluateHandle(() => {
+    const durations = [];
+    const note = (list) => durations.push(...list.getEntries().map(({ duration }) => duration));
+    new PerformanceObserver(note).observe({ type: "longtask" });
+    return durations;
+  });
+}
+
+async function reportLongTasks(name, watch) {
+  const durations = await watch.jsonValue();
+  const longest = durations.length ? `the longest ${Math.max(...durations)} ms` : "none";
+  console.log(`${name}: tasks over 50 ms on the main thread: ${durations.length}, ${longest}`);
+}
+
+async function largeMesh() {
+  const [text, pastes] = [mesh(1000), []];
+  let page;
+  for (let visit = 0; visit < VISITS; visit++) {
+    await page?.context().close();
+    page = await visited();
+    const times = await stopwatch(page, "paste", "xdslab-change");
+    const tasks = await longTasks(page);
+    await paste(page, text);
+    pastes.push(...(await times.jsonValue()));
+    if (visit === 0) await reportLongTasks("1,000 services: the paste", tasks);
+  }
+  report("1,000 services: paste to first graph", pastes);
+  await page.getByRole("combobox", { name: "The pod that sends" }).fill("default/client");
+  await page.keyboard.press("Enter");
+  await send(page, { url: "http://svc-999.team-19:8084/" });
+  await page.locator(".cm-content").focus();
+  await page.keyboard.press("ControlOrMeta+End");
+  for (let line = 0; line < 50; line++) await page.keyboard.press("ArrowUp");
+  await endOfLine(page, "weight: 90");
+  await page.waitForTimeout(4000);
+  const tasks = await longTasks(page);
+  report("1,000 services: keystroke to redrawn graph", await keystrokes(page, "0", KEYSTROKES, 100));
+  report("1,000 services: the same, half a second apart", await keystrokes(page, "0", 30, 500));
+  await reportLongTasks("1,000 services: typing", tasks);
+}
+
+/** With an empty cache. Chromium slows the main thread alone, not the worker. */
+async function coldVisit() {
+  const context = await browser.newContext();
+  const page = await context.newPage();
+  const session = await context.newCDPSession(page);
+  const line = { offline: false, latency: 20, downloadThroughput: 10e6 / 8, uploadThroughput: 10e6 / 8 };
+  await session.send("Network.enable");
+  await session.send("Network.emulateNetworkConditions", line);
+  await session.send("Emulation.setCPUThrottlingRate", { rate: 4 });
+  await page.addInitScript(() => {
+    window.drawn = new Promise((resolve) => {
+      const afterPaint = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+      addEventListener("xdslab-ready", afterPaint);
+    });
+  });
+  await page.goto(site.url);
+  const time = await page.evaluate(() => window.drawn);
+  await context.close();
+  return time;
+}
+
+async function memory() {
+  const page = await visited();
+  await endOfLine(page, "weight: 75");
+  let done = 0;
+  for (const edits of [10, 100, EDITS, 2 * EDITS]) {
+    for (; done < edits; done++) {
+      await causing(page, "xdslab-change", () => page.keyboard.press(done % 2 ? "5" : "Backspace"));
+    }
+    await page.waitForTimeout(1000);
+    const { bytes, breakdown } = await page.evaluate(() => performance.measureUserAgentSpecificMemory());
+    const parts = breakdown.filter((part) => part.bytes > 0).map((part) => {
+      const place = part.attribution[0]?.scope ?? part.types.join();
+      return `${place} ${(part.bytes / 1e6).toFixed(2)}`;
+    });
+    console.log(`memory after ${edits} edits: ${(bytes / 1e6).toFixed(2)} MB (${parts.sort().join(", ")})`);
+  }
+}
+
+async function bursts(page) {
+  const times = await stopwatch(page, "click", "xdslab-result");
+  for (let burst = 0; burst < BURSTS; burst++) {
+    await send(page, { url: "http://reviews:9080/", count: 100_000 });
+    await settled(page);
+  }
+  return times.jsonValue();
+}
+
+async function opening(page) {
+  const drop = await dropFile(page, "dump.json", largeDump(30_000_000));
+  const times = await stopwatch(page, "drop", "xdslab-change");
+  await causing(page, "xdslab-change", drop);
+  return times.jsonValue();
+}
+
+/** Routes with regexes. The last is dead, which only a proof shows, and is named after `round`. */
+function table(round) {
+  const rule = (name, regex, status) =>
+    `  - {name: ${name}, match: [{uri: {regex: "${regex}"}}], directResponse: {status: ${status}}}\n`;
+  let text = "apiVersion: networking.istio.io/v1\nkind: VirtualService\nmetadata: {name: shop}\n";
+  text += "spec:\n  hosts: [shop]\n  http:\n";
+  for (let index = 1; index < ROUTES; index++) {
+    text += rule(`r${index}`, `/api/v[0-9]+/thing${index}/[a-z0-9-]+(/.*)?`, 200 + index);
+  }
+  return text + rule(`dead-${round}`, "/api/v[12]/thing7/[0-9]+", 200);
+}
+
+/** From the redraw after an edit until the Problems list has the dead rule. */
+async function proofs(page) {
+  await page.getByRole("button", { name: /^Problems/ }).click();
+  const times = [];
+  for (let round = 0; round < PROOFS; round++) {
+    const watch = await page.evaluateHandle((name) => {
+      const time = new Promise((resolve) => {
+        const wait = ({ target }) => {
+          const [began, root] = [performance.now(), target.shadowRoot];
+          const observer = new MutationObserver(() => {
+            if (!root.querySelector(".problems")?.textContent.includes(name)) return;
+            observer.disconnect();
+            resolve(performance.now() - began);
+          });
+          observer.observe(root, { subtree: true, childList: true, characterData: true });
+        };
+        addEventListener("xdslab-change", wait, { once: true });
+      });
+      return { time };
+    }, `dead-${round}`);
+    await paste(page, table(round));
+    times.push(await watch.evaluate(({ time }) => time));
+  }
+  return times;
+}
+
+/** The playground, after the pointer has come onto it. */
+async function visited() {
+  const { page } = await open(browser, site.url);
+  await page.locator(".cm-content").hover();
+  await page.waitForLoadState("networkidle");
+  await page.waitForTimeout(1000);
+  return page;
+}
+
+// A page may ask for its memory only when it is isolated.
+const headers = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+const site = await serve(undefined, undefined, { compresses: true, headers });
+const executablePath = findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
+const browser = await chromium.launch({ executablePath, args: ["--enable-blink-features=ForceEagerMeasureMemory"] });
+const benchmarks = {
+  async typing() {
+    const page = await visited();
+    await endOfLine(page, "weight: 75");
+    report("keystroke to redrawn graph", await keystrokes(page, "5", KEYSTROKES, 100));
+  },
+  large: largeMesh,
+  burst: async () => report("100,000 requests", await bursts(await visited())),
+  async cold() {
+    const times = [];
+    // The first has the server compress each file.
+    for (let visit = 0; visit <= VISITS; visit++) times.push(await coldVisit());
+    report("first graph, cold, at 10 Mbit/s and a 4× slower CPU", times.slice(1));
+  },
+  memory,
+  dump: async () => report("opening a 30 MB dump", await opening(await visited())),
+  proofs: async () => report(`proofs for ${ROUTES} routes with regexes`, await proofs(await visited())),
+};
+for (const [name, run] of Object.entries(benchmarks)) {
+  benchmarks[name] = () => run().finally(() => Promise.all(browser.contexts().map((context) => context.close())));
+}
+await runChosen(benchmarks);
+await browser.close();
+site.close();
