@@ -7,7 +7,8 @@ import { initSync, headless_rehearse as rehearse, LabSession } from "./pkg/xdsla
 const [wasm, output] = process.argv.slice(2);
 const { memory } = initSync({ module: readFileSync(wasm) });
 const example = readFileSync(new URL("example.yaml", import.meta.url), "utf8");
-rehearse(example);
+// Hash tables are seeded anew each time, and so take other branches.
+for (let round = 0; round < 50; round++) rehearse(example);
 
 // The page calls the lab through its exports.
 const lab = new LabSession();

@@ -1,7 +1,7 @@
 /** Someone outside the checkout, with a git repository of the working tree to install from. */
 
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { availableParallelism, homedir, setPriority } from "node:os";
 import path from "node:path";
 import { after } from "node:test";

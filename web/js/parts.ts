@@ -2,8 +2,8 @@
 
 const HEADER_LENGTH = 8;
 const CODE_SECTION = 10;
-/** What stands in the first part for a function that is in the rest, after its length. */
-const STUB = [0x00, 0x00, 0x0b];
+/** The most bytes that a length takes. */
+const PADDED = 5;
 
 class Reader {
   at = HEADER_LENGTH;
@@ -23,40 +23,65 @@ class Reader {
     }
   }
 
-  /** A length and so many bytes, both. */
+  /** A length, and so many bytes. */
   sized(): Uint8Array {
-    const start = this.at;
     const length = this.number();
-    this.at += length;
-    return this.#bytes.subarray(start, this.at);
+    return this.#bytes.subarray(this.at, (this.at += length));
+  }
+}
+
+class Writer {
+  readonly #bytes: Uint8Array<ArrayBuffer>;
+  #length = 0;
+
+  constructor(capacity: number) {
+    this.#bytes = new Uint8Array(capacity);
+  }
+
+  add(bytes: Uint8Array): void {
+    this.#bytes.set(bytes, this.#length);
+    this.#length += bytes.length;
+  }
+
+  /** Puts their length before the bytes that `write` adds, padded to fit any. */
+  sized(write: () => void): void {
+    const start = (this.#length += PADDED);
+    write();
+    for (let at = 0, rest = this.#length - start; at < PADDED; at++, rest >>>= 7) {
+      this.#bytes[start - PADDED + at] = (rest % 128) + (at < PADDED - 1 ? 128 : 0);
+    }
+  }
+
+  done(): Uint8Array<ArrayBuffer> {
+    return this.#bytes.subarray(0, this.#length);
   }
 }
 
 export function join(first: Uint8Array, rest: Uint8Array): Uint8Array<ArrayBuffer> {
-  const [own, others] = [new Reader(first), new Reader(rest)];
+  const [own, cuts] = [new Reader(first), new Reader(rest)];
   while (own.number() !== CODE_SECTION) own.sized();
-  // The rest is one section: its id, its length and its empty name come before the functions.
-  for (let field = 0; field < 3; field++) others.number();
-
-  const whole = new Uint8Array(first.length + rest.length);
-  let length = 0;
-  const add = (bytes: ArrayLike<number>): void => {
-    whole.set(bytes, length);
-    length += bytes.length;
-  };
-  add(first.subarray(0, own.at));
-  // The section's length is filled in last, so it takes the five bytes that any length fits in.
-  const code = (length += 5);
+  const head = first.subarray(0, own.at);
   own.number();
   const counted = own.at;
   const count = own.number();
-  add(first.subarray(counted, own.at));
-  for (let index = 0; index < count; index++) {
-    const body = own.sized();
-    const isStub = body.length === STUB.length + 1 && STUB.every((byte, at) => body[at + 1] === byte);
-    add(isStub ? others.sized() : body);
-  }
-  whole.set([0, 7, 14, 21, 28].map((shift) => (((length - code) >>> shift) % 128) + (shift < 28 ? 128 : 0)), code - 5);
-  add(first.subarray(own.at));
-  return whole.subarray(0, length);
+  // The rest is one section: its id, its length and its empty name come before the cuts.
+  for (let field = 0; field < 3; field++) cuts.number();
+
+  const whole = new Writer(first.length + rest.length + PADDED * (count + 1));
+  const mend = (): void => {
+    let body = own.sized();
+    // The distance to a cut counts the `unreachable` that stands in for it.
+    for (let distance; (distance = cuts.number()); body = body.subarray(distance)) {
+      whole.add(body.subarray(0, distance - 1));
+      whole.add(cuts.sized());
+    }
+    whole.add(body);
+  };
+  whole.add(head);
+  whole.sized(() => {
+    whole.add(first.subarray(counted, own.at));
+    for (let index = 0; index < count; index++) whole.sized(mend);
+  });
+  whole.add(first.subarray(own.at));
+  return whole.done();
 }

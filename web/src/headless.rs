@@ -4,6 +4,7 @@ use wasm_bindgen::prelude::*;
 use xdslab::page::{Answer, Query};
 use xdslab::{Lab, Scenario, Section};
 
+use crate::lab_client::LabClient;
 use crate::state::State;
 
 fn loaded(scenario: &str) -> Result<(Lab, Scenario), JsError> {
@@ -44,8 +45,8 @@ pub fn headless_diff(scenario: &str) -> Result<String, JsError> {
 #[wasm_bindgen]
 pub fn headless_rehearse(text: &str) -> Result<(), JsError> {
     let mut lab = crate::LabSession::new();
-    let mut query =
-        crate::lab_client::LabClient::default().next_query(&State::new(Scenario::read(text)?));
+    let state = State { generation: 1, ..State::new(Scenario::read(text)?) };
+    let mut query = LabClient::default().next_query(&state);
     while let Some(next) = query {
         let answer = Answer::decode(&lab.answer(&next.encode()?)?)?;
         query = (answer.proving || answer.run.busy).then_some(Query::Continue);

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::rc::Rc;
 
 use smol_str::{SmolStr, StrExt};
 
@@ -15,12 +16,15 @@ const ONE_SLOT: [&str; 6] = [
 ];
 
 /// Header fields in order. Names are lower case and may repeat.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Headers {
-    fields: Vec<(SmolStr, SmolStr)>,
+    /// Shared until one of the copies changes, which most never do.
+    fields: Option<Rc<Vec<Field>>>,
     /// The [`mark`] of every name that was ever added. A proxy asks for dozens that are not there.
     marks: u64,
 }
+
+type Field = (SmolStr, SmolStr);
 
 /// About how many a sidecar adds.
 const ROOM: usize = 6;
@@ -32,7 +36,21 @@ fn mark(name: &str) -> u64 {
 
 impl Headers {
     pub fn iter(&self) -> impl Iterator<Item = (&SmolStr, &SmolStr)> {
-        self.fields.iter().map(|(name, value)| (name, value))
+        self.fields().iter().map(|(name, value)| (name, value))
+    }
+
+    fn fields(&self) -> &[Field] {
+        self.fields.as_ref().map_or(&[], |it| it)
+    }
+
+    fn change(&mut self) -> &mut Vec<Field> {
+        let fields = self.fields.get_or_insert_default();
+        if Rc::strong_count(fields) > 1 {
+            let mut own = Vec::with_capacity(fields.len() + ROOM);
+            own.extend_from_slice(fields);
+            *fields = Rc::new(own);
+        }
+        Rc::make_mut(fields)
     }
 
     /// The place of the first field of this name, from `start` on.
@@ -40,8 +58,8 @@ impl Headers {
         if self.marks & mark(name) == 0 {
             return None;
         }
-        while start < self.fields.len() {
-            if self.fields[start].0.as_str() == name {
+        while start < self.fields().len() {
+            if self.fields()[start].0.as_str() == name {
                 return Some(start);
             }
             start += 1;
@@ -51,25 +69,25 @@ impl Headers {
 
     fn push(&mut self, name: SmolStr, value: SmolStr) {
         self.marks |= mark(&name);
-        self.fields.push((name, value));
+        self.change().push((name, value));
     }
 
     /// Each value of the header, whose `name` is in lower case.
     pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a SmolStr> {
-        let named = self.fields.iter().filter(move |(own, _)| own == name);
+        let named = self.fields().iter().filter(move |(own, _)| own == name);
         named.map(|(_, value)| value)
     }
 
     pub fn first(&self, name: &str) -> Option<&SmolStr> {
-        Some(&self.fields[self.find(name, 0)?].1)
+        Some(&self.fields()[self.find(name, 0)?].1)
     }
 
     /// The header's values, joined with commas.
     pub fn get(&self, name: &str) -> Option<Cow<'_, str>> {
         let mut at = self.find(name, 0)?;
-        let mut joined = Cow::Borrowed(self.fields[at].1.as_str());
+        let mut joined = Cow::Borrowed(self.fields()[at].1.as_str());
         while let Some(next) = self.find(name, at + 1) {
-            joined.to_mut().extend([",", &self.fields[next].1]);
+            joined.to_mut().extend([",", &self.fields()[next].1]);
             at = next;
         }
         Some(joined)
@@ -90,19 +108,19 @@ impl Headers {
 
     pub fn remove(&mut self, name: &str) {
         if self.contains(name) {
-            self.fields.retain(|(own, _)| own != name);
+            self.change().retain(|(own, _)| own != name);
         }
     }
 
     pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
-        self.fields.retain(|(name, _)| keep(name));
+        self.change().retain(|(name, _)| keep(name));
     }
 
     /// Removes a header and returns its values, joined.
     pub(crate) fn take(&mut self, name: &str) -> Option<SmolStr> {
         let at = self.find(name, 0)?;
         if self.find(name, at + 1).is_none() {
-            return Some(self.fields.remove(at).1);
+            return Some(self.change().remove(at).1);
         }
         let value = self.get(name)?.into();
         self.remove(name);
@@ -135,21 +153,9 @@ impl Headers {
     }
 }
 
-impl Clone for Headers {
-    /// With room to spare, since a copy is what the next proxy adds to.
-    fn clone(&self) -> Self {
-        let mut fields = Vec::new();
-        if !self.fields.is_empty() {
-            fields.reserve_exact(self.fields.len() + ROOM);
-            fields.extend_from_slice(&self.fields);
-        }
-        Headers { fields, ..*self }
-    }
-}
-
 impl PartialEq for Headers {
     fn eq(&self, other: &Self) -> bool {
-        self.fields == other.fields
+        self.fields() == other.fields()
     }
 }
 
@@ -157,7 +163,7 @@ impl Eq for Headers {}
 
 impl fmt::Debug for Headers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.fields.fmt(f)
+        self.fields().fmt(f)
     }
 }
 

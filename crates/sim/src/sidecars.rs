@@ -128,11 +128,11 @@ impl Sidecars {
 
     pub fn running(&self, mesh: &Mesh, pod: &Rc<Pod>, side: Side) -> Result<Rc<Envoy>, Rejected> {
         let sidecar = &mut *self.of(pod);
-        let stats = sidecar.stats.clone();
-        let half = self.half(sidecar, side);
-        if let Some(running) = &half.running {
+        if let Some(running) = &self.half(sidecar, side).running {
             return running.clone();
         }
+        let stats = sidecar.stats.clone();
+        let half = self.half(sidecar, side);
         let translation = half.translation(&|| self.translate(mesh, pod, side));
         let identity = pod.identity(mesh.settings());
         let proxy = Proxy::counting_into(stats, &translation.snapshot);

@@ -45,7 +45,7 @@ pub(crate) fn build(profile: Profile) -> Result<()> {
         fs::write(place.join("examples/index.json"), examples::index()?)?;
     }
     files::copy_into("index.html".as_ref(), dist)?;
-    split::write(&linked, BINDINGS.as_ref(), &folder)?;
+    split::write(profile, &linked, BINDINGS.as_ref(), &folder)?;
     wrap_bindings()?;
     bundle(profile)?;
     bundle_help(profile)?;
@@ -147,10 +147,11 @@ fn declare_types() -> Result<()> {
         "--emitDeclarationOnly",
         "--noCheck",
         "--outDir",
-        DIST,
+        BINDINGS,
     ]);
     tsc.args(["--target", "es2022", "--module", "nodenext"]);
-    run(tsc.arg(format!("{ENTRIES}/api.ts")))
+    run(tsc.arg(format!("{ENTRIES}/api.ts")))?;
+    files::copy_into(&Path::new(BINDINGS).join("entries/api.d.ts"), DIST.as_ref())
 }
 
 fn bundler(profile: Profile) -> Result<Command> {

@@ -1,13 +1,13 @@
 /** The YAML editor. It speaks in lines, so that the app needs no UTF-16 offsets. */
 
 import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
-import { yaml } from "@codemirror/lang-yaml";
-import { HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { Annotation, type ChangeSet, Compartment, EditorState, type Extension } from "@codemirror/state";
 import { drawSelection, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { lineAt, lit, type Marks, marked, toDiagnostic } from "../editor-marks.js";
+import { yaml } from "../yaml-mode.js";
 
 export * from "../help/codemirror.js";
 
@@ -30,7 +30,7 @@ const colours = HighlightStyle.define([
   { tag: tags.propertyName, class: "syntax-key" },
   { tag: tags.string, class: "syntax-text" },
   { tag: tags.comment, class: "syntax-comment" },
-  { tag: [tags.meta, tags.punctuation, tags.labelName], class: "syntax-mark" },
+  { tag: tags.punctuation, class: "syntax-mark" },
 ]);
 
 /** Left to itself, Chromium keeps a replaced selection's colour in a `style`, which the policy forbids. */
@@ -151,9 +151,8 @@ export class Editor {
       lineNumbers(),
       history(),
       drawSelection(),
-      indentOnInput(),
       typeOverSelection,
-      yaml(),
+      yaml,
       syntaxHighlighting(colours),
       placeholder("Paste a VirtualService and its DestinationRule here."),
       // Escape and then Tab leaves the editor.

@@ -105,7 +105,7 @@ impl Attempts<'_> {
             stream
                 .request
                 .headers
-                .set(ATTEMPT_COUNT, run.log.attempts.to_smolstr());
+                .set(ATTEMPT_COUNT, attempt_count(run));
         }
         if let Some(expected) = self.timeouts.expected(run.now).filter(|_| !self.quiet) {
             let millis = expected.as_millis() as u64;
@@ -267,9 +267,16 @@ impl Attempts<'_> {
         {
             response
                 .headers
-                .set(ATTEMPT_COUNT, run.log.attempts.to_smolstr());
+                .set(ATTEMPT_COUNT, attempt_count(run));
         }
         Some(response)
+    }
+}
+
+fn attempt_count(run: &Run<'_>) -> SmolStr {
+    match run.log.attempts {
+        1 => SmolStr::new_static("1"),
+        more => more.to_smolstr(),
     }
 }
 

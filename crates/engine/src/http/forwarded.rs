@@ -181,15 +181,19 @@ impl Forwarding {
             (ClientCert::Sanitize, _) | (_, None) => return headers.remove(CLIENT_CERT),
             (_, Some(identities)) => identities,
         };
-        let is_host = !peer.is_empty() && !peer.contains("://");
-        let parts = [
-            (!own.is_empty()).then_some(["By=", own, ";"]),
-            self.names_subject.then_some(["Subject=", "\"\"", ";"]),
-            (self.names_uri && !is_host).then_some(["URI=", peer, ";"]),
-            (self.names_dns && is_host).then_some(["DNS=", peer, ";"]),
-        ];
+        let is_host = !peer.is_empty() && !peer.starts_with("spiffe://") && !peer.contains("://");
         let mut description = String::with_capacity(own.len() + peer.len() + 32);
-        description.extend(parts.into_iter().flatten().flatten());
+        let mut add = |is_wanted: bool, key: &str, value: &str| {
+            if is_wanted {
+                description.push_str(key);
+                description.push_str(value);
+                description.push(';');
+            }
+        };
+        add(!own.is_empty(), "By=", own);
+        add(self.names_subject, "Subject=", "\"\"");
+        add(self.names_uri && !is_host, "URI=", peer);
+        add(self.names_dns && is_host, "DNS=", peer);
         if self.client_cert == ClientCert::Set {
             headers.remove(CLIENT_CERT);
         }

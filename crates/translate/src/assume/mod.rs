@@ -11,6 +11,7 @@ mod services;
 mod workloads;
 mod yaml;
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use manifest::{Kind, Labels, Resource};
@@ -39,7 +40,7 @@ type LabelList = Vec<(SmolStr, SmolStr)>;
 
 /// The YAML of all that `resources` lack. It is empty if they lack nothing.
 pub fn assume(resources: &[Rc<Resource>], usage: &Usage, settings: &Settings) -> String {
-    let subsets = workloads::Subsets::index(resources, settings);
+    let subsets = LazyCell::new(|| workloads::Subsets::index(resources, settings));
     let mut services = services::written(resources);
     let mut documents = Vec::new();
     let has_services = resources.iter().any(|r| matches!(r.kind, Kind::Service(_)));

@@ -35,17 +35,10 @@ pub(crate) fn identify(Resource { meta, kind, .. }: &Resource) -> ResourceId {
 }
 
 /// What a cluster holds once all are applied in order, oldest first.
-pub(super) fn in_force<'a>(
-    applied: &'a [Rc<Resource>],
+pub(super) fn in_force(
+    applied: &[Rc<Resource>],
     found: &mut Vec<Diagnostic>,
 ) -> Vec<Rc<Resource>> {
-    let key = |it: &'a Resource| {
-        (
-            &it.meta.name.value,
-            &it.meta.namespace,
-            it.kind.distinct_name(),
-        )
-    };
     let mut latest = HashMap::default();
     latest.reserve(applied.len());
     let mut resources: Vec<Rc<Resource>> = Vec::with_capacity(applied.len());
@@ -65,14 +58,35 @@ pub(super) fn in_force<'a>(
             message,
         ));
     }
-    resources.order_by(|one, other| {
-        let (a, b) = (&one.meta, &other.meta);
-        (age(one).cmp(&age(other)))
-            .then_with(|| a.name.value.cmp(&b.name.value))
-            .then_with(|| a.namespace.cmp(&b.namespace))
-            .then_with(|| one.kind.distinct_name().cmp(other.kind.distinct_name()))
-    });
-    resources
+    let mut ranked: Vec<_> = resources.iter().map(|it| (age(it), key(it), it)).collect();
+    ranked.order_by(|one, other| (&one.0, &one.1).cmp(&(&other.0, &other.1)));
+    ranked.into_iter().map(|(.., it)| it.clone()).collect()
+}
+
+/// What [`in_force`] gives for `new`, from what it gave for `old`, and the resources that were edited.
+/// `None` unless those are few, and have kept their places, names and ages.
+pub(super) fn with_edits<'a>(
+    in_force: &[Rc<Resource>],
+    old: &[Rc<Resource>],
+    new: &'a [Rc<Resource>],
+) -> Option<(Vec<Rc<Resource>>, Vec<&'a Resource>)> {
+    const MOST_EDITED: usize = 8;
+    if old.len() != new.len() || old.len() != in_force.len() {
+        return None;
+    }
+    let (mut resources, mut edited) = (in_force.to_vec(), Vec::new());
+    for (old, new) in old.iter().zip(new).filter(|(old, new)| !Rc::ptr_eq(old, new)) {
+        if edited.len() == MOST_EDITED || key(old) != key(new) || age(old) != age(new) {
+            return None;
+        }
+        *resources.iter_mut().find(|it| Rc::ptr_eq(it, old))? = new.clone();
+        edited.push(&**new);
+    }
+    Some((resources, edited))
+}
+
+fn key(Resource { meta, kind, .. }: &Resource) -> [&str; 3] {
+    [&meta.name, &meta.namespace, kind.distinct_name()]
 }
 
 /// One that has no creation time is yet to be created, so it is the youngest.

@@ -15,6 +15,7 @@ mod locality;
 pub(crate) mod peers;
 mod pod;
 mod policy;
+mod population;
 pub(crate) mod protocol;
 mod registry;
 pub(crate) mod secrets;
@@ -25,7 +26,6 @@ mod targets;
 mod workloads;
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::rc::Rc;
 
@@ -48,6 +48,7 @@ pub use self::protocol::{Protocol, ProtocolSource};
 pub use self::service::{Port, Resolution, Service, Subnet, TrafficDistribution};
 pub(crate) use self::targets::Target;
 pub(crate) use self::workloads::MAX_REPLICAS;
+use self::population::Population;
 use crate::gateway_api::{self, GatewayApi, RouteStatus};
 use crate::{Settings, check};
 
@@ -56,12 +57,10 @@ pub struct Mesh {
     settings: Settings,
     /// Oldest first, which is the order in which conflicts are settled.
     resources: Vec<Rc<Resource>>,
-    /// Those of one host: a Kubernetes Service first, then the oldest.
-    services: BTreeMap<SmolStr, Vec<Rc<Service>>>,
-    services_by_ip: HashMap<IpAddr, Rc<Service>>,
-    /// By namespace, then name.
-    pods: Vec<Rc<Pod>>,
-    pods_by_ip: HashMap<IpAddr, Rc<Pod>>,
+    /// As they were given, and as `resources` without what istiod makes of the Gateway API's.
+    applied: Vec<Rc<Resource>>,
+    written: Vec<Rc<Resource>>,
+    population: Rc<Population>,
     namespaces: HashMap<SmolStr, Rc<Resource>>,
     rule_places: destination_rules::Places,
     access_policies: access::AccessPolicies,
@@ -89,24 +88,33 @@ impl Mesh {
     }
 
     pub fn under(resources: &[Rc<Resource>], circumstances: &mut dyn Circumstances) -> Mesh {
+        let mut replaced = Vec::new();
+        let written = config::in_force(resources, &mut replaced);
         let settings = Settings::of(resources);
-        let mut diagnostics = Vec::new();
-        let mut resources = config::in_force(resources, &mut diagnostics);
-        let mut pods = workloads::pods(&resources, &mut diagnostics);
-        circumstances.settle_pods(&mut pods);
-        let mut services = registry::services(&resources, &pods, &settings);
-        for service in &mut services {
-            circumstances.settle_service(service);
-        }
-        let gateway_api =
-            gateway_api::lower(&mut resources, &services, &settings, &mut diagnostics);
+        let population = Rc::new(Population::new(&written, &settings, circumstances));
+        Mesh::index(resources, written, settings, population, replaced)
+    }
+
+    /// As [`Mesh::new`], but keeps what it can of this mesh when only a resource or two were edited.
+    #[must_use]
+    pub fn edited(&self, resources: &[Rc<Resource>]) -> Mesh {
+        let Some((written, edited)) = config::with_edits(&self.written, &self.applied, resources) else {
+            return Mesh::new(resources);
+        };
+        let settings = Settings::of(resources);
+        let population = match edited.iter().all(|it| Population::ignores(&it.kind)) {
+            true => self.population.clone(),
+            false => Rc::new(Population::new(&written, &settings, &mut ())),
+        };
+        Mesh::index(resources, written, settings, population, Vec::new())
+    }
+
+    fn index(applied: &[Rc<Resource>], written: Vec<Rc<Resource>>, settings: Settings, population: Rc<Population>, mut diagnostics: Vec<Diagnostic>) -> Mesh {
+        let mut resources = written.clone();
+        diagnostics.extend_from_slice(&population.diagnostics);
+        let gateway_api = gateway_api::lower(&mut resources, &population.services, &settings, &mut diagnostics);
         Mesh {
             gateway_api,
-            services_by_ip: (services.iter())
-                .filter_map(|service| Some((service.cluster_ip?, service.clone())))
-                .collect(),
-            services: by_host(services),
-            pods_by_ip: pods.iter().map(|pod| (pod.ip, pod.clone())).collect(),
             namespaces: (resources.iter())
                 .filter(|one| matches!(one.kind, Kind::Namespace))
                 .map(|one| (one.meta.name.value.clone(), one.clone()))
@@ -121,7 +129,9 @@ impl Mesh {
             peers: peers::PeerPolicies::new(&resources, &settings),
             settings,
             resources,
-            pods,
+            applied: applied.to_vec(),
+            written,
+            population,
             noticed: diagnostics,
             diagnostics: OnceCell::new(),
         }
@@ -148,31 +158,31 @@ impl Mesh {
 
     /// In the order of their hosts. Several may have one host.
     pub fn services(&self) -> impl Iterator<Item = &Rc<Service>> {
-        self.services.values().flatten()
+        self.population.services_by_host.values().flatten()
     }
 
     /// `host` is in full, as in `reviews.default.svc.cluster.local`.
     pub fn service(&self, host: &str) -> Option<&Rc<Service>> {
-        self.services.get(host)?.first()
+        self.population.services_by_host.get(host)?.first()
     }
 
     /// All that have this host: a Kubernetes Service first, then the oldest.
     pub fn services_named(&self, host: &str) -> &[Rc<Service>] {
-        self.services.get(host).map_or(&[], Vec::as_slice)
+        self.population.services_by_host.get(host).map_or(&[], Vec::as_slice)
     }
 
     pub fn service_at(&self, cluster_ip: IpAddr) -> Option<&Rc<Service>> {
-        self.services_by_ip.get(&cluster_ip)
+        self.population.services_by_ip.get(&cluster_ip)
     }
 
     /// By namespace, then name.
     pub fn pods(&self) -> &[Rc<Pod>] {
-        &self.pods
+        &self.population.pods
     }
 
     pub fn pod(&self, namespace: &str, name: &str) -> Option<&Rc<Pod>> {
         let order = |pod: &Rc<Pod>| pod.key().cmp(&(namespace, name));
-        self.pods.get(self.pods.binary_search_by(order).ok()?)
+        self.pods().get(self.pods().binary_search_by(order).ok()?)
     }
 
     /// The labels of a Namespace, if the input has it.
@@ -181,12 +191,12 @@ impl Mesh {
     }
 
     pub fn pod_at(&self, ip: IpAddr) -> Option<&Rc<Pod>> {
-        self.pods_by_ip.get(&ip)
+        self.population.pods_by_ip.get(&ip)
     }
 
     /// In the order of their hosts, each group as `services_named` has it.
     pub(crate) fn services_by_host(&self) -> impl Iterator<Item = &[Rc<Service>]> {
-        self.services.values().map(Vec::as_slice)
+        self.population.services_by_host.values().map(Vec::as_slice)
     }
 
     /// Oldest first.
@@ -220,15 +230,4 @@ impl Mesh {
             _ => None,
         })
     }
-}
-
-fn by_host(services: Vec<Rc<Service>>) -> BTreeMap<SmolStr, Vec<Rc<Service>>> {
-    let mut by_host = BTreeMap::<_, Vec<_>>::new();
-    for service in services {
-        by_host
-            .entry(service.host.clone())
-            .or_default()
-            .push(service);
-    }
-    by_host
 }

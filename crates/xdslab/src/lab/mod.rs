@@ -91,7 +91,7 @@ impl Lab {
         if mesh_changed {
             self.network = match self.input.envoy.standalone() {
                 Some(standalone) => Network::around(standalone),
-                None => Network::new(Mesh::new(&self.input.contents.resources)),
+                None => Network::new(self.network.mesh().edited(&self.input.contents.resources)),
             };
         }
         self.review.update(mesh_changed, !scenario.assume);

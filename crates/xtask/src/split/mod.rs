@@ -1,76 +1,98 @@
 //! Splits the wasm into what a first visit runs and the rest, which is fetched on demand.
 //!
-//! In the first part, a function that is left out traps. A lab that traps starts again on the whole
-//! module, but the app cannot, so it keeps all that it can reach. `web/js/parts.ts` joins the parts.
+//! In the first part, a stretch of code that is left out traps. A lab that traps starts again on the
+//! whole module, but the app cannot, so it keeps all that it can reach. `web/js/parts.ts` joins them.
 
 mod module;
 mod reach;
+mod stretches;
 
-use std::collections::BTreeSet;
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use wasm_encoder::{CustomSection, Encode, InstructionSink, MemArg};
 
 use self::module::Module;
+use crate::site::Profile;
 use crate::tools::{self, run};
 
 pub(crate) const FIRST: &str = "xdslab_bg.wasm";
 pub(crate) const REST: &str = "xdslab_rest.wasm";
 
-/// No locals, `unreachable`, `end`.
-const STUB: [u8; 3] = [0x00, 0x00, 0x0b];
-/// Where each function notes that it ran: the far end of the stack, which a rehearsal never reaches.
-const NOTES: usize = 1024;
+const UNREACHABLE: u8 = 0x00;
+/// Leaving out fewer bytes saves nothing.
+const SHORTEST_CUT: usize = 12;
+/// Where each stretch notes that it ran: the far end of the 1 MB stack, which a rehearsal never uses.
+const NOTES: Range<usize> = 1024..600_000;
+
+/// For each function, ranges of its body.
+type Stretches = Vec<Vec<Range<usize>>>;
 
 /// `linked` has the linker's relocations, and `bindings` is the folder of wasm-bindgen's output.
-pub(crate) fn write(linked: &Path, bindings: &Path, folder: &Path) -> Result<()> {
+pub(crate) fn write(profile: Profile, linked: &Path, bindings: &Path, folder: &Path) -> Result<()> {
     let bytes = fs::read(bindings.join(FIRST))?;
     let module = Module::read(&bytes)?;
-    let only_the_labs: BTreeSet<_> = reach::only_the_labs(&fs::read(linked)?)?;
-    let ran = rehearse(&module, bindings)?;
+    let idle = match profile {
+        Profile::Release => idle_stretches(&module, &fs::read(linked)?, bindings)?,
+        Profile::Dev => vec![Vec::new(); module.functions.len()],
+    };
     let mut rest = Vec::new();
-    let first = module.with_bodies(|place, function| {
-        let is_left_out = ran[place] == 0 && only_the_labs.contains(function.name);
-        if !is_left_out && function.body != STUB {
-            return function.body.to_vec();
-        }
-        function.body.encode(&mut rest);
-        STUB.to_vec()
-    });
-    ensure!(!rest.is_empty(), "no function could be left out of {FIRST}");
+    let first = module.with_bodies(|place, function| cut(function.body, &idle[place], &mut rest));
     // As a module of its own, it gets the type and the compression that hosts give to wasm.
     let mut wrapped = wasm_encoder::Module::new();
-    wrapped.section(&CustomSection {
-        name: "".into(),
-        data: rest.into(),
-    });
+    wrapped.section(&CustomSection { name: "".into(), data: rest.into() });
     fs::write(folder.join(FIRST), first)?;
     Ok(fs::write(folder.join(REST), wrapped.finish())?)
 }
 
-/// For each function, 1 if `web/rehearse.mjs` runs it.
-fn rehearse(module: &Module, bindings: &Path) -> Result<Vec<u8>> {
+/// Returns what stays. `rest` gets, for each cut, how far it lies past the last (from 1) and its
+/// bytes, and then a 0.
+fn cut(body: &[u8], idle: &[Range<usize>], rest: &mut Vec<u8>) -> Vec<u8> {
+    let (mut kept, mut done) = (Vec::new(), 0);
+    for stretch in idle {
+        if stretch.start >= done && stretch.len() >= SHORTEST_CUT {
+            (stretch.start - done + 1).encode(rest);
+            body[stretch.clone()].encode(rest);
+            kept.extend(&body[done..stretch.start]);
+            kept.push(UNREACHABLE);
+            done = stretch.end;
+        }
+    }
+    rest.push(0);
+    [&kept, &body[done..]].concat()
+}
+
+/// Those that only a lab can reach, and that `web/rehearse.mjs` does not run.
+fn idle_stretches(module: &Module, linked: &[u8], bindings: &Path) -> Result<Stretches> {
+    let only_the_labs = reach::only_the_labs(linked)?;
+    let mut all = Stretches::new();
+    for function in &module.functions {
+        all.push(match only_the_labs.contains(function.name) {
+            true => stretches::of(function.body)?,
+            false => Vec::new(),
+        });
+    }
+    let mut next = NOTES.start;
     let noting = module.with_bodies(|place, function| {
-        let (locals, code) = function.body.split_at(function.locals_length);
-        let mut body = locals.to_vec();
-        let at = MemArg {
-            offset: 0,
-            align: 0,
-            memory_index: 0,
-        };
-        let mut note = InstructionSink::new(&mut body);
-        note.i32_const((NOTES + place) as i32)
-            .i32_const(1)
-            .i32_store8(at);
-        body.extend(code);
-        body
+        let (mut body, mut done) = (Vec::new(), 0);
+        for stretch in &all[place] {
+            body.extend(&function.body[done..stretch.start]);
+            let at = MemArg { offset: 0, align: 0, memory_index: 0 };
+            let mut note = InstructionSink::new(&mut body);
+            note.i32_const(next as i32).i32_const(1).i32_store8(at);
+            (done, next) = (stretch.start, next + 1);
+        }
+        [&body, &function.body[done..]].concat()
     });
+    ensure!(next <= NOTES.end, "the wasm has too many branches to note");
     let (wasm, memory) = (bindings.join("noting.wasm"), bindings.join("noting.memory"));
     fs::write(&wasm, noting)?;
-    run(tools::node()?
-        .arg("web/rehearse.mjs")
-        .args([&wasm, &memory]))?;
-    Ok(fs::read(memory)?[NOTES..][..module.functions.len()].to_vec())
+    run(tools::node()?.arg("web/rehearse.mjs").args([&wasm, &memory]))?;
+    let mut notes = fs::read(memory)?.into_iter().skip(NOTES.start);
+    for stretches in &mut all {
+        stretches.retain(|_| notes.next() == Some(0));
+    }
+    Ok(all)
 }

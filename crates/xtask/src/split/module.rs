@@ -20,8 +20,6 @@ pub(super) struct Function<'a> {
     pub body: &'a [u8],
     /// Of the body in the module.
     pub range: Range<usize>,
-    /// The bytes at the start of the body that declare its locals.
-    pub locals_length: usize,
 }
 
 impl<'a> Module<'a> {
@@ -48,8 +46,6 @@ impl<'a> Module<'a> {
                 Payload::CodeSectionEntry(body) => module.functions.push(Function {
                     name: "",
                     body: body.as_bytes(),
-                    locals_length: body.get_operators_reader()?.original_position()
-                        - body.range().start,
                     range: body.range(),
                 }),
                 Payload::CustomSection(section) => module.take_names(section.as_known())?,
