@@ -88,7 +88,7 @@ export async function paste(page, text) {
     editor.evaluate((element, pasted) => {
       const clipboardData = new DataTransfer();
       clipboardData.setData("text/plain", pasted);
-      element.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+      element.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, composed: true }));
     }, text),
   );
   await settled(page);

@@ -83,5 +83,8 @@ export function join(first: Uint8Array, rest: Uint8Array): Uint8Array<ArrayBuffe
     for (let index = 0; index < count; index++) whole.sized(mend);
   });
   whole.add(first.subarray(own.at));
-  return whole.done();
+  // Data that was left out stands as zeros.
+  const bytes = whole.done();
+  for (let fromEnd; (fromEnd = cuts.number()); ) bytes.set(cuts.sized(), bytes.length - fromEnd);
+  return bytes;
 }

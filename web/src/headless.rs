@@ -45,7 +45,10 @@ pub fn headless_diff(scenario: &str) -> Result<String, JsError> {
 #[wasm_bindgen]
 pub fn headless_rehearse(text: &str) -> Result<(), JsError> {
     let mut lab = crate::LabSession::new();
-    let state = State { generation: 1, ..State::new(Scenario::read(text)?) };
+    let state = State {
+        generation: 1,
+        ..State::new(Scenario::read(text)?)
+    };
     let mut query = LabClient::default().next_query(&state);
     while let Some(next) = query {
         let answer = Answer::decode(&lab.answer(&next.encode()?)?)?;

@@ -265,9 +265,7 @@ impl Attempts<'_> {
             .routed()
             .is_some_and(|routed| routed.host.counts_attempts_downstream)
         {
-            response
-                .headers
-                .set(ATTEMPT_COUNT, attempt_count(run));
+            response.headers.set(ATTEMPT_COUNT, attempt_count(run));
         }
         Some(response)
     }

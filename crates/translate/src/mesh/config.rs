@@ -35,10 +35,7 @@ pub(crate) fn identify(Resource { meta, kind, .. }: &Resource) -> ResourceId {
 }
 
 /// What a cluster holds once all are applied in order, oldest first.
-pub(super) fn in_force(
-    applied: &[Rc<Resource>],
-    found: &mut Vec<Diagnostic>,
-) -> Vec<Rc<Resource>> {
+pub(super) fn in_force(applied: &[Rc<Resource>], found: &mut Vec<Diagnostic>) -> Vec<Rc<Resource>> {
     let mut latest = HashMap::default();
     latest.reserve(applied.len());
     let mut resources: Vec<Rc<Resource>> = Vec::with_capacity(applied.len());
@@ -75,7 +72,11 @@ pub(super) fn with_edits<'a>(
         return None;
     }
     let (mut resources, mut edited) = (in_force.to_vec(), Vec::new());
-    for (old, new) in old.iter().zip(new).filter(|(old, new)| !Rc::ptr_eq(old, new)) {
+    for (old, new) in old
+        .iter()
+        .zip(new)
+        .filter(|(old, new)| !Rc::ptr_eq(old, new))
+    {
         if edited.len() == MOST_EDITED || key(old) != key(new) || age(old) != age(new) {
             return None;
         }

@@ -46,7 +46,7 @@ impl Mesh {
             }
         }
         let mut best = None;
-        for pod in self.pods.iter().filter(|pod| pod.is_gateway()) {
+        for pod in self.pods().iter().filter(|pod| pod.is_gateway()) {
             let targets = self.targets(pod);
             for gateway in self.gateways() {
                 let id = &gateway.config.id;

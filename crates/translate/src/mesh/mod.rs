@@ -43,12 +43,12 @@ pub use self::locality::Locality;
 pub(crate) use self::pod::{CANONICAL_NAME, CANONICAL_REVISION};
 pub use self::pod::{Pod, Role};
 pub(crate) use self::policy::Policy;
+use self::population::Population;
 pub(crate) use self::protocol::Dialect;
 pub use self::protocol::{Protocol, ProtocolSource};
 pub use self::service::{Port, Resolution, Service, Subnet, TrafficDistribution};
 pub(crate) use self::targets::Target;
 pub(crate) use self::workloads::MAX_REPLICAS;
-use self::population::Population;
 use crate::gateway_api::{self, GatewayApi, RouteStatus};
 use crate::{Settings, check};
 
@@ -98,7 +98,8 @@ impl Mesh {
     /// As [`Mesh::new`], but keeps what it can of this mesh when only a resource or two were edited.
     #[must_use]
     pub fn edited(&self, resources: &[Rc<Resource>]) -> Mesh {
-        let Some((written, edited)) = config::with_edits(&self.written, &self.applied, resources) else {
+        let Some((written, edited)) = config::with_edits(&self.written, &self.applied, resources)
+        else {
             return Mesh::new(resources);
         };
         let settings = Settings::of(resources);
@@ -109,10 +110,21 @@ impl Mesh {
         Mesh::index(resources, written, settings, population, Vec::new())
     }
 
-    fn index(applied: &[Rc<Resource>], written: Vec<Rc<Resource>>, settings: Settings, population: Rc<Population>, mut diagnostics: Vec<Diagnostic>) -> Mesh {
+    fn index(
+        applied: &[Rc<Resource>],
+        written: Vec<Rc<Resource>>,
+        settings: Settings,
+        population: Rc<Population>,
+        mut diagnostics: Vec<Diagnostic>,
+    ) -> Mesh {
         let mut resources = written.clone();
         diagnostics.extend_from_slice(&population.diagnostics);
-        let gateway_api = gateway_api::lower(&mut resources, &population.services, &settings, &mut diagnostics);
+        let gateway_api = gateway_api::lower(
+            &mut resources,
+            &population.services,
+            &settings,
+            &mut diagnostics,
+        );
         Mesh {
             gateway_api,
             namespaces: (resources.iter())
@@ -168,7 +180,10 @@ impl Mesh {
 
     /// All that have this host: a Kubernetes Service first, then the oldest.
     pub fn services_named(&self, host: &str) -> &[Rc<Service>] {
-        self.population.services_by_host.get(host).map_or(&[], Vec::as_slice)
+        self.population
+            .services_by_host
+            .get(host)
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn service_at(&self, cluster_ip: IpAddr) -> Option<&Rc<Service>> {

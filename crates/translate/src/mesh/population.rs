@@ -26,7 +26,11 @@ pub(super) struct Population {
 
 impl Population {
     /// `resources` are oldest first.
-    pub fn new(resources: &[Rc<Resource>], settings: &Settings, circumstances: &mut dyn Circumstances) -> Population {
+    pub fn new(
+        resources: &[Rc<Resource>],
+        settings: &Settings,
+        circumstances: &mut dyn Circumstances,
+    ) -> Population {
         let mut diagnostics = Vec::new();
         let mut pods = workloads::pods(resources, &mut diagnostics);
         circumstances.settle_pods(&mut pods);

@@ -3,8 +3,10 @@
 //! In the first part, a stretch of code that is left out traps. A lab that traps starts again on the
 //! whole module, but the app cannot, so it keeps all that it can reach. `web/js/parts.ts` joins them.
 
+mod data;
 mod module;
 mod reach;
+mod references;
 mod stretches;
 
 use std::fs;
@@ -15,6 +17,7 @@ use anyhow::{Result, ensure};
 use wasm_encoder::{CustomSection, Encode, InstructionSink, MemArg};
 
 use self::module::Module;
+use self::references::References;
 use crate::site::Profile;
 use crate::tools::{self, run};
 
@@ -34,15 +37,25 @@ type Stretches = Vec<Vec<Range<usize>>>;
 pub(crate) fn write(profile: Profile, linked: &Path, bindings: &Path, folder: &Path) -> Result<()> {
     let bytes = fs::read(bindings.join(FIRST))?;
     let module = Module::read(&bytes)?;
-    let idle = match profile {
-        Profile::Release => idle_stretches(&module, &fs::read(linked)?, bindings)?,
-        Profile::Dev => vec![Vec::new(); module.functions.len()],
-    };
     let mut rest = Vec::new();
-    let first = module.with_bodies(|place, function| cut(function.body, &idle[place], &mut rest));
+    let first = match profile {
+        Profile::Dev => module.with_bodies(|_, function| cut(function.body, &[], &mut rest)),
+        Profile::Release => {
+            let linked = fs::read(linked)?;
+            let references = References::read(&linked)?;
+            let idle = idle_stretches(&module, &references, bindings)?;
+            let mut first = module.with_bodies(|place, it| cut(it.body, &idle[place], &mut rest));
+            data::blank(&mut first, &linked, &references, &mut rest)?;
+            first
+        }
+    };
+    rest.push(0);
     // As a module of its own, it gets the type and the compression that hosts give to wasm.
     let mut wrapped = wasm_encoder::Module::new();
-    wrapped.section(&CustomSection { name: "".into(), data: rest.into() });
+    wrapped.section(&CustomSection {
+        name: "".into(),
+        data: rest.into(),
+    });
     fs::write(folder.join(FIRST), first)?;
     Ok(fs::write(folder.join(REST), wrapped.finish())?)
 }
@@ -51,8 +64,9 @@ pub(crate) fn write(profile: Profile, linked: &Path, bindings: &Path, folder: &P
 /// bytes, and then a 0.
 fn cut(body: &[u8], idle: &[Range<usize>], rest: &mut Vec<u8>) -> Vec<u8> {
     let (mut kept, mut done) = (Vec::new(), 0);
-    for stretch in idle {
-        if stretch.start >= done && stretch.len() >= SHORTEST_CUT {
+    let is_whole = idle.first().is_some_and(|it| it.start == 0);
+    for stretch in idle.iter().filter(|it| !it.is_empty()) {
+        if stretch.start >= done && (stretch.len() >= SHORTEST_CUT || is_whole) {
             (stretch.start - done + 1).encode(rest);
             body[stretch.clone()].encode(rest);
             kept.extend(&body[done..stretch.start]);
@@ -65,8 +79,8 @@ fn cut(body: &[u8], idle: &[Range<usize>], rest: &mut Vec<u8>) -> Vec<u8> {
 }
 
 /// Those that only a lab can reach, and that `web/rehearse.mjs` does not run.
-fn idle_stretches(module: &Module, linked: &[u8], bindings: &Path) -> Result<Stretches> {
-    let only_the_labs = reach::only_the_labs(linked)?;
+fn idle_stretches(module: &Module, linked: &References, bindings: &Path) -> Result<Stretches> {
+    let only_the_labs = reach::only_the_labs(linked);
     let mut all = Stretches::new();
     for function in &module.functions {
         all.push(match only_the_labs.contains(function.name) {
@@ -79,7 +93,11 @@ fn idle_stretches(module: &Module, linked: &[u8], bindings: &Path) -> Result<Str
         let (mut body, mut done) = (Vec::new(), 0);
         for stretch in &all[place] {
             body.extend(&function.body[done..stretch.start]);
-            let at = MemArg { offset: 0, align: 0, memory_index: 0 };
+            let at = MemArg {
+                offset: 0,
+                align: 0,
+                memory_index: 0,
+            };
             let mut note = InstructionSink::new(&mut body);
             note.i32_const(next as i32).i32_const(1).i32_store8(at);
             (done, next) = (stretch.start, next + 1);
@@ -89,10 +107,17 @@ fn idle_stretches(module: &Module, linked: &[u8], bindings: &Path) -> Result<Str
     ensure!(next <= NOTES.end, "the wasm has too many branches to note");
     let (wasm, memory) = (bindings.join("noting.wasm"), bindings.join("noting.memory"));
     fs::write(&wasm, noting)?;
-    run(tools::node()?.arg("web/rehearse.mjs").args([&wasm, &memory]))?;
+    run(tools::node()?
+        .arg("web/rehearse.mjs")
+        .args([&wasm, &memory]))?;
     let mut notes = fs::read(memory)?.into_iter().skip(NOTES.start);
     for stretches in &mut all {
+        let code = stretches.first().cloned();
         stretches.retain(|_| notes.next() == Some(0));
+        // A function that never runs needs no locals, and `unreachable` also spells "none".
+        if let Some(code) = code.filter(|it| stretches.first() == Some(it)) {
+            *stretches = vec![0..code.start, code];
+        }
     }
     Ok(all)
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use wasm_encoder::{CodeSection, RawSection, SectionId};
-use wasmparser::{KnownCustom, Name, Parser, Payload, TypeRef};
+use wasmparser::{Data, DataKind, KnownCustom, Name, Operator, Parser, Payload, TypeRef};
 
 pub(super) struct Module<'a> {
     /// Without the custom ones, which nothing that runs needs.
@@ -12,6 +12,14 @@ pub(super) struct Module<'a> {
     /// How many functions are imported. Their indexes come before those of `functions`.
     pub imported: usize,
     pub functions: Vec<Function<'a>>,
+    pub segments: Vec<Segment>,
+}
+
+/// Data that memory starts with.
+pub(super) struct Segment {
+    pub address: usize,
+    /// In the module.
+    pub bytes: Range<usize>,
 }
 
 pub(super) struct Function<'a> {
@@ -28,6 +36,7 @@ impl<'a> Module<'a> {
             sections: Vec::new(),
             imported: 0,
             functions: Vec::new(),
+            segments: Vec::new(),
         };
         for payload in Parser::new(0).parse_all(bytes) {
             let payload = payload?;
@@ -48,6 +57,11 @@ impl<'a> Module<'a> {
                     body: body.as_bytes(),
                     range: body.range(),
                 }),
+                Payload::DataSection(segments) => {
+                    for segment in segments {
+                        module.segments.push(Segment::read(&segment?)?);
+                    }
+                }
                 Payload::CustomSection(section) => module.take_names(section.as_known())?,
                 _ => {}
             }
@@ -85,5 +99,21 @@ impl<'a> Module<'a> {
             };
         }
         module.finish()
+    }
+}
+
+impl Segment {
+    fn read(data: &Data) -> Result<Segment> {
+        let DataKind::Active { offset_expr, .. } = &data.kind else {
+            bail!("the wasm has data without an address");
+        };
+        let Operator::I32Const { value } = offset_expr.get_operators_reader().read()? else {
+            bail!("the wasm has data at an address that is no constant");
+        };
+        let bytes = data.range.end - data.data.len()..data.range.end;
+        Ok(Segment {
+            address: value as usize,
+            bytes,
+        })
     }
 }

@@ -43,7 +43,14 @@ mod tests {
         let mut body = vec![0];
         let mut code = InstructionSink::new(&mut body);
         code.block(BlockType::Empty).br_if(0).nop().end();
-        code.if_(BlockType::Empty).nop().else_().nop().nop().end().nop().end();
+        code.if_(BlockType::Empty)
+            .nop()
+            .else_()
+            .nop()
+            .nop()
+            .end()
+            .nop()
+            .end();
         let wanted = [1..15, 5..6, 7..15, 9..10, 11..13, 14..15];
         assert_eq!(super::of(&body).unwrap(), wanted);
     }

@@ -99,9 +99,16 @@ impl EnvoyInput {
 
     /// Reads the documents of the scenario's `files`, and decides whether the input is Envoy's.
     pub fn read_written(&mut self, sources: &Sources, files: &[File], keep_last_good: bool) {
-        let is_versioned = |it: &Rc<Document>| it.root.as_ref().is_some_and(|root| root.get("apiVersion").is_some());
+        let is_versioned = |it: &Rc<Document>| {
+            it.root
+                .as_ref()
+                .is_some_and(|root| root.get("apiVersion").is_some())
+        };
         // The usual case needs no piece, of which a large mesh would have thousands.
-        if !sources.documents().is_empty() && !self.is_in_use() && sources.documents().iter().all(is_versioned) {
+        if !sources.documents().is_empty()
+            && !self.is_in_use()
+            && sources.documents().iter().all(is_versioned)
+        {
             return;
         }
         self.pieces
