@@ -1,6 +1,5 @@
 /** What the app draws on the editor's lines: problems, unused rules and the lit range. */
 
-import type { Diagnostic } from "@codemirror/lint";
 import {
   type Line,
   type Range,
@@ -48,11 +47,12 @@ function offset(line: Line, column: number): number {
 }
 
 /** Underlines the first line only: a whole rule of squiggles cannot be read. */
-export function toDiagnostic(doc: Text, { lines, columns, level, message }: Problem): Diagnostic {
+function underline(doc: Text, { lines, columns, level, message }: Problem): Range<Decoration>[] {
   const line = lineAt(doc, lines.first);
   const from = offset(line, columns[0]);
   const to = lines.last > lines.first ? line.to : Math.max(from, offset(line, columns[1]));
-  return { from, to, severity: level, message };
+  const mark = Decoration.mark({ class: "underlined", attributes: { title: message, "data-level": level } });
+  return from < to ? [mark.range(from, to)] : [];
 }
 
 /** A remark below a line, which needs no pointer to be read. */
@@ -127,6 +127,7 @@ export const marked = layer<Marks>((doc, { problems, unused, hints }) => {
   const explained = new Set(spelt.map(({ lines }) => lines.first));
   return [
     ...hints.flatMap((each) => hint(doc, each)),
+    ...problems.flatMap((each) => underline(doc, each)),
     ...spelt.map(({ lines, level, message }) => remark(doc, lines.first, level, message)),
     ...unused.flatMap(({ lines, reason }) => [
       ...eachLine(doc, lines, "line-unused"),

@@ -13,6 +13,7 @@ export class GrowingPort implements LabPort {
   /** What it has answered on the first part. A query may build on all before it. */
   #answered?: string[];
   #turn: Promise<unknown> = Promise.resolve();
+  #waiting = 0;
   #closed = false;
 
   constructor(program: Program, open: (module: WebAssembly.Module) => LabPort) {
@@ -50,9 +51,10 @@ export class GrowingPort implements LabPort {
   }
 
   #inTurn<T>(job: () => Promise<T>): Promise<T> {
-    const done = this.#turn.then(job);
+    // With nothing before it, it starts before this returns.
+    const done = this.#waiting++ ? this.#turn.then(job) : job();
     this.#turn = done.catch(() => undefined);
-    return done;
+    return done.finally(() => this.#waiting--);
   }
 
   async #grow(): Promise<void> {

@@ -47,15 +47,15 @@ export class Host {
 
   async openEditor(
     parent: HTMLElement,
-    tellApp: (text: string) => void,
+    tellApp: (text: Uint8Array, line: number) => void,
     onPoint: EditorEvents["onPoint"],
     onPick: EditorEvents["onPick"],
   ): Promise<Editor> {
     const { Editor } = await import("./editor.js");
-    const onChange = (name: string, text: string): void => {
+    const onChange = (name: string, text: string, line: number): void => {
       this.#keeper.type(name, text);
       this.#typedInLongText = text.length > LONGEST_STORED_AT_ONCE;
-      tellApp(text);
+      tellApp(new TextEncoder().encode(text), line);
     };
     const files = (): string[] => this.#keeper.files().map(({ text }) => text);
     return (this.#editor = new Editor(parent, { onChange, onPoint, onPick, files }, !this.playground));

@@ -42,21 +42,27 @@ function nextTask(): Promise<unknown> {
   }).finally(() => port1.close());
 }
 
+function start(module: WebAssembly.Module): Worker {
+  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  worker.postMessage(module);
+  return worker;
+}
+
 export function workerPort(module: WebAssembly.Module): LabPort {
-  let worker: Worker | undefined;
+  // It loads while the app is drawn.
+  let worker: Worker | undefined = start(module);
   const close = (): void => {
     worker?.terminate();
     worker = undefined;
   };
+  worker.onerror = close;
   const ask = (query: string): Promise<Uint8Array> =>
     new Promise((resolve, reject) => {
-      if (!worker) {
-        worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-        worker.postMessage(module);
-      }
+      worker ??= start(module);
       worker.onmessage = (event: MessageEvent<Uint8Array>): void => resolve(event.data);
       // A lab that has crashed is beyond repair, so the next query gets a new one.
       worker.onerror = (event: ErrorEvent): void => {
+        event.preventDefault();
         close();
         reject(new Error(event.message || "its worker did not load"));
       };

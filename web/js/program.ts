@@ -14,15 +14,18 @@ export class Program {
   #loading?: Promise<WebAssembly.Module>;
   #whole?: WebAssembly.Module;
 
-  private constructor(first: WebAssembly.Module, bytes: Uint8Array) {
+  private constructor(first: WebAssembly.Module, bytes: ArrayBuffer) {
     this.first = first;
-    this.#bytes = bytes;
+    this.#bytes = new Uint8Array(bytes);
   }
 
   static async load(): Promise<Program> {
     const response = await fetched(new URL("xdslab_bg.wasm", import.meta.url));
-    const bytes = new Uint8Array(await response.arrayBuffer());
-    return new Program(await WebAssembly.compile(bytes), bytes);
+    const bytes = response.clone().arrayBuffer();
+    // Streaming needs the right type, which not every static host sends.
+    const streams = response.headers.get("content-type") === "application/wasm";
+    const first = streams ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await bytes);
+    return new Program(...(await Promise.all([first, bytes])));
   }
 
   /** The most complete module that is there. */

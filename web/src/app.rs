@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use xdslab::Scenario;
 use xdslab::explain::Link;
-use xdslab::page::{Answer, Export, Run, Views};
+use xdslab::page::{Answer, Difference, Export, Run, Views};
 use yew::prelude::*;
 
 use crate::focus::Focus;
@@ -37,7 +37,7 @@ pub enum Message {
 }
 
 /// All that the panes draw from. Cloning it is cheap.
-#[derive(Clone, Properties, PartialEq)]
+#[derive(Clone, Properties)]
 pub struct Page {
     pub host: Host,
     pub full_page: bool,
@@ -49,6 +49,17 @@ pub struct Page {
     pub on_export: Callback<Export>,
     /// Whether the views are of the scenario as it stands.
     pub current: bool,
+}
+
+/// By identity, since the state may hold megabytes. The rest stays as it is for an app's life.
+impl PartialEq for Page {
+    fn eq(&self, other: &Page) -> bool {
+        Rc::ptr_eq(&self.state, &other.state)
+            && Rc::ptr_eq(&self.run, &other.run)
+            && Rc::ptr_eq(&self.options, &other.options)
+            && self.views.is(&other.views)
+            && (self.current, &self.linking) == (other.current, &other.linking)
+    }
 }
 
 pub struct App {
@@ -215,7 +226,7 @@ impl App {
         if self.opened
             && let Some(query) = self.lab.next_query(state)
         {
-            let asked = lab_client::ask(self.page.host.clone(), query);
+            let asked = lab_client::ask(&self.page.host, &query);
             context
                 .link()
                 .send_future(async { Message::Answered(asked.await) });
@@ -326,7 +337,8 @@ impl App {
             match self.announced.replace(state.scenario.clone()) {
                 None => host.emit("xdslab-ready", None),
                 Some(old)
-                    if !Rc::ptr_eq(&old, &state.scenario) && old.files != state.scenario.files =>
+                    if !Rc::ptr_eq(&old, &state.scenario)
+                        && Difference::exists(&old.files, &state.scenario.files) =>
                 {
                     host.emit("xdslab-change", None)
                 }

@@ -1,5 +1,6 @@
 //! Pinning, moving and dropping the baseline, which tabs that compare versions share.
 
+use xdslab::page::Difference;
 use yew::prelude::*;
 
 use crate::app::Page;
@@ -23,7 +24,7 @@ pub fn offer(page: &Page) -> Html {
         .opened_files
         .iter()
         .any(|file| !file.text.trim().is_empty());
-    let is_edited = has_text && *state.opened_files != state.scenario.files;
+    let is_edited = has_text && Difference::exists(&state.opened_files, &state.scenario.files);
     html! {
         if page.can_pin() && is_edited && state.step().is_none() {
             <button type="button" class="tab offer" title="Compare with the files as they were opened"

@@ -41,18 +41,18 @@ pub fn headless_diff(scenario: &str) -> Result<String, JsError> {
     Ok(Lab::diff(&Scenario::read(scenario)?).to_json().to_string())
 }
 
-/// Does what a first visit to `text` makes the lab do, so that the build can see what that runs.
+/// What a page that opens `scenario` asks its lab after the `last` answer. The build rehearses with it.
 #[wasm_bindgen]
-pub fn headless_rehearse(text: &str) -> Result<(), JsError> {
-    let mut lab = crate::LabSession::new();
-    let state = State {
-        generation: 1,
-        ..State::new(Scenario::read(text)?)
+pub fn headless_next_query(
+    scenario: &str,
+    last: Option<Vec<u8>>,
+) -> Result<Option<String>, JsError> {
+    let query = match last.as_deref().map(Answer::decode).transpose()? {
+        Some(answer) => (answer.proving || answer.run.busy).then_some(Query::Continue),
+        None => LabClient::default().next_query(&State {
+            generation: 1,
+            ..State::new(Scenario::read(scenario)?)
+        }),
     };
-    let mut query = LabClient::default().next_query(&state);
-    while let Some(next) = query {
-        let answer = Answer::decode(&lab.answer(&next.encode()?)?)?;
-        query = (answer.proving || answer.run.busy).then_some(Query::Continue);
-    }
-    Ok(())
+    Ok(query.as_ref().map(Query::encode).transpose()?)
 }

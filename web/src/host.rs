@@ -7,8 +7,8 @@ extern "C" {
     #[derive(Clone, PartialEq)]
     pub type Host;
 
-    #[wasm_bindgen(method, catch)]
-    pub async fn ask(this: &Host, query: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method)]
+    pub fn ask(this: &Host, query: &str) -> js_sys::Promise;
 
     #[wasm_bindgen(method, catch, js_name = openEditor)]
     pub async fn open_editor(

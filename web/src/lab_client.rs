@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use wasm_bindgen_futures::JsFuture;
 use xdslab::Scenario;
 use xdslab::page::{Answer, Difference, Export, Query, Selection};
 
@@ -85,13 +86,14 @@ impl LabClient {
     }
 }
 
-pub async fn ask(host: Host, query: Query) -> Result<Answer, String> {
-    let query = query.encode().map_err(|error| error.to_string())?;
-    let bytes = host
-        .ask(&query)
-        .await
-        .map_err(|error| host::describe(&error))?;
-    Answer::decode(&js_sys::Uint8Array::new(&bytes).to_vec()).map_err(|error| error.to_string())
+/// The query leaves at once, so that the lab works while the page is drawn.
+pub fn ask(host: &Host, query: &Query) -> impl Future<Output = Result<Answer, String>> + use<> {
+    let asked = query.encode().map(|query| JsFuture::from(host.ask(&query)));
+    async {
+        let answered = asked.map_err(|error| error.to_string())?.await;
+        let bytes = answered.map_err(|error| host::describe(&error))?;
+        Answer::decode(&js_sys::Uint8Array::new(&bytes).to_vec()).map_err(|error| error.to_string())
+    }
 }
 
 #[cfg(test)]

@@ -35,6 +35,10 @@ use xdslab::page::{Query, Session};
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
+/// About what a byte of YAML becomes, and how much is set aside ahead of time at most.
+const ROOM_PER_BYTE: usize = 25;
+const MOST_ROOM: usize = 100 << 20;
+
 /// The far end of an app's queries.
 #[wasm_bindgen]
 #[derive(Default)]
@@ -48,6 +52,10 @@ impl LabSession {
     }
 
     pub fn answer(&mut self, query: &str) -> Result<Vec<u8>, JsError> {
+        // Memory otherwise grows a page at a time, and each time is slow.
+        std::hint::black_box(Vec::<u8>::with_capacity(
+            query.len().saturating_mul(ROOM_PER_BYTE).min(MOST_ROOM),
+        ));
         Ok(self.0.answer(Query::decode(query)?).encode()?)
     }
 }

@@ -2,17 +2,17 @@
 
 import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { setDiagnostics } from "@codemirror/lint";
 import { Annotation, type ChangeSet, Compartment, EditorState, type Extension } from "@codemirror/state";
-import { drawSelection, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-import { lineAt, lit, type Marks, marked, toDiagnostic } from "../editor-marks.js";
+import { lineAt, lit, type Marks, marked } from "../editor-marks.js";
 import { yaml } from "../yaml-mode.js";
 
 export * from "../help/codemirror.js";
 
 export interface EditorEvents {
-  onChange(name: string, text: string): void;
+  /** With the cursor's line. */
+  onChange(name: string, text: string, line: number): void;
   /** The line under the pointer, or 0 for none. */
   onPoint(line: number): void;
   /** The line that the cursor was put on. */
@@ -100,10 +100,7 @@ export class Editor {
   }
 
   mark(json: string): void {
-    const marks = JSON.parse(json) as Marks;
-    const { state } = this.#view;
-    const diagnostics = marks.problems.map((problem) => toDiagnostic(state.doc, problem));
-    this.#view.dispatch(setDiagnostics(state, diagnostics), { effects: marked.set.of(marks) });
+    this.#view.dispatch({ effects: marked.set.of(JSON.parse(json) as Marks) });
   }
 
   /** Lights these lines; none if `first` is 0. */
@@ -150,7 +147,6 @@ export class Editor {
       this.#wraps ? EditorView.lineWrapping : [],
       lineNumbers(),
       history(),
-      drawSelection(),
       typeOverSelection,
       yaml,
       syntaxHighlighting(colours),
@@ -164,13 +160,14 @@ export class Editor {
       EditorView.contentAttributes.of({ "aria-label": `${name}, YAML`, tabindex: "0" }),
       EditorView.updateListener.of(({ changes, docChanged, selectionSet, state, transactions }) => {
         if (transactions.some((transaction) => transaction.annotation(fromApp))) return;
+        const line = state.doc.lineAt(state.selection.main.head).number;
         if (docChanged) {
           // The editor has no `\r`, so its offsets do not fit a text that does.
           this.#text = this.#text.includes("\r") ? state.doc.toString() : changed(this.#text, changes);
           this.#point(0);
-          this.#events.onChange(name, this.#text);
+          this.#events.onChange(name, this.#text, line);
         } else if (selectionSet) {
-          this.#events.onPick(state.doc.lineAt(state.selection.main.head).number);
+          this.#events.onPick(line);
         }
       }),
     ];

@@ -16,7 +16,8 @@ use crate::state::{Action, Pin};
 
 pub enum Message {
     Opened(Result<JsValue, JsValue>),
-    Changed(String),
+    /// The text, and the cursor's line.
+    Changed(String, u32),
     Pointed(u32),
     Picked(u32),
 }
@@ -72,9 +73,9 @@ impl Component for CodeEditor {
                 self.editor = Some(opened.map_err(|error| host::describe(&error)));
                 return true;
             }
-            Message::Changed(text) => {
+            Message::Changed(text, line) => {
                 self.shown.typed = Some(text.clone());
-                props.linking.act.emit(Action::Edit(text));
+                props.linking.act.emit(Action::Edit(text, line));
             }
             Message::Pointed(line) => props
                 .linking
@@ -136,8 +137,13 @@ impl CodeEditor {
         };
         let (on_point, on_pick) = (on_line(Message::Pointed), on_line(Message::Picked));
         let scope = link.clone();
-        let defer = move |text| scope.send_future(async { Message::Changed(text) });
-        let on_change = Closure::<dyn Fn(String)>::new(defer).into_js_value();
+        // As UTF-8: the bindings would copy a string a character at a time.
+        let defer = move |bytes, line| {
+            if let Ok(text) = String::from_utf8(bytes) {
+                scope.send_future(async move { Message::Changed(text, line) });
+            }
+        };
+        let on_change = Closure::<dyn Fn(Vec<u8>, u32)>::new(defer).into_js_value();
         let host = context.props().host.clone();
         link.send_future(async move {
             Message::Opened(

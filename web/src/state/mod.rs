@@ -69,7 +69,8 @@ pub enum Offer {
 
 #[derive(Clone, Debug)]
 pub enum Action {
-    Edit(String),
+    /// The open file's text, and the cursor's line.
+    Edit(String, u32),
     Fix(Remedy),
     OpenFile(usize),
     AddFile,
@@ -236,7 +237,10 @@ impl State {
             self.turn_to_request();
         }
         match action {
-            Action::Edit(text) => self.edit(text),
+            Action::Edit(text, line) => {
+                self.follow_typing(line);
+                self.edit(text);
+            }
             Action::Fix(remedy) => self.fix(&remedy),
             Action::OpenFile(file) => self.view.file = file,
             Action::AddFile => self.add_file(File::new("more.yaml", "")),
@@ -292,7 +296,6 @@ impl State {
     }
 
     fn edit(&mut self, text: String) {
-        self.follow_typing(&text);
         // The pinned lines may have moved.
         self.pin = None;
         let (index, old_name) = (self.view.file, self.title().to_owned());
@@ -447,7 +450,11 @@ mod tests {
 
     #[test]
     fn new_files_get_names_of_their_own() {
-        let state = after([Action::AddFile, Action::AddFile, Action::Edit("x".into())]);
+        let state = after([
+            Action::AddFile,
+            Action::AddFile,
+            Action::Edit("x".into(), 1),
+        ]);
         let want = [
             ("mesh.yaml", "first"),
             ("more.yaml", ""),
@@ -464,14 +471,14 @@ mod tests {
             "name: shop",
             "name: shop\nweight: 2",
         ] {
-            state.apply(Action::Edit(text.into()));
+            state.apply(Action::Edit(text.into(), 1));
         }
         assert_eq!(state.opened_files[0].text, "name: shop");
     }
 
     #[test]
     fn a_removed_file_comes_back() {
-        let edit = Action::Edit("typed".into());
+        let edit = Action::Edit("typed".into(), 1);
         let state = after([Action::AddFile, edit, Action::RemoveFile, Action::Undo]);
         assert_eq!(
             files(&state),

@@ -4,8 +4,12 @@ use std::borrow::Cow;
 
 use crate::Value;
 
+/// Of those that have a meaning, such as `false`.
+const LONGEST_WORD: usize = 5;
+
 pub(super) fn resolve(text: &str) -> Value {
     match text {
+        _ if text.len() > LONGEST_WORD => number(text).unwrap_or_else(|| Value::Text(text.into())),
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
             Value::Bool(true)

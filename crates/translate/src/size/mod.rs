@@ -23,11 +23,63 @@ const PARTS_PER_RESOURCE: u64 = 50;
 
 /// Removes what is too large, and returns an error for each.
 pub fn admit(resources: &mut Vec<Rc<Resource>>) -> Vec<Diagnostic> {
+    Doorkeeper::default().admit(resources)
+}
+
+/// Like [`admit`], but after an edit to a routing rule it counts only that rule again.
+#[derive(Default)]
+pub struct Doorkeeper(Option<Count>);
+
+/// Of resources that were all admitted.
+struct Count {
+    resources: Vec<Rc<Resource>>,
+    stock: Stock,
+    left: u64,
+}
+
+impl Doorkeeper {
+    pub fn admit(&mut self, resources: &mut Vec<Rc<Resource>>) -> Vec<Diagnostic> {
+        self.0 = self.0.take().and_then(|count| count.amended(resources));
+        if self.0.is_some() {
+            return Vec::new();
+        }
+        let (refusals, stock, left) = count(resources);
+        let resources = resources.clone();
+        self.0 = refusals.is_empty().then_some(Count {
+            resources,
+            stock,
+            left,
+        });
+        refusals
+    }
+}
+
+impl Count {
+    /// `None` unless nothing multiplies by what has changed, and there is room for that.
+    fn amended(mut self, resources: &[Rc<Resource>]) -> Option<Count> {
+        let parts = |resource: &Resource| {
+            let size = (turn_of(&resource.kind) == LAST_TURN)
+                .then(|| estimate::of(resource, &self.stock))?;
+            size.rivals.is_none().then_some(size.parts)
+        };
+        // With none left, what small resources took beyond the budget is not on record.
+        (self.resources.len() == resources.len() && self.left > 0).then_some(())?;
+        for (old, new) in self.resources.iter_mut().zip(resources) {
+            if !Rc::ptr_eq(old, new) {
+                self.left = (self.left + parts(old)?).checked_sub(parts(new)?)?;
+                *old = new.clone();
+            }
+        }
+        Some(self)
+    }
+}
+
+/// Also returns what was admitted, and how many parts are left.
+fn count(resources: &mut Vec<Rc<Resource>>) -> (Vec<Diagnostic>, Stock, u64) {
     let budget = SPARE_PARTS + PARTS_PER_RESOURCE * resources.len() as u64;
     let (mut left, mut refusals) = (budget, Vec::new());
     let mut admitted = vec![true; resources.len()];
-    let settings = Settings::of(resources);
-    let (mut stock, mut peaks) = (Stock::new(&settings), HashMap::default());
+    let (mut stock, mut peaks) = (Stock::new(Settings::of(resources)), HashMap::default());
     for turn in 0..=LAST_TURN {
         for (resource, admitted) in resources.iter().zip(&mut admitted) {
             if turn_of(&resource.kind) != turn {
@@ -50,7 +102,7 @@ pub fn admit(resources: &mut Vec<Rc<Resource>>) -> Vec<Diagnostic> {
     }
     let mut admitted = admitted.into_iter();
     resources.retain(|_| admitted.next().unwrap_or(true));
-    refusals
+    (refusals, stock, left)
 }
 
 const LAST_TURN: u8 = 3;

@@ -1,6 +1,7 @@
 //! Counts of what has been admitted so far, by the names that other resources use for it.
 
 use std::cell::OnceCell;
+use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use manifest::{Kind, Labels, Resource, ServiceEntry, VirtualService};
@@ -18,12 +19,19 @@ pub(super) struct Reach {
     pub endpoints: u64,
 }
 
-pub(super) struct Stock<'a> {
-    pub settings: &'a Settings,
+/// Stands for some names. Two that collided would only make a count too high.
+type Key = u64;
+
+fn key(names: &[&str]) -> Key {
+    foldhash::quality::FixedState::default().hash_one(names)
+}
+
+pub(super) struct Stock {
+    pub settings: Settings,
     /// Pods and WorkloadEntries by a label's key and value, in one namespace and under "" in all.
-    labelled: HashMap<[&'a str; 3], u64>,
+    labelled: HashMap<Key, u64>,
     /// Addresses in Endpoints and EndpointSlices, by the Service's namespace and name.
-    listed: HashMap<[&'a str; 2], u64>,
+    listed: HashMap<Key, u64>,
     hosts: Vec<(SmolStr, Reach)>,
     by_host: HashMap<SmolStr, Reach>,
     /// Made once all services are in, and only if some rule has a wildcard.
@@ -31,11 +39,11 @@ pub(super) struct Stock<'a> {
     /// Servers by their Gateway's `namespace/name` and a host, and under "" all of them.
     servers: HashMap<[SmolStr; 2], u64>,
     /// A delegate's routes, by its namespace and name.
-    delegates: HashMap<[&'a str; 2], u64>,
+    delegates: HashMap<Key, u64>,
 }
 
-impl<'a> Stock<'a> {
-    pub fn new(settings: &'a Settings) -> Self {
+impl Stock {
+    pub fn new(settings: Settings) -> Self {
         Stock {
             settings,
             labelled: HashMap::default(),
@@ -48,7 +56,7 @@ impl<'a> Stock<'a> {
         }
     }
 
-    pub fn add(&mut self, resource: &'a Resource) {
+    pub fn add(&mut self, resource: &Resource) {
         let meta = &resource.meta;
         let (home, name) = (&*meta.namespace, meta.name.as_str());
         match &resource.kind {
@@ -60,11 +68,11 @@ impl<'a> Stock<'a> {
             Kind::Endpoints(spec) => {
                 let each = spec.subsets.iter();
                 let each = each.map(|it| it.addresses.len() + it.not_ready_addresses.len());
-                *self.listed.entry([home, name]).or_default() += each.sum::<usize>() as u64;
+                *self.listed.entry(key(&[home, name])).or_default() += each.sum::<usize>() as u64;
             }
             Kind::EndpointSlice(spec) => {
                 let owner = meta.labels.text("kubernetes.io/service-name");
-                let key = [home, owner.unwrap_or_default()];
+                let key = key(&[home, owner.unwrap_or_default()]);
                 *self.listed.entry(key).or_default() += spec.endpoints.len() as u64;
             }
             Kind::Service(spec) => {
@@ -96,7 +104,8 @@ impl<'a> Stock<'a> {
                 }
             }
             Kind::VirtualService(spec) if spec.hosts.is_empty() => {
-                self.delegates.insert([home, name], self.routes(home, spec));
+                self.delegates
+                    .insert(key(&[home, name]), self.routes(home, spec));
             }
             kind => {
                 let template = kind.workload().and_then(|it| it.template.metadata.as_ref());
@@ -107,11 +116,12 @@ impl<'a> Stock<'a> {
         }
     }
 
-    fn label(&mut self, home: &'a str, labels: &'a Labels, count: u64) {
+    fn label(&mut self, home: &str, labels: &Labels, count: u64) {
+        let namespaces = [key(&[home]), key(&[""])];
         for pair in labels.iter() {
-            for namespace in [home, ""] {
-                let key = [namespace, &pair.key, &pair.value];
-                *self.labelled.entry(key).or_default() += count;
+            let label = key(&[&pair.key, &pair.value]);
+            for namespace in namespaces {
+                *self.labelled.entry(label ^ namespace).or_default() += count;
             }
         }
     }
@@ -125,15 +135,17 @@ impl<'a> Stock<'a> {
 
     /// At most how many have all these labels, or `None` without any. "" is every namespace.
     pub fn selected(&self, namespace: &str, selector: &Labels) -> Option<u64> {
-        let each = selector.iter().map(|it| [namespace, &it.key, &it.value]);
+        let each = selector
+            .iter()
+            .map(|it| key(&[&it.key, &it.value]) ^ key(&[namespace]));
         each.map(|key| self.labelled.get(&key).copied().unwrap_or(0))
             .min()
     }
 
     pub fn service_backends(&self, service: &Resource, selector: &Labels) -> u64 {
-        let key = [&*service.meta.namespace, service.meta.name.as_str()];
-        let listed = self.listed.get(&key).copied().unwrap_or(0);
-        listed.max(self.selected(key[0], selector).unwrap_or(0))
+        let (home, name) = (&service.meta.namespace, &service.meta.name);
+        let listed = self.listed.get(&key(&[home, name])).copied().unwrap_or(0);
+        listed.max(self.selected(home, selector).unwrap_or(0))
     }
 
     /// istiod repeats the endpoints for each address.
@@ -182,7 +194,7 @@ impl<'a> Stock<'a> {
         for rule in &spec.http {
             let delegated = rule.delegate.as_ref().and_then(|to| {
                 let namespace = to.namespace.as_deref().filter(|it| !it.is_empty());
-                let key = [namespace.map_or(home, |it| it), to.name.as_deref()?];
+                let key = key(&[namespace.map_or(home, |it| it), to.name.as_deref()?]);
                 self.delegates.get(&key).copied()
             });
             let own = (rule.route.len() + rule.mirrors.len()) as u64;

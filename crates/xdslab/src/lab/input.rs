@@ -25,6 +25,7 @@ pub(crate) struct Input {
     /// All the resources, if some are too large to be in `contents`.
     with_oversized: Option<Vec<Rc<Resource>>>,
     library: Library,
+    doorkeeper: size::Doorkeeper,
     keep_last_good: bool,
 }
 
@@ -39,6 +40,7 @@ impl Input {
             written: Vec::new(),
             with_oversized: None,
             library: Library::default(),
+            doorkeeper: size::Doorkeeper::default(),
             keep_last_good,
         }
     }
@@ -146,7 +148,7 @@ impl Input {
             self.contents = self.library.load(&self.sources, self.keep_last_good);
         }
         let all = self.contents.resources.clone();
-        let refusals = size::admit(&mut self.contents.resources);
+        let refusals = self.doorkeeper.admit(&mut self.contents.resources);
         self.with_oversized = (!refusals.is_empty()).then_some(all);
         self.contents.diagnostics.extend(refusals);
     }

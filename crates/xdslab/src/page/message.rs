@@ -9,6 +9,7 @@ use crate::Scenario;
 use crate::explain::NodeId;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "only one is ever in flight")]
 pub enum Query {
     /// The page states all that it wants to show; the lab redoes only what differs.
     Show {
@@ -93,6 +94,16 @@ pub struct Views {
     pub config: Rc<Config>,
     /// For the open step of a lesson.
     pub checks: Rc<Vec<Check>>,
+}
+
+impl Views {
+    /// Whether the two share all their parts.
+    pub fn is(&self, other: &Views) -> bool {
+        Rc::ptr_eq(&self.input, &other.input)
+            && Rc::ptr_eq(&self.chain, &other.chain)
+            && Rc::ptr_eq(&self.config, &other.config)
+            && Rc::ptr_eq(&self.checks, &other.checks)
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -24,7 +24,7 @@ use crate::{Lab, LabError, Outcome, ProxyConfig, Scenario, Section};
 
 /// How many requests are sent before the first redraw, and in each slice after it.
 const FIRST_SLICE: u64 = 100;
-const SLICE: u64 = 4000;
+const SLICE: u64 = 6000;
 
 /// A proxy's pod, unless it stands alone; its configuration; and itself, unless it refuses that.
 type Shown = (

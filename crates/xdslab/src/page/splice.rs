@@ -19,7 +19,7 @@ pub struct Splice {
 pub enum Difference {
     None,
     /// In the text of one file.
-    Spliced(Splice),
+    Spliced(Box<Splice>),
     /// In more than that.
     Other,
 }
@@ -36,9 +36,17 @@ impl Difference {
             pairs.filter_map(|(file, (old, new))| Splice::of(file, &old.text, &new.text));
         match (splices.next(), splices.next()) {
             (None, _) => Difference::None,
-            (Some(splice), None) => Difference::Spliced(splice),
+            (Some(splice), None) => Difference::Spliced(Box::new(splice)),
             _ => Difference::Other,
         }
+    }
+
+    /// As `!=`, but quick.
+    pub fn exists(old: &[File], new: &[File]) -> bool {
+        let is_same = |(old, new): (&File, &File)| {
+            (&old.name, old.unread) == (&new.name, new.unread) && is_same_text(&old.text, &new.text)
+        };
+        old.len() != new.len() || !old.iter().zip(new).all(is_same)
     }
 
     /// Whether no more than typing lies between them.

@@ -24,6 +24,7 @@ use crate::tools::{self, run};
 pub(crate) const FIRST: &str = "xdslab_bg.wasm";
 pub(crate) const REST: &str = "xdslab_rest.wasm";
 
+const REHEARSAL: &str = "web/rehearse.mjs";
 const UNREACHABLE: u8 = 0x00;
 /// Leaving out fewer bytes saves nothing.
 const SHORTEST_CUT: usize = 12;
@@ -57,7 +58,8 @@ pub(crate) fn write(profile: Profile, linked: &Path, bindings: &Path, folder: &P
         data: rest.into(),
     });
     fs::write(folder.join(FIRST), first)?;
-    Ok(fs::write(folder.join(REST), wrapped.finish())?)
+    fs::write(folder.join(REST), wrapped.finish())?;
+    run(tools::node()?.arg(REHEARSAL).arg(folder.join(FIRST)))
 }
 
 /// Returns what stays. `rest` gets, for each cut, how far it lies past the last (from 1) and its
@@ -78,7 +80,7 @@ fn cut(body: &[u8], idle: &[Range<usize>], rest: &mut Vec<u8>) -> Vec<u8> {
     [&kept, &body[done..]].concat()
 }
 
-/// Those that only a lab can reach, and that `web/rehearse.mjs` does not run.
+/// Those that only a lab can reach, and that the rehearsal does not run.
 fn idle_stretches(module: &Module, linked: &References, bindings: &Path) -> Result<Stretches> {
     let only_the_labs = reach::only_the_labs(linked);
     let mut all = Stretches::new();
@@ -107,9 +109,7 @@ fn idle_stretches(module: &Module, linked: &References, bindings: &Path) -> Resu
     ensure!(next <= NOTES.end, "the wasm has too many branches to note");
     let (wasm, memory) = (bindings.join("noting.wasm"), bindings.join("noting.memory"));
     fs::write(&wasm, noting)?;
-    run(tools::node()?
-        .arg("web/rehearse.mjs")
-        .args([&wasm, &memory]))?;
+    run(tools::node()?.arg(REHEARSAL).args([&wasm, &memory]))?;
     let mut notes = fs::read(memory)?.into_iter().skip(NOTES.start);
     for stretches in &mut all {
         let code = stretches.first().cloned();
