@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Fills corpus/ from the examples and the recordings, and writes a dictionary of field names."""
 
 import base64

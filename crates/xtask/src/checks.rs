@@ -26,6 +26,7 @@ pub(crate) fn test() -> Result<()> {
     run(npm_program("eslint")?.args(["--max-warnings=0", "."]))?;
     run(&mut cargo("fmt --all --check"))?;
     workflows::lint()?;
+    lint_python()?;
     // Linking the wasm keeps one core busy for minutes, so the other checks run beside it.
     let (checked, built) = thread::scope(|scope| {
         let building = scope.spawn(|| site::build(Profile::Release));
@@ -82,6 +83,11 @@ fn within_budget(what: &str, size: usize, budget: usize) -> Result<()> {
 
 fn clippy(selection: &str) -> Result<()> {
     run(&mut cargo(&format!("clippy {selection} -- -D warnings")))
+}
+
+fn lint_python() -> Result<()> {
+    let mut python = tools::python_with(&format!("{FUZZ}/requirements.txt"), ".tools/ruff")?;
+    run(python.args(["-m", "ruff", "check", "--no-cache", FUZZ]))
 }
 
 /// With the workspace's versions and its target folder, and without building libFuzzer.
