@@ -2,14 +2,14 @@
 
 use source::Node;
 
+use crate::schema::Type;
 use crate::schema::decode::{Decode, field};
-use crate::schema::{Status, Type};
 use crate::{DestinationRule, Kind, Pod, PodSpec, Service, VirtualService, Workload, gateway_api};
 
 const SECURITY: &str = "security.istio.io";
 
 /// A kind that is read into a [`Kind`].
-pub struct KindInfo {
+pub(crate) struct KindInfo {
     pub name: &'static str,
     /// Empty for Kubernetes' core kinds.
     pub group: &'static str,
@@ -18,8 +18,6 @@ pub struct KindInfo {
     pub spec: Type,
     /// It has no `spec`: those fields stand beside `metadata`.
     pub flat: bool,
-    /// An unmodelled kind is validated, and gets a notice.
-    pub status: Status,
     /// Takes the whole resource.
     pub(crate) decode: fn(&Node) -> Kind,
 }
@@ -36,7 +34,7 @@ impl KindInfo {
             versions: &["v1"],
             spec: Spec::TYPE,
             flat: false,
-            status: Status::Modelled,
+
             decode,
         }
     }
@@ -79,7 +77,7 @@ impl KindInfo {
     }
 
     /// The preferred `apiVersion`.
-    pub fn api_version(&self) -> String {
+    pub(crate) fn api_version(&self) -> String {
         match self.group {
             "" => self.versions[0].to_owned(),
             group => format!("{group}/{}", self.versions[0]),
@@ -91,7 +89,7 @@ impl KindInfo {
     }
 }
 
-pub static KINDS: &[KindInfo] = &[
+pub(crate) static KINDS: &[KindInfo] = &[
     KindInfo::new::<crate::Opaque>("Namespace", "", |_| Kind::Namespace),
     KindInfo::new::<Service>("Service", "", |node| Kind::Service(spec(node))),
     KindInfo::new::<PodSpec>("Pod", "", |node| {
@@ -172,7 +170,7 @@ fn spec<T: Decode>(resource: &Node) -> T {
 }
 
 /// Kinds that can change an outcome but are not read, by API group. All other kinds are inert.
-pub static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
+pub(crate) static UNMODELLED_KINDS: &[(&str, &[&str])] = &[
     ("networking.k8s.io", &["Ingress", "NetworkPolicy"]),
     ("networking.istio.io", &["WorkloadGroup", "ProxyConfig"]),
     ("extensions.istio.io", &["TrafficExtension"]),

@@ -27,10 +27,8 @@ pub use istio::{
 };
 pub use istio::{envoy_filter::*, wasm_plugin::*};
 pub use istio::{gateway::*, security::*};
-pub use kinds::{KINDS, KindInfo, UNMODELLED_KINDS};
 pub use kubernetes::{endpoints::*, secret::*, service::*, workload::*};
 pub use library::{Contents, Library};
-pub use mesh_config::MESH_CONFIG;
 pub use read::{Loaded, read};
 pub use resource::{Kind, Meta, Resource};
 pub use values::{Bytes, Labels, Map, Opaque, Pair, PortRef, Text};

@@ -9,7 +9,7 @@ use crate::schema::decode::Decode;
 use crate::{MeshConfig, validate};
 
 /// What may be written in the settings.
-pub const MESH_CONFIG: Type = MeshConfig::TYPE;
+pub(crate) const MESH_CONFIG: Type = MeshConfig::TYPE;
 
 /// The settings' text, if this is the ConfigMap that holds them.
 pub(crate) fn find(resource: &Node) -> Option<&Entry> {

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::{Field, Message, Status, Type};
-use crate::{KINDS, UNMODELLED_KINDS};
+use crate::kinds::{KINDS, UNMODELLED_KINDS};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/schema.json");
 const REWRITE: &str = "REWRITE=1 cargo test -p xdslab-manifest --lib";
@@ -77,7 +77,7 @@ fn kinds(messages: &mut Messages) -> Vec<Value> {
             "versions": versions,
             "spec": messages.describe(kind.spec, place.trim_start_matches('/')),
             "flat": kind.flat,
-            "modelled": kind.status == Status::Modelled,
+            "modelled": true,
         }));
     }
     for (group, names) in UNMODELLED_KINDS {

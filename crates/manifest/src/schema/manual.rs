@@ -2,7 +2,9 @@
 
 use super::decode::Decode;
 use super::{Message, Status, Type};
-use crate::{KINDS, MESH_CONFIG, PodStatus, UNMODELLED_KINDS};
+use crate::PodStatus;
+use crate::kinds::{KINDS, UNMODELLED_KINDS};
+use crate::mesh_config::MESH_CONFIG;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/modelled.md");
 const HEAD: &str = "| Kind and place | Modelled | Inert | Unmodelled |\n|---|---|---|---|\n";
@@ -69,14 +71,9 @@ fn table() -> String {
             (name, _) => name,
         };
         let root = if kind.flat { "" } else { "spec" };
-        match (kind.status, kind.spec) {
-            (Status::Modelled, Type::Message(_)) => collect(name, root, kind.spec, &mut rows),
-            (Status::Modelled, _) => {
-                whole_kinds += &format!("| {name} | `metadata` | others | |\n")
-            }
-            _ => {
-                whole_kinds += &format!("| {name} (`{}`) | | | all, but validated |\n", kind.group)
-            }
+        match kind.spec {
+            Type::Message(_) => collect(name, root, kind.spec, &mut rows),
+            _ => whole_kinds += &format!("| {name} | `metadata` | others | |\n"),
         }
         if name == "Pod" {
             collect(name, "status", PodStatus::TYPE, &mut rows);

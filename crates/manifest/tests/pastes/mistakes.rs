@@ -182,6 +182,18 @@ fn describe_output_is_named_wherever_it_stands() {
 }
 
 #[test]
+fn a_comment_above_json_is_named() {
+    let object = "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"Namespace\"\n}";
+    let tight = object.replace([' ', '\n'], "");
+    for comment in ["// a mesh", "/*\n * a mesh\n */"] {
+        for json in [object, &tight, &format!("[\n{object}\n]")] {
+            let text = format!("{comment}\n{json}\n");
+            first_message(&text, 1, "this kind of comment").unwrap_or_else(|why| panic!("{why}"));
+        }
+    }
+}
+
+#[test]
 fn slips_that_would_be_ignored_get_a_warning() {
     let service =
         "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec:\n  ports:\n  - port: 80\n";

@@ -27,6 +27,11 @@ pub(super) fn explain(input: Input, line: &Range<usize>, mistake: &Mistake) -> O
             near_error(input, at, text)
         })
         .or_else(|| {
+            // A comment at the top starts a plain text, which runs on to the first colon.
+            let (at, text) = upwards(input.text, line).last()?;
+            near_error(input, at, text).filter(|_| is_foreign_comment(text))
+        })
+        .or_else(|| {
             let is_quote = matches!(mistake, Mistake::OpenQuote | Mistake::AfterQuote);
             let mut lines = upwards(input.text, line).filter(|_| is_quote);
             lines.find_map(|(at, text)| half_curly(input, at, text))
@@ -50,6 +55,10 @@ fn is_action(text: &str) -> bool {
     text.starts_with("{{") || text.starts_with("{%")
 }
 
+fn is_foreign_comment(text: &str) -> bool {
+    text.starts_with("//") || text.starts_with("/*")
+}
+
 fn near_error(input: Input, at: Range<usize>, text: &str) -> Option<Diagnostic> {
     let span = input.span(at);
     let code = text.split(" #").next().unwrap_or(text).trim_end();
@@ -62,7 +71,7 @@ fn near_error(input: Input, at: Range<usize>, text: &str) -> Option<Diagnostic> 
         return Some(error(span, message).with_fix(Some(fix)));
     } else if code.starts_with("```") {
         "this is a Markdown fence, not YAML: remove the lines with ```"
-    } else if code.starts_with("//") || code.starts_with("/*") {
+    } else if is_foreign_comment(code) {
         "neither JSON nor YAML has this kind of comment: remove it, or start it with `#`"
     } else if (code.split_once(':')).is_some_and(|(_, rest)| rest.starts_with(is_odd_space)) {
         "the space after this colon is a no-break space, as web pages have: type a plain one"
