@@ -29,6 +29,7 @@ use smol_str::SmolStr;
 use excerpt::Excerpt;
 
 pub use bystanders::bystanders;
+pub use check::move_above;
 pub use cluster_name::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
 pub use emit::secrets::{NOT_GENERATED, SecretUse, secret_uses};
 pub use ends::{Callee, Ends, SendCause, Sending, Sent};

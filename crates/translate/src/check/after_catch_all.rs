@@ -1,7 +1,7 @@
 //! A rule follows one that takes every request from every sender, so no proxy is ever sent it.
 
 use manifest::{HttpMatch, HttpRoute};
-use source::{Diagnostic, Edit, Fix, Level};
+use source::{Diagnostic, Edit, Fix, Level, Span};
 
 use crate::Mesh;
 use crate::plan::{catches_all, rule_label};
@@ -20,17 +20,19 @@ pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
                 rule_label(index, rule)
             );
             let span = rule.name.as_ref().map_or(rule.span, |name| name.span);
-            let item = rule.span;
             // One catch-all would only take the place of the other.
-            let fix = (!takes_everything(rule)).then(|| {
-                Fix::new(
-                    format!("Move it above {catch_all}"),
-                    Edit::MoveItem { item, before },
-                )
-            });
+            let fix = (!takes_everything(rule)).then(|| move_above(rule.span, &catch_all, before));
             Diagnostic::new(Level::Warning, "IST0130", span, message).with_fix(fix)
         }));
     }
+}
+
+/// The fix for a rule that gets no traffic: `label` and `before` are of the first that takes it.
+pub fn move_above(item: Span, label: &str, before: Span) -> Fix {
+    Fix::new(
+        format!("Move it above {label}"),
+        Edit::MoveItem { item, before },
+    )
 }
 
 pub(crate) fn takes_everything(rule: &HttpRoute) -> bool {

@@ -9,9 +9,11 @@ mod missing_destination;
 mod other_modes;
 mod remedies;
 mod shared_egress_proxy;
+mod unread_settings;
 
 use source::Diagnostic;
 
+pub use self::after_catch_all::move_above;
 pub(crate) use self::after_catch_all::takes_everything;
 use crate::Mesh;
 
@@ -25,5 +27,6 @@ pub(crate) fn all(mesh: &Mesh) -> Vec<Diagnostic> {
     missing_credential::check(mesh, &mut found);
     other_modes::check(mesh, &mut found);
     shared_egress_proxy::check(mesh, &mut found);
+    unread_settings::check(mesh, &mut found);
     found
 }

@@ -190,8 +190,13 @@ fn a_huge_table_is_shown_around_the_route_that_was_taken() {
     );
     let answer = show(scenario(&text, "requests: [{url: 'http://h900/'}]"));
     assert_eq!(answer.run.story.as_ref().unwrap().status, "200");
-    let json = &answer.views.unwrap().config.json;
-    let line = json.iter().find(|it| it.text.contains("\"c900\"")).unwrap();
+    let config = answer.views.unwrap().config;
+    let line = config
+        .json
+        .iter()
+        .find(|it| it.text.contains("\"c900\""))
+        .unwrap();
     assert_eq!(line.link.node.as_ref().unwrap().parts, ["h900", "0"]);
-    assert!(json.len() < 500 && json.last().unwrap().text.contains("979 items"));
+    assert!(config.json.len() < 500);
+    assert_eq!(config.omitted, 979);
 }

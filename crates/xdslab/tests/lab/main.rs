@@ -4,6 +4,7 @@ mod assumptions;
 mod balancing;
 mod envoy;
 mod network;
+mod notices;
 mod registry;
 mod reviews;
 mod sessions;
