@@ -1,19 +1,24 @@
-//! All that the user has chosen, and what each of their actions does to it.
+//! All that the user has chosen. The other files say what each of their actions does to it.
 
+mod action;
 mod baseline;
 mod browsing;
 mod checks;
+mod files;
 mod fix;
+mod requests;
 mod rollout;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
-use std::time::Duration;
 
 use xdslab::explain::{Layer, Lines, Link, NodeId};
-use xdslab::page::{Browsing, ConfigSelection, List, Remedy, Selection, Wish};
-use xdslab::{Behaviour, File, Request, Scenario, Step, Tab, View};
+use xdslab::page::{Browsing, ConfigSelection, List, Selection, Wish};
+use xdslab::{File, Request, Scenario, Step, Tab, View};
 
+pub use self::action::Action;
 pub use self::baseline::Baseline;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -65,56 +70,6 @@ pub struct Notice {
 pub enum Offer {
     Undo(Rc<Scenario>),
     BackToDraft,
-}
-
-#[derive(Clone, Debug)]
-pub enum Action {
-    /// The open file's text, and the cursor's line.
-    Edit(String, u32),
-    Fix(Remedy),
-    OpenFile(usize),
-    AddFile,
-    Drop(File),
-    RemoveFile,
-    /// Makes the assumed YAML a file of the user's own.
-    Adopt(String),
-    OpenTab(Tab),
-    Search(String),
-    /// What follows `istioctl proxy-config`.
-    AskTable(String),
-    Unfold(bool),
-    Browse(Browsing),
-    PutCursor(Lines),
-    Pick(Link),
-    PickInEditor(Link),
-    Unpin,
-    ChooseSender(String),
-    CompareCallers,
-    Draft(Request),
-    Send,
-    Try(Request),
-    ShowRequest(usize),
-    ShowHop(usize),
-    /// Keeps only the first so many requests, and the checks.
-    KeepRequests(usize),
-    Wish(Wish),
-    Grant(Result<String, String>),
-    RemoveCheck(usize),
-    SetSeed(u64),
-    SetApp(String, Behaviour),
-    ResetCounters,
-    Baseline(Baseline),
-    /// Shows an instant of the rollout, or with none the files as they stand.
-    Seek(Option<Duration>),
-    SetDelay(String, Duration),
-    RunPlan(Box<Scenario>),
-    OpenStep(usize),
-    Predict(usize),
-    FinishStep,
-    Solve,
-    StartOver,
-    Undo,
-    Dismiss,
 }
 
 impl State {
@@ -229,111 +184,10 @@ impl State {
             .or(self.scenario.requests.len().checked_sub(1))
     }
 
-    pub fn apply(&mut self, action: Action) {
-        if let Action::Send | Action::Try(_) | Action::ShowRequest(_) | Action::Predict(_) = action
-        {
-            // A request of the user's own meets the files as they stand.
-            (self.seeks_failure, self.view.at) = (true, None);
-            self.turn_to_request();
-        }
-        match action {
-            Action::Edit(text, line) => {
-                self.follow_typing(line);
-                self.edit(text);
-            }
-            Action::Fix(remedy) => self.fix(&remedy),
-            Action::OpenFile(file) => self.view.file = file,
-            Action::AddFile => self.add_file(File::new("more.yaml", "")),
-            Action::Drop(file) => self.add_file(file),
-            Action::RemoveFile => self.remove_file(),
-            Action::Adopt(text) => self.add_file(File::new("cluster.yaml", text)),
-            Action::OpenTab(tab) => self.view.tab = tab,
-            Action::Search(search) => self.search = search,
-            Action::AskTable(arguments) => self.view.table = arguments,
-            Action::Unfold(unfold) => (self.view.unfold, self.browsing.page) = (unfold, 0),
-            Action::Browse(browsing) => self.browsing = browsing,
-            Action::PutCursor(lines) => self.browsing.cursor = Some(lines),
-            Action::Pick(link) => self.pick(link, false),
-            Action::PickInEditor(link) => self.pick(link, true),
-            Action::Unpin => self.pin = None,
-            Action::ChooseSender(sender) => self.choose_sender(sender),
-            Action::CompareCallers => self.view.compare = true,
-            Action::Draft(request) => self.draft = Rc::new(request),
-            Action::Send => self.send(),
-            Action::Try(request) => {
-                self.draft = Rc::new(request);
-                self.send();
-            }
-            Action::ShowRequest(index) => self.show_request(index),
-            Action::ShowHop(hop) => self.view.hop = hop,
-            Action::KeepRequests(count) => self.keep_requests(count),
-            Action::Wish(wish) => self.wish = Some(wish),
-            Action::Grant(granted) => self.grant(granted),
-            Action::RemoveCheck(index) => self.remove_check(index),
-            Action::SetSeed(seed) => self.change().seed = seed,
-            Action::SetApp(app, behaviour) => {
-                self.change().upstreams.insert(app, behaviour);
-            }
-            Action::ResetCounters => self.resets += 1,
-            Action::Baseline(which) => self.set_baseline(which),
-            Action::Seek(at) => (self.view.at, self.view.hop, self.view.compare) = (at, 0, false),
-            Action::SetDelay(name, length) => self.set_delay(&name, length),
-            Action::RunPlan(plan) => self.run_plan(*plan),
-            Action::OpenStep(index) => self.open_step(index),
-            Action::Predict(choice) => self.predict(choice),
-            Action::FinishStep => self.finish_step(),
-            Action::Solve => self.solve(),
-            Action::StartOver => self.start_over(),
-            Action::Undo => self.undo(),
-            Action::Dismiss => self.notice = None,
-        }
-    }
-
     /// The scenario, for changing. Undoing after this would lose the change, so the offer ends.
     fn change(&mut self) -> &mut Scenario {
         self.notice.take_if(|notice| !notice.is_error);
         Rc::make_mut(&mut self.scenario)
-    }
-
-    fn edit(&mut self, text: String) {
-        // The pinned lines may have moved.
-        self.pin = None;
-        let (index, old_name) = (self.view.file, self.title().to_owned());
-        if let Some(file) = self.change().files.get_mut(index) {
-            file.text = text;
-        }
-        // YAML that is pasted over something unrelated is where "What changed?" starts from.
-        let mentions =
-            |files: &[File], name: &str| files.iter().any(|file| file.text.contains(name));
-        if !mentions(&self.scenario.files, &old_name) && !mentions(&self.opened_files, self.title())
-        {
-            self.opened_files = Rc::new(self.scenario.files.clone());
-        }
-    }
-
-    fn add_file(&mut self, mut file: File) {
-        let files = &mut self.change().files;
-        let wished = file.name.clone();
-        let (stem, ending) = wished.split_at(wished.rfind('.').unwrap_or(wished.len()));
-        for number in 2.. {
-            if files.iter().all(|other| other.name != file.name) {
-                break;
-            }
-            file.name = format!("{stem}-{number}{ending}");
-        }
-        files.push(file);
-        self.view.file = files.len() - 1;
-        self.pin = None;
-    }
-
-    fn remove_file(&mut self) {
-        let (before, index) = (self.snapshot(), self.view.file);
-        if index < before.files.len() {
-            let removed = self.change().files.remove(index);
-            self.view.file = index.saturating_sub(1);
-            self.pin = None;
-            self.offer_undo(format!("Removed {}.", removed.name), before);
-        }
     }
 
     fn offer_undo(&mut self, text: String, before: Scenario) {
@@ -380,36 +234,6 @@ impl State {
         }
         self.opened = node;
     }
-
-    fn choose_sender(&mut self, sender: String) {
-        Rc::make_mut(&mut self.draft).from = None;
-        self.change().from = Some(sender);
-        if let Some(index) = self.shown_request() {
-            self.release_sender(index);
-        }
-        (self.view.hop, self.view.compare) = (0, false);
-    }
-
-    fn send(&mut self) {
-        let mut request = Request::clone(&self.draft);
-        request.url = request.url.trim().to_owned();
-        request.expect.clear();
-        if !request.url.starts_with("https://") {
-            (request.sni, request.cert) = (None, None);
-        }
-        request
-            .headers
-            .retain(|(name, value)| !(name.is_empty() && value.is_empty()));
-        self.change().requests.push(request);
-        (self.view.request, self.view.hop) = (None, 0);
-    }
-
-    fn show_request(&mut self, index: usize) {
-        if let Some(request) = self.scenario.requests.get(index) {
-            self.draft = Rc::new(request.clone());
-            (self.view.request, self.view.hop) = (Some(index), 0);
-        }
-    }
 }
 
 /// The tab that is current while `tab` is open.
@@ -431,73 +255,4 @@ fn resource_id(text: &str) -> Option<NodeId> {
         .into_iter()
         .find(|layer| layer_word(*layer) == word)?;
     Some(NodeId::new(layer, name))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn after(actions: impl IntoIterator<Item = Action>) -> State {
-        let mut state = State::new(Scenario::of_text("mesh.yaml", "first"));
-        actions.into_iter().for_each(|action| state.apply(action));
-        state
-    }
-
-    fn files(state: &State) -> Vec<(&str, &str)> {
-        let files = state.scenario.files.iter();
-        files.map(|file| (&*file.name, &*file.text)).collect()
-    }
-
-    #[test]
-    fn new_files_get_names_of_their_own() {
-        let state = after([
-            Action::AddFile,
-            Action::AddFile,
-            Action::Edit("x".into(), 1),
-        ]);
-        let want = [
-            ("mesh.yaml", "first"),
-            ("more.yaml", ""),
-            ("more-2.yaml", "x"),
-        ];
-        assert_eq!(files(&state), want);
-    }
-
-    #[test]
-    fn changes_are_counted_from_unrelated_yaml_that_was_pasted() {
-        let mut state = State::new(Scenario::of_text("mesh.yaml", "name: reviews"));
-        for text in [
-            "name: reviews\nweight: 1",
-            "name: shop",
-            "name: shop\nweight: 2",
-        ] {
-            state.apply(Action::Edit(text.into(), 1));
-        }
-        assert_eq!(state.opened_files[0].text, "name: shop");
-    }
-
-    #[test]
-    fn a_removed_file_comes_back() {
-        let edit = Action::Edit("typed".into(), 1);
-        let state = after([Action::AddFile, edit, Action::RemoveFile, Action::Undo]);
-        assert_eq!(
-            files(&state),
-            [("mesh.yaml", "first"), ("more.yaml", "typed")]
-        );
-    }
-
-    #[test]
-    fn sending_drops_blank_header_rows_and_shows_the_new_request() {
-        let mut draft = Request::get(" http://reviews/ ");
-        draft.headers = vec![Default::default(), ("end-user".into(), String::new())];
-        let state = after([
-            Action::Draft(draft),
-            Action::Send,
-            Action::ShowRequest(0),
-            Action::Send,
-        ]);
-        assert_eq!(state.shown_request(), Some(1));
-        assert_eq!(state.scenario.requests[0].url, "http://reviews/");
-        assert_eq!(state.scenario.requests[0].headers.len(), 1);
-    }
 }
