@@ -29,7 +29,7 @@ impl Dice {
 
     /// Independent dice, as for the hop that attempt number `index` leads to.
     #[must_use]
-    pub fn fork(self, purpose: Purpose, index: u64) -> Dice {
+    pub(crate) fn fork(self, purpose: Purpose, index: u64) -> Dice {
         Dice(split_mix(split_mix(self.0 ^ purpose.0) ^ index))
     }
 

@@ -114,7 +114,7 @@ impl Flags {
         self.iter().next().is_none()
     }
 
-    pub fn raise(&mut self, flag: Flag) {
+    pub(crate) fn raise(&mut self, flag: Flag) {
         let mut slots = self.0.iter_mut();
         if let Some(slot) = slots.find(|slot| slot.is_none_or(|raised| raised == flag)) {
             *slot = Some(flag);

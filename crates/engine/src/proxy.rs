@@ -122,10 +122,6 @@ impl Proxy {
         let updates = ledger.filter(|it| it.has_moved).map(|it| it.stats());
         self.resources.stats.list(updates.unwrap_or_default())
     }
-
-    pub fn reset_stats(&self) {
-        self.resources.stats.reset();
-    }
 }
 
 /// Clusters come first, since route tables may insist that theirs exist.

@@ -110,11 +110,4 @@ impl Stats {
             .borrow_mut()
             .retain(|_, scope| Rc::strong_count(scope) > 1);
     }
-
-    pub(crate) fn reset(&self) {
-        for scope in self.0.borrow().values() {
-            scope.counts.iter().for_each(|count| count.set(0));
-            scope.statuses.take();
-        }
-    }
 }

@@ -283,8 +283,6 @@ fn the_trace_has_every_route_and_the_counters_every_attempt() {
                 .contains(&(format!("cluster.broken.{name}"), count))
         );
     }
-    proxy.reset_stats();
-    assert_eq!(proxy.stats(), []);
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub enum Algorithm {
 }
 
 impl Algorithm {
-    pub fn hashes(self) -> bool {
+    pub(crate) fn hashes(self) -> bool {
         matches!(self, Algorithm::RingHash | Algorithm::Maglev)
     }
 }

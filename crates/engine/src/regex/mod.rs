@@ -69,7 +69,7 @@ impl Regex {
     }
 
     /// Matches any part of a value, as Envoy's rewrites do.
-    pub fn anywhere(pattern: Hir) -> Result<Regex, RegexError> {
+    pub(crate) fn anywhere(pattern: Hir) -> Result<Regex, RegexError> {
         let automaton = match size::parts(&pattern) <= SURELY_SMALL {
             true => OnceCell::new(),
             false => Some(Automaton::build(&pattern)?).into(),

@@ -97,7 +97,6 @@ pub(crate) struct Ledger {
     pub(super) clusters: Section,
     pub(super) listeners: Section,
     pub(super) draining: Vec<Draining>,
-    pub(super) drain_time: Duration,
     pub(super) failures: Vec<Failure>,
     pub(super) secrets: Vec<Held>,
     pub(super) extensions: Vec<(SmolStr, Node)>,

@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::rc::Rc;
+use std::time::Duration;
 
 use foldhash::HashMap;
 use smol_str::SmolStr;
@@ -13,6 +14,9 @@ use super::{Update, is_same};
 use crate::Rejection;
 use crate::compile::{Compiler, Config};
 use crate::listener::{Listener, address_taken};
+
+/// The default of Envoy's `--drain-time-s`.
+const DRAIN_TIME: Duration = Duration::from_secs(600);
 
 /// The names of the warming listeners, by their addresses.
 type Reserved = HashMap<SocketAddr, SmolStr>;
@@ -112,7 +116,7 @@ impl Ledger {
         }
         // Before the proxy is ready, there is no connection to wait for.
         if !at.listeners.held_back.get() {
-            let until = at.now.saturating_add(self.drain_time);
+            let until = at.now.saturating_add(DRAIN_TIME);
             self.draining.push(Draining {
                 instance,
                 until,

@@ -20,7 +20,6 @@ pub(crate) struct Loaded {
     /// In the snapshot's order, until the ledger takes them.
     listeners: std::cell::Cell<Vec<Rc<Listener>>>,
     pub(super) version: SmolStr,
-    pub(super) drain_time: Duration,
     pub(super) files: Option<HashMap<SmolStr, File>>,
     /// It holds the first answer to every subscription.
     pub(super) is_whole: bool,
@@ -32,7 +31,6 @@ impl Loaded {
             snapshot,
             listeners: listeners.into(),
             version: "0".into(),
-            drain_time: Duration::from_secs(600),
             files: None,
             is_whole: true,
         }
@@ -68,7 +66,6 @@ impl Ledger {
             clusters: loaded.section(Layer::Cluster, "cluster_manager.cds", "cds_config"),
             listeners: loaded.section(Layer::Listener, "listener_manager.lds", "lds_config"),
             draining: Vec::new(),
-            drain_time: loaded.drain_time,
             failures: Vec::new(),
             secrets: Vec::new(),
             extensions: loaded.snapshot.extensions.iter().map(versioned).collect(),

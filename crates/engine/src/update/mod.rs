@@ -49,13 +49,6 @@ impl Proxy {
         self
     }
 
-    /// Envoy's `--drain-time-s`, which is ten minutes otherwise.
-    #[must_use]
-    pub fn with_drain_time(mut self, length: Duration) -> Proxy {
-        self.loaded.drain_time = length;
-        self
-    }
-
     /// Says which files there are, by their paths. Subscriptions to a path then read these, and
     /// take no [`Update`].
     #[must_use]
@@ -125,15 +118,10 @@ impl Proxy {
         !self.listeners.held_back.get()
     }
 
-    /// The names of the endpoints, routes or secrets that it subscribes to.
-    pub fn watched(&self, layer: Layer) -> Vec<SmolStr> {
-        self.ledger().names(layer, false)
-    }
-
-    /// Those of [`Proxy::watched`] that something warming waits for. A changed cluster waits for
-    /// its endpoints anew.
+    /// The names of the endpoints, routes or secrets that something warming waits for. A changed
+    /// cluster waits for its endpoints anew.
     pub fn awaited(&self, layer: Layer) -> Vec<SmolStr> {
-        self.ledger().names(layer, true)
+        self.ledger().awaited(layer)
     }
 
     /// What serves now.

@@ -12,11 +12,11 @@ use super::watch::OUTCOMES;
 use crate::Proxy;
 
 impl Ledger {
-    pub(super) fn names(&self, layer: Layer, only_awaited: bool) -> Vec<SmolStr> {
+    pub(super) fn awaited(&self, layer: Layer) -> Vec<SmolStr> {
         let (mut seen, mut names) = (HashSet::default(), Vec::new());
         for watch in self.live_watches() {
             let name = &watch.wish.name;
-            let counts = watch.wish.layer == layer && (watch.is_waiting() || !only_awaited);
+            let counts = watch.wish.layer == layer && watch.is_waiting();
             if counts && !name.is_empty() && seen.insert(name.clone()) {
                 names.push(name.clone());
             }

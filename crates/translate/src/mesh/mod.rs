@@ -29,9 +29,7 @@ use std::cell::OnceCell;
 use std::net::IpAddr;
 use std::rc::Rc;
 
-use foldhash::HashMap;
-use manifest::{DestinationRule, Kind, Labels, Resource, VirtualService};
-use smol_str::SmolStr;
+use manifest::{DestinationRule, Kind, Resource, VirtualService};
 use source::Diagnostic;
 
 pub(crate) use self::config::{Config, age, exports, identify, span_of};
@@ -61,7 +59,6 @@ pub struct Mesh {
     applied: Vec<Rc<Resource>>,
     written: Vec<Rc<Resource>>,
     population: Rc<Population>,
-    namespaces: HashMap<SmolStr, Rc<Resource>>,
     rule_places: destination_rules::Places,
     access_policies: access::AccessPolicies,
     secrets: secrets::Secrets,
@@ -127,10 +124,6 @@ impl Mesh {
         );
         Mesh {
             gateway_api,
-            namespaces: (resources.iter())
-                .filter(|one| matches!(one.kind, Kind::Namespace))
-                .map(|one| (one.meta.name.value.clone(), one.clone()))
-                .collect(),
             extensions: (resources.iter())
                 .filter(|one| matches!(one.kind, Kind::EnvoyFilter(_) | Kind::WasmPlugin(_)))
                 .cloned()
@@ -198,11 +191,6 @@ impl Mesh {
     pub fn pod(&self, namespace: &str, name: &str) -> Option<&Rc<Pod>> {
         let order = |pod: &Rc<Pod>| pod.key().cmp(&(namespace, name));
         self.pods().get(self.pods().binary_search_by(order).ok()?)
-    }
-
-    /// The labels of a Namespace, if the input has it.
-    pub fn namespace_labels(&self, name: &str) -> Option<&Labels> {
-        Some(&self.namespaces.get(name)?.meta.labels)
     }
 
     pub fn pod_at(&self, ip: IpAddr) -> Option<&Rc<Pod>> {

@@ -87,7 +87,7 @@ impl Mesh {
     }
 
     /// What a proxy in the namespace `reader` gets for a `credentialName`, with or without a scheme.
-    pub fn credential(&self, reader: &str, name: &str) -> Supply {
+    pub(crate) fn credential(&self, reader: &str, name: &str) -> Supply {
         let (scheme, path) = name.split_once("://").unwrap_or(("kubernetes", name));
         let (namespace, name) = path.split_once('/').unwrap_or((reader, path));
         let called = |name: &str| SecretName {
