@@ -103,10 +103,7 @@ fn linked(class: &'static str, lines: Option<Lines>, content: Html, page: &Page)
     let Some(lines) = lines else {
         return html!(<div {class}>{content}</div>);
     };
-    let link = Link {
-        node: None,
-        lines: Some(lines),
-    };
+    let link = Link::from(lines);
     let lit = page
         .linking
         .focus

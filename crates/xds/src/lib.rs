@@ -24,7 +24,7 @@ pub use path::Step;
 pub use read::{UNKNOWN_FIELD, read, read_json, read_patch};
 pub use schema::{enum_name, enum_number};
 pub use snapshot::{Layer, Snapshot};
-pub use survey::{assignment_of, filter_chains, listener_address, table_of, terminals};
+pub use survey::{assignment_of, filter_chains, listener_address, table_of, terminal, terminals};
 pub use unmodelled::{Unmodelled, unmodelled, unmodelled_besides, unmodelled_in};
 #[cfg(feature = "yaml")]
 pub use write::to_yaml;

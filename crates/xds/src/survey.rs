@@ -18,10 +18,14 @@ pub fn filter_chains(listener: &Node) -> impl Iterator<Item = (Option<usize>, &N
         .chain(default.map(|chain| (None, chain)))
 }
 
-/// The configuration of each chain's last filter: a connection manager or a TCP proxy, as a rule.
+/// The configuration of a chain's last filter: a connection manager or a TCP proxy, as a rule.
+pub fn terminal(chain: &Node) -> Option<&Node> {
+    chain.each("filters").last()?.get("typed_config")
+}
+
+/// The [`terminal`] of each chain.
 pub fn terminals(listener: &Node) -> impl Iterator<Item = &Node> {
-    filter_chains(listener)
-        .filter_map(|(_, chain)| chain.each("filters").last()?.get("typed_config"))
+    filter_chains(listener).filter_map(|(_, chain)| terminal(chain))
 }
 
 /// The name of the route configuration that a connection manager holds or discovers.

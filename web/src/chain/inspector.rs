@@ -37,10 +37,7 @@ pub fn inspector(page: &Page) -> Html {
         .lines
         .filter(|_| page.shows(Panel::Editor))
         .map(|lines| {
-            let line = Link {
-                node: None,
-                lines: Some(lines),
-            };
+            let line = Link::from(lines);
             button("plain", &place(scenario, lines), linking.pick(&line))
         });
     let trial = page

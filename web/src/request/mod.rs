@@ -124,10 +124,7 @@ fn diagnosis(diagnosis: &Diagnosis, page: &Page) -> Html {
         .lines
         .filter(|_| page.shows(Panel::Editor))
         .map(|lines| {
-            let line = Link {
-                node: None,
-                lines: Some(lines),
-            };
+            let line = Link::from(lines);
             button(
                 "quiet source",
                 &format!("Show {}", place(&page.state.scenario, lines)),

@@ -1,6 +1,7 @@
 //! IST0130, IST0131: a match repeats an earlier one, or plainly lies within it.
 
-use source::{Diagnostic, Edit, Fix, Level};
+use source::{Diagnostic, Level};
+use translate::move_above;
 
 use super::rule::{Match, Rule, Section, rules, spelling};
 
@@ -35,13 +36,7 @@ pub(super) fn check(survey: &Survey, found: &mut Findings) {
                     "{label} gets no traffic: all that it matches is taken first by {labels}"
                 );
                 let first = covered.iter().map(|(_, by)| by).min_by_key(|by| by.span);
-                let fix = first.map(|first| {
-                    let (item, before) = (rule.whole, first.whole);
-                    Fix::new(
-                        format!("Move it above {}", first.label),
-                        Edit::MoveItem { item, before },
-                    )
-                });
+                let fix = first.map(|first| move_above(rule.whole, &first.label, first.whole));
                 let finding = Diagnostic::new(Level::Warning, "IST0130", rule.span, message);
                 found.0.push(finding.with_fix(fix));
                 continue;

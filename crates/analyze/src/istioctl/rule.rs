@@ -38,6 +38,19 @@ pub(super) struct Match<'a> {
     pub conditions: Vec<String>,
 }
 
+/// A [`Match`] of the fields that the three kinds of match, which are three types, all have.
+macro_rules! shared_fields {
+    ($it:ident) => {
+        Match::new(
+            $it.span,
+            &$it.port,
+            &$it.gateways,
+            &$it.source_labels,
+            &$it.source_namespace,
+        )
+    };
+}
+
 pub(super) fn rules(spec: &VirtualService) -> Vec<Rule<'_>> {
     let mut rules = Vec::new();
     for (index, http) in spec.http.iter().enumerate() {
@@ -54,29 +67,15 @@ pub(super) fn rules(spec: &VirtualService) -> Vec<Rule<'_>> {
     }
     for (index, tls) in spec.tls.iter().enumerate() {
         let matches = tls.matches.iter().map(|it| {
-            Match::new(
-                it.span,
-                &it.port,
-                &it.gateways,
-                &it.source_labels,
-                &it.source_namespace,
-            )
-            .with("subnet", &it.destination_subnets)
-            .with("sni", &it.sni_hosts)
+            shared_fields!(it)
+                .with("subnet", &it.destination_subnets)
+                .with("sni", &it.sni_hosts)
         });
         rules.push(Rule::new(Section::Tls, index, tls.span, matches.collect()).to(&tls.route));
     }
     for (index, tcp) in spec.tcp.iter().enumerate() {
-        let matches = tcp.matches.iter().map(|it| {
-            Match::new(
-                it.span,
-                &it.port,
-                &it.gateways,
-                &it.source_labels,
-                &it.source_namespace,
-            )
-            .with("subnet", &it.destination_subnets)
-        });
+        let matches = (tcp.matches.iter())
+            .map(|it| shared_fields!(it).with("subnet", &it.destination_subnets));
         rules.push(Rule::new(Section::Tcp, index, tcp.span, matches.collect()).to(&tcp.route));
     }
     rules
@@ -156,13 +155,7 @@ impl<'a> Match<'a> {
     }
 
     fn of_http(it: &'a HttpMatch) -> Self {
-        let mut new = Match::new(
-            it.span,
-            &it.port,
-            &it.gateways,
-            &it.source_labels,
-            &it.source_namespace,
-        );
+        let mut new = shared_fields!(it);
         new.uri = it.uri.as_ref();
         new.any_case = it.ignore_uri_case.as_ref().is_some_and(|on| on.value);
         let mut add = |field: &str, name: &str, test: &StringMatch| {

@@ -100,14 +100,19 @@ impl<'a> Space<'a> {
     }
 
     /// Whether some requests match both routes, and some match `one` alone.
-    pub fn straddles(&self, one: usize, other: usize) -> bool {
+    pub(crate) fn straddles(&self, one: usize, other: usize) -> bool {
         self.fields.are_complete
             && !self.shapes[0][one].misses(&self.shapes[0][other])
             && !self.is_within(one, other)
     }
 
     /// Whether a request that reaches `earlier` would reach `later` if that came first.
-    pub fn order_decides(&self, earlier: usize, later: usize, budget: &mut Budget) -> Verdict {
+    pub(crate) fn order_decides(
+        &self,
+        earlier: usize,
+        later: usize,
+        budget: &mut Budget,
+    ) -> Verdict {
         let (list, shapes) = (self.lists[0], &self.shapes[0]);
         let (_, outside) = self.way_to(0, Some(earlier));
         let confirm = |request: &Request| {
@@ -146,7 +151,7 @@ impl<'a> Space<'a> {
 
     /// Whether every request that matches `inner` matches `outer` too, whatever stands before them.
     /// A narrow rule above a wide one is an exception that was meant, and no accident of order.
-    pub fn is_within(&self, inner: usize, outer: usize) -> bool {
+    pub(crate) fn is_within(&self, inner: usize, outer: usize) -> bool {
         self.fields.are_complete
             && self.shapes[0][inner].is_within(&self.shapes[0][outer], self.fields.all())
     }

@@ -7,7 +7,7 @@ use manifest::gateway_api::{Backend, GROUP, ParentRef, or};
 use manifest::{Kind, Resource};
 use smol_str::{SmolStr, format_smolstr};
 
-use super::yaml::{flow, scalar};
+use super::yaml::{flow, proxy_pod, scalar};
 use super::{LabelList, ServiceName, is_dns_label, listed};
 use crate::Settings;
 use crate::gateway_api::{is_deployed_by_istio, served_by_istio, service_hosts};
@@ -250,6 +250,7 @@ impl Deployment<'_> {
     fn yaml(&self) -> String {
         let (name, namespace) = (scalar(&self.service.name), scalar(&self.service.namespace));
         let (gateway, labels) = (scalar(self.gateway), flow(&self.labels));
+        let pod = proxy_pod(&self.service.name, &self.service.namespace, &labels, "");
         let mut ports = String::new();
         for (index, port) in self.ports.iter().enumerate() {
             if !self.ports[..index].contains(port) {
@@ -267,17 +268,7 @@ spec:
   selector: {{{GATEWAY_NAME}: {gateway}}}
   ports:
 {ports}---
-apiVersion: v1
-kind: Pod
-metadata:
-  name: {name}
-  namespace: {namespace}
-  labels: {labels}
-spec:
-  serviceAccountName: {name}
-  containers:
-    - {{name: istio-proxy, image: auto}}
-"
+{pod}"
         )
     }
 }

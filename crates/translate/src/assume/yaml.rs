@@ -124,16 +124,20 @@ fn server(
 }
 
 pub(super) fn gateway_pod(pod: &GatewayPod) -> String {
-    let (name, namespace) = (scalar(&pod.id.name), scalar(&pod.id.namespace));
-    let labels = flow(&pod.labels);
     let ports: Vec<_> = pod.targets.iter().map(container_port).collect();
     let ports = match ports.join(", ") {
         none if none.is_empty() => none,
         some => format!(", ports: [{some}]"),
     };
+    let pod = proxy_pod(&pod.id.name, &pod.id.namespace, &flow(&pod.labels), &ports);
+    format!("# A gateway is a proxy with no app. A Gateway picks it by its labels.\n{pod}")
+}
+
+/// `labels` is a flow mapping, and `ports` is empty or the container's last field with its comma.
+pub(super) fn proxy_pod(name: &str, namespace: &str, labels: &str, ports: &str) -> String {
+    let (name, namespace) = (scalar(name), scalar(namespace));
     format!(
         "\
-# A gateway is a proxy with no app. A Gateway picks it by its labels.
 apiVersion: v1
 kind: Pod
 metadata:

@@ -23,7 +23,7 @@ impl Dump {
         message_to_json(&self.to_node(), CONFIG_DUMP)
     }
 
-    pub fn to_text(&self) -> String {
+    pub(crate) fn to_text(&self) -> String {
         message_to_text(&self.to_node(), CONFIG_DUMP)
     }
 

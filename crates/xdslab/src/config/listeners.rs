@@ -31,8 +31,7 @@ enum Terminal<'a> {
 }
 
 fn terminal(chain: &Node) -> Terminal<'_> {
-    let last = chain.each("filters").last();
-    let Some(config) = last.and_then(|filter| filter.get("typed_config")) else {
+    let Some(config) = xds::terminal(chain) else {
         return Terminal::Other;
     };
     match text(config, "@type").rsplit('.').next() {

@@ -8,11 +8,6 @@ use crate::Lab;
 
 impl Lab {
     /// Each route, then each of its parents, then that parent's `Accepted` and `ResolvedRefs`.
-    #[doc(hidden)]
-    pub fn route_conditions(&self) -> Vec<Fact> {
-        self.conditions_on(&|_, _| true)
-    }
-
     fn conditions_on(&self, wanted: &dyn Fn(&ResourceId, &ParentStatus) -> bool) -> Vec<Fact> {
         let mut facts = Vec::new();
         let mut say = |depth, span: Span, text| {

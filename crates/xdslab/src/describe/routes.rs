@@ -100,10 +100,7 @@ fn routes<'a>(service: &'a Service, seen: &'a Translation) -> Vec<Route<'a>> {
         let is_own = dialled.is_some() && dialled == service.cluster_ip;
         let host = if is_own { &service.host } else { "" };
         for (_, node) in xds::filter_chains(listener) {
-            let action = node
-                .each("filters")
-                .last()
-                .and_then(|it| it.get("typed_config"));
+            let action = xds::terminal(node);
             routes.push(Route { node, action, host });
         }
     }

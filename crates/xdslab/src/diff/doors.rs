@@ -83,10 +83,7 @@ fn doors<'a>(side: &Side<'a>) -> Vec<Door<'a>> {
         };
         let traced_as = Layer::Listener.name_of(original);
         for (index, chain) in xds::filter_chains(listener) {
-            let terminal = chain
-                .each("filters")
-                .last()
-                .and_then(|it| it.get("typed_config"));
+            let terminal = xds::terminal(chain);
             let discovered = || tables.get(xds::table_of(terminal?)?).copied();
             let rest = chain
                 .get("filter_chain_match")

@@ -100,7 +100,7 @@ impl NodeId {
     }
 
     #[must_use]
-    pub fn part(&self, part: impl ToString) -> Self {
+    pub(crate) fn part(&self, part: impl ToString) -> Self {
         let mut inner = self.clone();
         inner.parts.push(part.to_string());
         inner
@@ -125,4 +125,13 @@ impl NodeId {
 pub struct Link {
     pub node: Option<NodeId>,
     pub lines: Option<Lines>,
+}
+
+impl From<Lines> for Link {
+    fn from(lines: Lines) -> Link {
+        Link {
+            node: None,
+            lines: Some(lines),
+        }
+    }
 }

@@ -2,8 +2,8 @@
 
 use analyze::proof::{Prover, Reach};
 use foldhash::{HashMap, HashSet};
-use source::{Diagnostic, DocumentId, Edit, Fix, Level, Order, Span};
-use translate::{Fate, Outcome, Part, Reason};
+use source::{Diagnostic, DocumentId, Fix, Level, Order, Span};
+use translate::{Fate, Outcome, Part, Reason, move_above};
 
 use super::rules::Rule;
 use super::senders::Senders;
@@ -209,13 +209,8 @@ fn dead_rule(rule: &Rule, entries: &[&Entry], lab: &Lab) -> Finding {
 fn move_up(rule: &Rule, covers: &[&Rule]) -> Option<Fix> {
     let first = covers.iter().min_by_key(|it| it.span)?;
     let is_ordered = (rule.resource.as_ref()).is_none_or(|it| it.kind == "VirtualService");
-    let (item, before) = (rule.span, first.span);
-    (is_ordered && covers.iter().all(|it| it.resource == rule.resource)).then(|| {
-        Fix::new(
-            format!("Move it above {}", first.label),
-            Edit::MoveItem { item, before },
-        )
-    })
+    (is_ordered && covers.iter().all(|it| it.resource == rule.resource))
+        .then(|| move_above(rule.span, &first.label, first.span))
 }
 
 fn dead_match(

@@ -127,6 +127,12 @@ impl Lab {
         self.input.envoy.stale || !self.input.contents.stale.is_empty()
     }
 
+    /// Whether a document in the first so many files does not parse.
+    pub(crate) fn has_broken_document(&self, files: usize) -> bool {
+        let mut found = self.input.contents.diagnostics.iter();
+        found.any(|it| it.code == "syntax" && self.lines(it.span).is_some_and(|at| at.file < files))
+    }
+
     /// Why Envoy would refuse the input, if that is its own configuration and it would.
     pub fn rejection(&self) -> Option<LabError> {
         let refused = self.network.standalone()?.envoy().err();

@@ -61,6 +61,13 @@ fn hosts(request: &Request, url: &Url, namespace: &str, settings: &Settings) -> 
 }
 
 impl Lab {
+    /// The service that a request's URL names, as the sender's DNS would complete it.
+    pub(crate) fn service_dialled(&self, request: &Request) -> Option<SmolStr> {
+        let mut bare = Request::get(request.url.as_str());
+        bare.from.clone_from(&request.from);
+        self.services_called(&bare).into_iter().next()
+    }
+
     /// The hosts of the services that a request names, by name or by address.
     pub(crate) fn services_called(&self, request: &Request) -> Vec<SmolStr> {
         let (Ok(url), Ok(sender)) = (request.url.parse(), self.pod(request.from.as_deref())) else {

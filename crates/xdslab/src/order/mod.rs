@@ -27,8 +27,13 @@ use crate::{ASSUMED_FILE, File, Lab, Request, RolloutStep, Scenario};
 /// if so, in which steps it does not. If its `rollout` has steps, the change is all that they
 /// apply and delete.
 pub fn safe_order(scenario: &Scenario) -> SafeOrder {
+    order_after(scenario, None)
+}
+
+/// `probed` saves the work of probing again, for a scenario whose `rollout` has no steps.
+pub(crate) fn order_after(scenario: &Scenario, probed: Option<Probed>) -> SafeOrder {
     let mut answer = SafeOrder::default();
-    if let Err(why) = answer.search(scenario) {
+    if let Err(why) = answer.search(scenario, probed) {
         answer.conclude(
             Safety::Unchecked,
             format!("The order was not checked: {why}."),
@@ -37,33 +42,53 @@ pub fn safe_order(scenario: &Scenario) -> SafeOrder {
     answer
 }
 
-/// The traffic that shows what a change does on the way: a request for each changed route, and the
-/// scenario's own, less those that fail at rest. Empty if there is none.
-pub(crate) fn telling_requests(scenario: &Scenario) -> Vec<Request> {
-    let mut differ = Differ::default();
-    let diff = differ.diff(scenario);
-    if check_usable(differ.labs()).is_err() {
-        return Vec::new();
+/// What comparing a scenario's `baseline` with its `files` at rest has shown.
+pub(crate) struct Probed {
+    probes: Probes,
+    is_equivalent: bool,
+    assumed: String,
+}
+
+impl Probed {
+    pub fn of(change: &Scenario) -> Result<Probed, String> {
+        let mut differ = Differ::default();
+        let diff = differ.diff(change);
+        let labs = differ.labs();
+        check_usable(labs)?;
+        Ok(Probed {
+            probes: Probes::gather(&change.requests, &diff, labs),
+            is_equivalent: diff.is_equivalent(),
+            assumed: labs[0].assumed().to_owned(),
+        })
     }
-    let probes = Probes::gather(&scenario.requests, &diff, differ.labs());
-    probes.all.into_iter().map(|it| it.request).collect()
+
+    /// The traffic that shows what the change does on the way: a request for each changed route,
+    /// and the scenario's own, less those that fail at rest.
+    pub fn requests(&self) -> Vec<Request> {
+        self.probes
+            .all
+            .iter()
+            .map(|it| it.request.clone())
+            .collect()
+    }
 }
 
 impl SafeOrder {
-    fn search(&mut self, scenario: &Scenario) -> Result<(), String> {
+    fn search(&mut self, scenario: &Scenario, probed: Option<Probed>) -> Result<(), String> {
         let (change, [old, new]) = net_change(scenario)?;
-        let mut differ = Differ::default();
-        let diff = differ.diff(&change);
-        let labs = differ.labs();
-        check_usable(labs)?;
+        let Probed {
+            probes,
+            is_equivalent,
+            assumed,
+        } = probed.map_or_else(|| Probed::of(&change), Ok)?;
         let Some(at_once) = plan::at_once(&old, &new) else {
             self.conclude(Safety::AtOnce, "No resource changes.".to_owned());
             return Ok(());
         };
-        let probes = Probes::gather(&scenario.requests, &diff, labs);
+
         (self.at_rest, self.caveats) = (probes.at_rest, probes.caveats);
         if probes.all.is_empty() {
-            if !diff.is_equivalent() {
+            if !is_equivalent {
                 return Err("no request was found that succeeds both before and after".to_owned());
             }
             self.conclude(
@@ -75,7 +100,7 @@ impl SafeOrder {
         let mut start = trial::around(scenario, change.baseline.clone());
         start
             .baseline
-            .push(File::new(format!("{ASSUMED_FILE}.yaml"), labs[0].assumed()));
+            .push(File::new(format!("{ASSUMED_FILE}.yaml"), assumed));
         start.assume = false;
         let bench = Bench {
             start,

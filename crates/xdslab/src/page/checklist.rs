@@ -175,15 +175,7 @@ fn cluster(name: &str) -> String {
 }
 
 fn view(coverage: &Coverage, most: usize) -> CoverageView {
-    let gap = |gap: &crate::Gap| {
-        (
-            gap.rule.clone(),
-            Link {
-                node: None,
-                lines: Some(gap.lines),
-            },
-        )
-    };
+    let gap = |gap: &crate::Gap| (gap.rule.clone(), Link::from(gap.lines));
     CoverageView {
         summary: coverage.to_string(),
         gaps: coverage.gaps.iter().take(most).map(gap).collect(),

@@ -67,24 +67,30 @@ impl DiffTab {
         }
         let is_current = self.compared.as_ref() == Some(scenario);
         self.is_due = !(is_current || stale);
-        // A diff reads the text as it is, and would take a broken document for a deleted one.
         if stale && self.view.is_none() {
-            self.view = Some(Rc::new(DiffView {
-                verdict: "Mend the YAML to see what it changes.".to_owned(),
-                ..DiffView::default()
-            }));
+            self.view = Some(Rc::new(unmended()));
         }
     }
 
     pub fn catch_up(&mut self, scenario: &Scenario) {
         if std::mem::take(&mut self.is_due) {
-            self.view = Some(Rc::new(draw(
-                self.differ.diff(scenario),
-                scenario.files.len(),
-                self.most,
-            )));
+            let (diff, files) = (self.differ.diff(scenario), scenario.files.len());
+            self.view = Some(Rc::new(
+                match self.differ.labs()[1].has_broken_document(files) {
+                    true => unmended(),
+                    false => draw(diff, files, self.most),
+                },
+            ));
             self.compared = Some(scenario.clone());
         }
+    }
+}
+
+/// A diff reads the text as it is, and would take a broken document for a deleted one.
+fn unmended() -> DiffView {
+    DiffView {
+        verdict: "Mend the YAML to see what it changes.".to_owned(),
+        ..DiffView::default()
     }
 }
 

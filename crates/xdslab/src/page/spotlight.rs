@@ -44,7 +44,7 @@ impl Spotlight {
         let pointed = cursor.and_then(|it| touched(mesh, &lab.input.sources, it));
         let pointed = pointed.unwrap_or_default();
         let is_large = mesh.services().nth(MOST_IN_A_SMALL_MESH).is_some();
-        let called = || request.and_then(|it| called(lab, it));
+        let called = || request.and_then(|it| lab.service_dialled(it));
         Spotlight {
             scope: is_large.then(|| Scope::new(mesh, selection, &pointed, called())),
             pointed,
@@ -88,25 +88,6 @@ impl Scope {
             page,
         }
     }
-}
-
-/// The service that a request's URL names, as the sender's DNS would complete it.
-fn called(lab: &Lab, request: &Request) -> Option<SmolStr> {
-    let (mesh, host) = (
-        lab.network.mesh(),
-        request.url.parse::<sim::Url>().ok()?.host,
-    );
-    let sender = lab.pod(request.from.as_deref()).ok()?;
-    let (name, domain) = (host.trim_end_matches('.'), &mesh.settings().cluster_domain);
-    let names = [
-        format!("{name}.{}.svc.{domain}", sender.namespace),
-        format!("{name}.svc.{domain}"),
-        format!("{name}.{domain}"),
-        name.to_owned(),
-    ];
-    let named = names.iter().find_map(|it| mesh.service(it));
-    let service = named.or_else(|| mesh.service_at(host.parse().ok()?))?;
-    Some(service.host.clone())
 }
 
 /// The services that the resource under the cursor defines, configures or serves.

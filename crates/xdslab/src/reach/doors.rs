@@ -41,11 +41,7 @@ pub(crate) fn doors<'a>(atlas: &Atlas<'a>) -> Vec<Door<'a>> {
             continue;
         };
         for (_, chain) in xds::filter_chains(listener) {
-            let Some(last) = chain
-                .each("filters")
-                .last()
-                .and_then(|it| it.get("typed_config"))
-            else {
+            let Some(last) = xds::terminal(chain) else {
                 continue;
             };
             let names = chain.each("filter_chain_match.server_names");

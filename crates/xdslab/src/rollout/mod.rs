@@ -61,7 +61,7 @@ impl Run {
     }
 
     /// Like [`Run::advance_to`], but sends at most `budget` requests. Returns whether it got there.
-    pub fn advance_toward(&mut self, time: Duration, mut budget: usize) -> bool {
+    pub(crate) fn advance_toward(&mut self, time: Duration, mut budget: usize) -> bool {
         let time = time.min(self.rollout.until);
         while self.traffic.next_time().is_some_and(|next| next < time) {
             let Some(left) = budget.checked_sub(1) else {
@@ -82,7 +82,7 @@ impl Run {
     }
 
     /// When the request of this number is sent.
-    pub fn time_of(&self, number: usize) -> Option<Duration> {
+    pub(crate) fn time_of(&self, number: usize) -> Option<Duration> {
         self.traffic.time_of(number)
     }
 
@@ -106,7 +106,7 @@ impl Run {
         self.now
     }
 
-    pub fn until(&self) -> Duration {
+    pub(crate) fn until(&self) -> Duration {
         self.rollout.until
     }
 

@@ -2,6 +2,8 @@
 
 use xdslab::{Diff, File, Lab, Request, Scenario};
 
+use crate::dice::Dice;
+
 const RULES: &str = "
 apiVersion: networking.istio.io/v1
 kind: VirtualService
@@ -240,21 +242,7 @@ fn a_witness_shows_its_change() {
     );
 }
 
-struct Dice(u64);
-
 impl Dice {
-    fn below(&mut self, count: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        (self.0 >> 33) as usize % count
-    }
-
-    fn pick(&mut self, choices: &[&'static str]) -> &'static str {
-        choices[self.below(choices.len())]
-    }
-
     fn rule(&mut self) -> String {
         let uri = self.pick(&[
             "prefix: /a",

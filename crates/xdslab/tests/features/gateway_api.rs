@@ -96,7 +96,7 @@ fn a_false_condition_is_told_and_is_a_problem_on_the_route() {
         ),
     ] {
         let lab = lab(&(route + &gateways));
-        let facts = lab.route_conditions();
+        let facts = lab.applied(None);
         assert!(
             facts.iter().any(|it| it.text.contains(told)),
             "{told}: {facts:?}"

@@ -1,7 +1,7 @@
 //! Gateways, from the YAML to the words that a user reads. All else is assumed.
 
 use xdslab::explain::Story;
-use xdslab::page::{Query, Selection, Session};
+use xdslab::page::{Selection, Session};
 use xdslab::{Lab, Request, Scenario};
 
 const HTTP: &str = "{port: {number: 80, name: a, protocol: HTTP}, hosts: [a.example.com]}";
@@ -152,13 +152,10 @@ fn the_suggested_url_gets_through_the_gateway() {
         (secure, "https://a.example.com/"),
     ] {
         let documents = [written, routing("a.example.com", "edge")];
-        let answer = Session::default().answer(Query::Show {
-            revision: 1,
-            scenario: Box::new(Scenario::of_text("mesh.yaml", documents.concat())),
-            difference: xdslab::page::Difference::Other,
-            fresh: false,
-            selection: Selection::default(),
-        });
+        let answer = Session::default().answer(crate::query(
+            Scenario::of_text("mesh.yaml", documents.concat()),
+            Selection::default(),
+        ));
         let input = answer.views.unwrap().input;
         assert_eq!(input.problems, []);
         assert_eq!(input.sender, "istio-system/istio-ingressgateway");

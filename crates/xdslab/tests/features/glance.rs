@@ -3,6 +3,8 @@
 use xdslab::page::{Answer, Difference, Query, Selection, Session};
 use xdslab::{File, Request, Scenario};
 
+use crate::dice::Dice;
+
 const SERVICES: usize = 60;
 const PORTS: [&str; 5] = [
     "{name: http, port: 80}",
@@ -12,17 +14,7 @@ const PORTS: [&str; 5] = [
     "{name: sniffed, port: 8080}",
 ];
 
-struct Dice(u64);
-
 impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        (self.0 >> 33) as usize % bound
-    }
-
     /// Mostly one of a few, so that rules and requests meet.
     fn service(&mut self) -> String {
         format!("s{}", SERVICES - 1 - self.below(12))

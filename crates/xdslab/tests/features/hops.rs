@@ -1,7 +1,7 @@
 //! A request's way through both sidecars, as the page tells and draws it.
 
 use xdslab::explain::{Side, Story};
-use xdslab::page::{Answer, Chain, Query, Selection, Session};
+use xdslab::page::{Answer, Chain, Selection, Session};
 use xdslab::{Lab, Scenario};
 
 const MESH: &str = "
@@ -53,16 +53,13 @@ fn scenario(request: &str, app: &str) -> Scenario {
 }
 
 fn show(request: &str, app: &str, hop: usize) -> Answer {
-    Session::default().answer(Query::Show {
-        revision: 1,
-        scenario: Box::new(scenario(request, app)),
-        difference: xdslab::page::Difference::Other,
-        fresh: false,
-        selection: Selection {
+    Session::default().answer(crate::query(
+        scenario(request, app),
+        Selection {
             hop,
             ..Selection::default()
         },
-    })
+    ))
 }
 
 fn story(request: &str, app: &str) -> Story {

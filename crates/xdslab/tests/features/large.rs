@@ -1,7 +1,7 @@
 //! What the page is shown of a mesh that is too large to draw whole.
 
 use xdslab::explain::Lines;
-use xdslab::page::{Browsing, Chain, List, Problem, Query, Selection, Session, Views};
+use xdslab::page::{Browsing, Chain, List, Problem, Selection, Session, Views};
 use xdslab::{Request, Scenario};
 
 const ISTIO: &str = "apiVersion: networking.istio.io/v1";
@@ -61,16 +61,13 @@ fn show(session: &mut Session, text: &str, url: Option<&str>, browsing: Browsing
     let mut scenario = Scenario::of_text("mesh.yaml", text);
     scenario.from = text.contains("kind: Gateway").then(|| "edge".to_owned());
     scenario.requests.extend(url.map(Request::get));
-    let answer = session.answer(Query::Show {
-        revision: 1,
-        scenario: Box::new(scenario),
-        difference: xdslab::page::Difference::Other,
-        fresh: false,
-        selection: Selection {
+    let answer = session.answer(crate::query(
+        scenario,
+        Selection {
             browsing: Box::new(browsing),
             ..Selection::default()
         },
-    });
+    ));
     answer.views.unwrap()
 }
 

@@ -2,6 +2,7 @@
 
 mod access;
 mod checks;
+mod dice;
 mod diff;
 mod examples;
 mod gateway_api;
@@ -20,3 +21,17 @@ mod proofs;
 mod questions;
 mod traffic;
 mod typed;
+
+use xdslab::Scenario;
+use xdslab::page::{Difference, Query, Selection};
+
+/// What the page asks once a scenario has changed.
+fn query(scenario: Scenario, selection: Selection) -> Query {
+    Query::Show {
+        revision: 1,
+        scenario: Box::new(scenario),
+        difference: Difference::Other,
+        fresh: false,
+        selection,
+    }
+}

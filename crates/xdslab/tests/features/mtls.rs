@@ -1,7 +1,7 @@
 //! What no recording covers of mutual TLS and secrets, as the learner reads it.
 
 use xdslab::explain::Story;
-use xdslab::page::{Answer, Query, Selection, Session, Standing};
+use xdslab::page::{Answer, Selection, Session, Standing};
 use xdslab::{Lab, Scenario, Section};
 
 const MESH: &str = "
@@ -73,13 +73,10 @@ fn scenario(resources: &[String], request: &str) -> Scenario {
 }
 
 fn show(resources: &[String], request: &str) -> Answer {
-    Session::default().answer(Query::Show {
-        revision: 1,
-        scenario: Box::new(scenario(resources, request)),
-        difference: xdslab::page::Difference::Other,
-        fresh: false,
-        selection: Selection::default(),
-    })
+    Session::default().answer(crate::query(
+        scenario(resources, request),
+        Selection::default(),
+    ))
 }
 
 fn story(resources: &[String], request: &str) -> Story {

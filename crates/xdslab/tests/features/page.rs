@@ -30,13 +30,7 @@ fn times(count: u64) -> Request {
 
 /// Runs to the end, through the encoding that a worker would use. Gathers all results.
 fn show(session: &mut Session, scenario: Scenario, selection: Selection) -> Answer {
-    let mut query = Query::Show {
-        revision: 1,
-        scenario: Box::new(scenario),
-        difference: xdslab::page::Difference::Other,
-        fresh: false,
-        selection,
-    };
+    let mut query = crate::query(scenario, selection);
     let mut all = Answer::default();
     loop {
         let sent = session.answer(Query::decode(&query.encode().unwrap()).unwrap());
@@ -217,4 +211,55 @@ fn clusters_that_differ_only_in_their_ports_say_so() {
     };
     assert_eq!(titles(&chain.clusters), ["web:90", "web:9080"]);
     assert_eq!(titles(&chain.hosts), titles(&chain.clusters));
+}
+
+#[test]
+fn a_rollout_that_is_opened_on_broken_yaml_waits_until_that_is_mended() {
+    let mut whole = scenario(&format!("[{{{TO_V1}}}]"), &[times(1)]);
+    whole.baseline = scenario("[{route: [{destination: {host: web}}]}]", &[]).files;
+    let mut broken = whole.clone();
+    broken.files[0].text += "a: [";
+    let open = || Selection {
+        rollout: true,
+        ..Selection::default()
+    };
+    let finish = |session: &mut Session, scenario: &Scenario| {
+        let mut answer = session.answer(crate::query(scenario.clone(), open()));
+        while answer.run.rollout.as_ref().unwrap().busy {
+            answer = session.answer(Query::Continue);
+        }
+        answer.run.rollout.clone().unwrap()
+    };
+    // With a last good version to stand in for the broken one, and without.
+    for before in [Some(&whole), None] {
+        let mut session = Session::default();
+        if let Some(before) = before {
+            show(&mut session, before.clone(), Selection::default());
+        }
+        let waiting = finish(&mut session, &broken);
+        assert_eq!(
+            waiting.complaint.as_deref(),
+            Some("Mend the YAML to roll it out.")
+        );
+        assert!(waiting.timeline.is_none());
+        let mended = finish(&mut session, &whole);
+        assert!(mended.complaint.is_none() && mended.timeline.is_some() && mended.order.is_some());
+    }
+}
+
+#[test]
+fn a_diff_does_not_take_a_document_that_never_parsed_for_a_deleted_one() {
+    let mut broken = scenario(&format!("[{{{TO_V1}}}]"), &[]);
+    broken.baseline = broken.files.clone();
+    broken.files[0].text += "a: [";
+    let selection = Selection {
+        diff: true,
+        ..Selection::default()
+    };
+    let mut session = Session::default();
+    session.answer(crate::query(broken, selection));
+    let diff = (0..10)
+        .find_map(|_| session.answer(Query::Continue).run.diff.clone())
+        .unwrap();
+    assert_eq!(diff.verdict, "Mend the YAML to see what it changes.");
 }

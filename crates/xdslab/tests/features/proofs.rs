@@ -314,13 +314,8 @@ fn proving_moves_no_counter() {
 
 #[test]
 fn the_page_draws_first_and_keeps_the_last_findings_meanwhile() {
-    let show = |text: String| Query::Show {
-        revision: 1,
-        scenario: Box::new(Scenario::of_text("mesh.yaml", text)),
-        difference: xdslab::page::Difference::Other,
-        fresh: false,
-        selection: Selection::default(),
-    };
+    let show =
+        |text: String| crate::query(Scenario::of_text("mesh.yaml", text), Selection::default());
     let (mut session, text) = (Session::default(), web(&[API, CART, "rest"]));
     let mut answer = session.answer(show(text.clone()));
     let mut views = answer.views.take().unwrap();

@@ -3,6 +3,8 @@
 use xdslab::page::{Query, Selection, Session};
 use xdslab::{Request, Scenario};
 
+use crate::dice::Dice;
+
 fn spell(request: &Request) -> String {
     let mut parts = vec![format!("{} {}", request.method, request.url)];
     parts.extend(
@@ -157,21 +159,7 @@ fn a_real_pod_stands_for_one_of_its_workload() {
     }
 }
 
-struct Dice(u64);
-
 impl Dice {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % limit
-    }
-
-    fn pick<'a>(&mut self, among: &[&'a str]) -> &'a str {
-        among[self.below(among.len())]
-    }
-
     fn text(&mut self, among: &[&str]) -> String {
         (0..self.below(6)).map(|_| self.pick(among)).collect()
     }

@@ -84,11 +84,7 @@ pub(super) fn entrances<'a>(atlas: &Atlas<'a>) -> Vec<Entrance<'a>> {
     for listener in &atlas.snapshot.listeners {
         let name = xds::Layer::Listener.name_of(listener);
         for (index, chain) in filter_chains(listener) {
-            let Some(last) = chain
-                .each("filters")
-                .last()
-                .and_then(|it| it.get("typed_config"))
-            else {
+            let Some(last) = xds::terminal(chain) else {
                 continue;
             };
             let inbound = name == INBOUND_LISTENER;

@@ -15,11 +15,14 @@ use view::{OrderStep, OrderView, RolloutView, Timeline};
 
 use super::Selection;
 use crate::diff::on_one_line;
+use crate::order::{Probed, order_after};
 use crate::rollout::{ProxyStatus, Run};
 use crate::{Safety, Scenario, Stage};
 
 /// How many requests one slice sends.
 const SLICE: usize = 2500;
+/// A run reads the text as it is, and would take a broken document for a deleted one.
+const MEND: &str = "Mend the YAML to roll it out.";
 
 #[derive(Default)]
 pub(super) struct RolloutTab {
@@ -27,6 +30,8 @@ pub(super) struct RolloutTab {
     scenario: Option<Scenario>,
     /// The same with the requests that are sent, once those are chosen.
     sent: Option<Scenario>,
+    /// What choosing them showed, until the search for an order takes it.
+    probed: Option<Probed>,
     /// The run from start to end, until it gets there.
     whole: Option<Run>,
     is_drawn: bool,
@@ -46,7 +51,11 @@ impl RolloutTab {
             *self = RolloutTab::default();
             return;
         }
-        if (self.scenario.as_ref()).is_none_or(|old| !stale && old != scenario) {
+        if stale {
+            if self.scenario.is_none() {
+                self.view.complaint = Some(MEND.to_owned());
+            }
+        } else if self.scenario.as_ref() != Some(scenario) {
             // The old drawing stays until there is a new one, so that nothing flickers.
             let view = std::mem::take(&mut self.view);
             *self = RolloutTab {
@@ -103,7 +112,9 @@ impl RolloutTab {
         let Some(asked) = &self.scenario else {
             return Ok(());
         };
-        let scenario = &*self.sent.get_or_insert_with(|| with_traffic(asked));
+        let scenario = &*self
+            .sent
+            .get_or_insert_with(|| with_traffic(asked, &mut self.probed));
         if let Some(at) = self.at.filter(|_| is_seeking) {
             let mut playhead = match self.playhead.take().filter(|it| it.can_reach(at)) {
                 Some(playhead) => playhead,
@@ -125,13 +136,16 @@ impl RolloutTab {
                 self.whole = Some(run);
             }
         } else {
-            (self.view.order, self.is_ordered) = (order(asked).map(Rc::new), true);
+            let order = order(asked, self.probed.take());
+            (self.view.order, self.is_ordered) = (order.map(Rc::new), true);
         }
         Ok(())
     }
 
     pub fn view(&self) -> Option<RolloutView> {
-        self.scenario.as_ref()?;
+        if self.scenario.is_none() && self.view.complaint.is_none() {
+            return None;
+        }
         let mut view = RolloutView {
             busy: self.is_busy(),
             ..self.view.clone()
@@ -148,10 +162,11 @@ fn has_steps(scenario: &Scenario) -> bool {
 }
 
 /// An edit is rolled out under requests that meet it. Steps and lessons bring their own.
-fn with_traffic(asked: &Scenario) -> Scenario {
+fn with_traffic(asked: &Scenario, probed: &mut Option<Probed>) -> Scenario {
     let mut scenario = asked.clone();
     if !has_steps(asked) && asked.steps.is_empty() && asked.baseline != asked.files {
-        let requests = crate::order::telling_requests(asked);
+        *probed = Probed::of(asked).ok();
+        let requests = probed.as_ref().map(Probed::requests).unwrap_or_default();
         if !requests.is_empty() {
             scenario.requests = requests;
         }
@@ -164,6 +179,10 @@ fn start(scenario: &Scenario) -> Result<Run, String> {
         return Err("The files are the baseline. Edit them to watch the change roll out.".into());
     }
     let mut run = Run::start(scenario).map_err(|why| format!("It cannot be rolled out: {why}."))?;
+    // With no last good version to stand in for it, a broken document does not make the lab stale.
+    if !has_steps(scenario) && run.lab().has_broken_document(scenario.files.len()) {
+        return Err(MEND.to_owned());
+    }
     run.link_only_into(scenario.files.len());
     Ok(run)
 }
@@ -204,8 +223,8 @@ fn status(run: &Run) -> Vec<Vec<String>> {
     rows
 }
 
-fn order(scenario: &Scenario) -> Option<OrderView> {
-    let order = crate::safe_order(scenario);
+fn order(scenario: &Scenario, probed: Option<Probed>) -> Option<OrderView> {
+    let order = order_after(scenario, probed);
     // Steps may be about pods or istiod, with no change to put in order.
     let mut steps = scenario.rollout.iter().flat_map(|it| &it.steps);
     if has_steps(scenario)
