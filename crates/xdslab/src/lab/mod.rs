@@ -127,10 +127,17 @@ impl Lab {
         self.input.envoy.stale || !self.input.contents.stale.is_empty()
     }
 
-    /// Whether a document in the first so many files does not parse.
-    pub(crate) fn has_broken_document(&self, files: usize) -> bool {
-        let mut found = self.input.contents.diagnostics.iter();
-        found.any(|it| it.code == "syntax" && self.lines(it.span).is_some_and(|at| at.file < files))
+    /// The file of each syntax error.
+    pub(crate) fn broken_files(&self) -> Vec<usize> {
+        let errors = self
+            .input
+            .contents
+            .diagnostics
+            .iter()
+            .filter(|it| it.code == "syntax");
+        errors
+            .filter_map(|it| Some(self.lines(it.span)?.file))
+            .collect()
     }
 
     /// Why Envoy would refuse the input, if that is its own configuration and it would.

@@ -75,12 +75,15 @@ impl DiffTab {
     pub fn catch_up(&mut self, scenario: &Scenario) {
         if std::mem::take(&mut self.is_due) {
             let (diff, files) = (self.differ.diff(scenario), scenario.files.len());
-            self.view = Some(Rc::new(
-                match self.differ.labs()[1].has_broken_document(files) {
-                    true => unmended(),
-                    false => draw(diff, files, self.most),
-                },
-            ));
+            let [before, after] = self
+                .differ
+                .labs()
+                .each_ref()
+                .map(|it| it.broken_files().len());
+            self.view = Some(Rc::new(match after > before {
+                true => unmended(),
+                false => draw(diff, files, self.most),
+            }));
             self.compared = Some(scenario.clone());
         }
     }

@@ -263,3 +263,25 @@ fn a_diff_does_not_take_a_document_that_never_parsed_for_a_deleted_one() {
         .unwrap();
     assert_eq!(diff.verdict, "Mend the YAML to see what it changes.");
 }
+
+#[test]
+fn a_document_that_the_baseline_has_broken_too_holds_up_neither_tab() {
+    let mut change = scenario(&format!("[{{{TO_V1}}}]"), &[times(1)]);
+    change.baseline = scenario("[{route: [{destination: {host: web}}]}]", &[]).files;
+    for file in change.files.iter_mut().chain(&mut change.baseline) {
+        file.text += "---\nkind: [";
+    }
+    let selection = Selection {
+        diff: true,
+        rollout: true,
+        ..Selection::default()
+    };
+    let mut session = Session::default();
+    session.answer(crate::query(change, selection));
+    let run = (0..30)
+        .map(|_| session.answer(Query::Continue).run)
+        .last()
+        .unwrap();
+    assert!(run.diff.as_ref().unwrap().is_compared);
+    assert!(run.rollout.as_ref().unwrap().timeline.is_some());
+}

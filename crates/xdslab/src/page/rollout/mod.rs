@@ -179,12 +179,24 @@ fn start(scenario: &Scenario) -> Result<Run, String> {
         return Err("The files are the baseline. Edit them to watch the change roll out.".into());
     }
     let mut run = Run::start(scenario).map_err(|why| format!("It cannot be rolled out: {why}."))?;
-    // With no last good version to stand in for it, a broken document does not make the lab stale.
-    if !has_steps(scenario) && run.lab().has_broken_document(scenario.files.len()) {
+    if !has_steps(scenario) && breaks_a_document(&run, scenario) {
         return Err(MEND.to_owned());
     }
     run.link_only_into(scenario.files.len());
     Ok(run)
+}
+
+/// With no last good version to stand in for it, a broken document does not make the lab stale.
+fn breaks_a_document(run: &Run, scenario: &Scenario) -> bool {
+    let (mut before, mut after) = (0, 0);
+    // The run's files are the scenario's, then those of the baseline that differ.
+    for file in run.lab().broken_files() {
+        match scenario.files.get(file) {
+            Some(own) => after += usize::from(!scenario.baseline.contains(own)),
+            None => before += 1,
+        }
+    }
+    after > before
 }
 
 fn draw(run: &Run, scenario: &Scenario) -> Timeline {
