@@ -63,7 +63,7 @@ fn tidied(address: &str) -> String {
     address
 }
 
-fn percent_decoded(text: &str) -> String {
+pub(crate) fn percent_decoded(text: &str) -> String {
     let hex = |digit: &u8| char::from(*digit).to_digit(16);
     let (mut rest, mut bytes) = (text.as_bytes(), Vec::with_capacity(text.len()));
     while let Some(&byte) = rest.split_off_first() {

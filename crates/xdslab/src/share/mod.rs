@@ -8,6 +8,7 @@ mod secrets;
 mod shareable;
 mod yaml;
 
+pub(crate) use address::percent_decoded;
 pub use link::LinkError;
 pub use markdown::markdown_report;
 pub use shareable::Shareable;

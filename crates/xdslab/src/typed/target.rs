@@ -5,6 +5,7 @@ use sim::Url;
 use super::curl::{Options, in_a_file};
 use super::{header, quoted};
 use crate::Request;
+use crate::share::percent_decoded;
 
 /// The scheme, the authority, and all that follows.
 pub(super) fn split(url: &str) -> (&str, &str, &str) {
@@ -123,20 +124,6 @@ fn query_part(flag: &str, value: &str) -> Result<String, String> {
         }
     }
     Ok(part)
-}
-
-fn percent_decoded(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        let coded = piece
-            .split_at_checked(2)
-            .and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
-        let (byte, rest) = coded.unwrap_or((b'%', piece));
-        bytes.push(byte);
-        bytes.extend(rest.as_bytes());
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// `--connect-to` and `--resolve` change the address, and leave the `host` header and the SNI.
