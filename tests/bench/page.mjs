@@ -1,8 +1,7 @@
 /** Times the built site in Chromium. `cargo xtask bench` runs it; with names, it runs only those. */
 
-import { chromium } from "playwright-core";
 import { dropFile, largeDump } from "../browser/large-dump.mjs";
-import { causing, findProgram, open, paste, send, serve, settled } from "../browser/site.mjs";
+import { causing, launch, open, paste, send, serve, settled } from "../browser/site.mjs";
 import { mesh } from "./mesh.mjs";
 import { report, runChosen } from "./report.mjs";
 
@@ -110,8 +109,27 @@ async function coldVisit() {
   return time;
 }
 
+/** Runs before the product, on the page and in its worker. The browser does not tell of wasm memory. */
+function noteMemories() {
+  const { get } = Object.getOwnPropertyDescriptor(WebAssembly.Instance.prototype, "exports");
+  globalThis.memories = new Set();
+  Object.defineProperty(WebAssembly.Instance.prototype, "exports", {
+    get() {
+      globalThis.memories.add(get.call(this).memory);
+      return get.call(this);
+    },
+  });
+}
+
 async function memory() {
-  const page = await visited();
+  const context = await browser.newContext();
+  await context.addInitScript(noteMemories);
+  await context.route("**/worker.js", async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: `(${noteMemories})();${await response.text()}` });
+  });
+  const page = await visited({ newContext: () => context });
+  const session = await context.newCDPSession(page);
   await endOfLine(page, "weight: 75");
   let done = 0;
   for (const edits of [10, 100, EDITS, 2 * EDITS]) {
@@ -119,12 +137,12 @@ async function memory() {
       await causing(page, "xdslab-change", () => page.keyboard.press(done % 2 ? "5" : "Backspace"));
     }
     await page.waitForTimeout(1000);
-    const { bytes, breakdown } = await page.evaluate(() => performance.measureUserAgentSpecificMemory());
-    const parts = breakdown.filter((part) => part.bytes > 0).map((part) => {
-      const place = part.attribution[0]?.scope ?? part.types.join();
-      return `${place} ${(part.bytes / 1e6).toFixed(2)}`;
-    });
-    console.log(`memory after ${edits} edits: ${(bytes / 1e6).toFixed(2)} MB (${parts.sort().join(", ")})`);
+    await session.send("HeapProfiler.collectGarbage");
+    const sum = () => [...globalThis.memories].reduce((bytes, { buffer }) => bytes + buffer.byteLength, 0);
+    const wasm = await Promise.all([page, ...page.workers()].map((scope) => scope.evaluate(sum)));
+    const [{ usedSize }, { nodes }] = [await session.send("Runtime.getHeapUsage"), await session.send("Memory.getDOMCounters")];
+    const megabytes = (bytes) => `${(bytes / 1e6).toFixed(2)} MB`;
+    console.log(`after ${edits} edits: wasm ${wasm.map(megabytes).join(" + ")}, JavaScript ${megabytes(usedSize)}, ${nodes} nodes`);
   }
 }
 
@@ -183,19 +201,16 @@ async function proofs(page) {
 }
 
 /** The playground, after the pointer has come onto it. */
-async function visited() {
-  const { page } = await open(browser, site.url);
+async function visited(contexts = browser) {
+  const { page } = await open(contexts, site.url);
   await page.locator(".cm-content").hover();
   await page.waitForLoadState("networkidle");
   await page.waitForTimeout(1000);
   return page;
 }
 
-// A page may ask for its memory only when it is isolated.
-const headers = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
-const site = await serve(undefined, undefined, { compresses: true, headers });
-const executablePath = findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
-const browser = await chromium.launch({ executablePath, args: ["--enable-blink-features=ForceEagerMeasureMemory"] });
+const site = await serve(undefined, undefined, true);
+const browser = await launch();
 const benchmarks = {
   async typing() {
     const page = await visited();

@@ -106,7 +106,7 @@ inChromium("the page asks only for its own files, and keeps to its policy", asyn
   assert.deepEqual(requested.filter((url) => !url.startsWith(site.url) || url.includes("?")), []);
   assert.deepEqual([...new Set(answers)], ["GET 200"]);
   for (const name of ["worker.js", "help.js", "schema.json", "markdown.js", "reference.md"]) {
-    assert.ok(requested.includes(site.url + name), `the tour loads ${name}`);
+    assert.ok(requested.some((url) => url.endsWith(`/${name}`)), `the tour loads ${name}`);
   }
 
   // The policy is in force, and the listener hears it.

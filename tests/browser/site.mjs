@@ -20,7 +20,7 @@ const TYPES = {
 };
 
 /** Under a sub-path, so that an absolute URL in the site fails the tests. */
-export async function serve(folder = path.join(ROOT, "dist"), base = "/some/where/", { compresses, headers } = {}) {
+export async function serve(folder = path.join(ROOT, "dist"), base = "/some/where/", compresses = false) {
   const compressed = new Map();
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
@@ -29,7 +29,6 @@ export async function serve(folder = path.join(ROOT, "dist"), base = "/some/wher
     response.writeHead(body ? 200 : 404, {
       "content-type": TYPES[path.extname(name)] ?? "text/plain",
       "access-control-allow-origin": "*",
-      ...headers,
       ...(body && compresses && { "content-encoding": "gzip" }),
     });
     if (body && compresses && !compressed.has(name)) compressed.set(name, gzipSync(body, { level: 9 }));
@@ -76,7 +75,7 @@ export async function causing(page, event, action) {
     return { detail: heard.then(({ detail }) => detail) };
   }, event);
   await action();
-  return next.evaluate(({ detail }) => detail);
+  return next.evaluate(({ detail }) => detail).finally(() => next.dispose());
 }
 
 /** Pastes over the open file. */

@@ -19,13 +19,13 @@ export class GrowingPort implements LabPort {
   constructor(program: Program, open: (module: WebAssembly.Module) => LabPort) {
     this.#program = program;
     this.#open = open;
-    this.#port = open(program.best);
-    this.#answered = program.best === program.first ? [] : undefined;
+    this.#port = open(program.module);
+    this.#answered = program.isWhole ? undefined : [];
   }
 
-  ask(query: string): Promise<Uint8Array> {
+  ask(query: string, isTyping?: boolean): Promise<Uint8Array> {
     return this.#inTurn(async () => {
-      if (!this.#answered) return this.#port.ask(query);
+      if (!this.#answered) return this.#port.ask(query, isTyping);
       try {
         const answer = await this.#port.ask(query);
         if (this.#answered.push(query) > MOST_QUERIES) this.prepare();

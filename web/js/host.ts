@@ -1,6 +1,6 @@
 /** What an app asks of JavaScript. `web/src/host.rs` and `mounted.rs` declare the same methods. */
 
-import type { Editor, EditorEvents } from "./entries/editor.js";
+import type { Change, Editor, EditorEvents } from "./entries/editor.js";
 import type { Keeper } from "./keeper.js";
 import type { LabPort } from "./lab-port.js";
 import { picture } from "./picture.js";
@@ -41,21 +41,21 @@ export class Host {
     this.#keeper.keep(json);
   }
 
-  ask(query: string): Promise<Uint8Array> {
-    return this.#port.ask(query);
+  ask(query: string, isTyping: boolean): Promise<Uint8Array> {
+    return this.#port.ask(query, isTyping);
   }
 
   async openEditor(
     parent: HTMLElement,
-    tellApp: (text: Uint8Array, line: number) => void,
+    tellApp: (from: number, to: number, insert: string, line: number) => void,
     onPoint: EditorEvents["onPoint"],
     onPick: EditorEvents["onPick"],
   ): Promise<Editor> {
     const { Editor } = await import("./editor.js");
-    const onChange = (name: string, text: string, line: number): void => {
+    const onChange = (name: string, text: string, { from, to, insert, line }: Change): void => {
       this.#keeper.type(name, text);
       this.#typedInLongText = text.length > LONGEST_STORED_AT_ONCE;
-      tellApp(new TextEncoder().encode(text), line);
+      tellApp(from, to, insert, line);
     };
     const files = (): string[] => this.#keeper.files().map(({ text }) => text);
     return (this.#editor = new Editor(parent, { onChange, onPoint, onPick, files }, !this.playground));

@@ -9,15 +9,15 @@ export interface Instance {
   trapped: boolean;
 }
 
-export async function instantiate(module: WebAssembly.Module): Promise<Bindings> {
+export async function instantiate(module: WebAssembly.Module): Promise<{ bindings: Bindings; memory: WebAssembly.Memory }> {
   const bindings = createBindings();
-  await bindings.default({ module_or_path: module });
-  return bindings;
+  const { memory } = await bindings.default({ module_or_path: module });
+  return { bindings, memory };
 }
 
 /** Hears of a trap whichever way the call came in: from a method, a listener or a promise. */
 export async function watched(module: WebAssembly.Module, onTrap: (cause: unknown) => void): Promise<Instance> {
-  const instance = { bindings: await instantiate(module), trapped: false };
+  const instance = { bindings: (await instantiate(module)).bindings, trapped: false };
   const watch = (call: (...values: unknown[]) => unknown) => (...values: unknown[]): unknown => {
     // Timers and finalizers still call in. The bindings read an empty list as "no result".
     if (instance.trapped) return [];

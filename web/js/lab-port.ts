@@ -1,11 +1,11 @@
-/** Where a lab runs: in a worker, or on the main thread where a host page forbids workers. */
+/** The way to a lab, and a lab on the main thread, for widgets: their hosts may forbid workers. */
 
 import type { LabSession } from "../pkg/xdslab.js";
 import { instantiate } from "./instance.js";
 
 /** Takes one query at a time. */
 export interface LabPort {
-  ask(query: string): Promise<Uint8Array>;
+  ask(query: string, isTyping?: boolean): Promise<Uint8Array>;
   close(): void;
 }
 
@@ -16,7 +16,7 @@ export function localPort(module: WebAssembly.Module): LabPort {
     async ask(query: string): Promise<Uint8Array> {
       await nextTask();
       if (closed) throw new Error("the lab is closed");
-      session ??= new (await instantiate(module)).LabSession();
+      session ??= new (await instantiate(module)).bindings.LabSession();
       try {
         return session.answer(query);
       } catch (error) {
@@ -40,33 +40,4 @@ function nextTask(): Promise<unknown> {
     port1.onmessage = resolve;
     port2.postMessage(null);
   }).finally(() => port1.close());
-}
-
-function start(module: WebAssembly.Module): Worker {
-  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  worker.postMessage(module);
-  return worker;
-}
-
-export function workerPort(module: WebAssembly.Module): LabPort {
-  // It loads while the app is drawn.
-  let worker: Worker | undefined = start(module);
-  const close = (): void => {
-    worker?.terminate();
-    worker = undefined;
-  };
-  worker.onerror = close;
-  const ask = (query: string): Promise<Uint8Array> =>
-    new Promise((resolve, reject) => {
-      worker ??= start(module);
-      worker.onmessage = (event: MessageEvent<Uint8Array>): void => resolve(event.data);
-      // A lab that has crashed is beyond repair, so the next query gets a new one.
-      worker.onerror = (event: ErrorEvent): void => {
-        event.preventDefault();
-        close();
-        reject(new Error(event.message || "its worker did not load"));
-      };
-      worker.postMessage(query);
-    });
-  return { ask, close };
 }

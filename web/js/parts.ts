@@ -2,8 +2,6 @@
 
 const HEADER_LENGTH = 8;
 const CODE_SECTION = 10;
-/** The most bytes that a length takes. */
-const PADDED = 5;
 
 class Reader {
   at = HEADER_LENGTH;
@@ -43,13 +41,16 @@ class Writer {
     this.#length += bytes.length;
   }
 
-  /** Puts their length before the bytes that `write` adds, padded to fit any. */
+  /** Puts their length before the bytes that `write` adds. */
   sized(write: () => void): void {
-    const start = (this.#length += PADDED);
+    const start = this.#length;
     write();
-    for (let at = 0, rest = this.#length - start; at < PADDED; at++, rest >>>= 7) {
-      this.#bytes[start - PADDED + at] = (rest % 128) + (at < PADDED - 1 ? 128 : 0);
+    const digits = [];
+    for (let rest = this.#length - start; rest > 0 || digits.length === 0; rest >>>= 7) {
+      digits.push((rest % 128) + (rest >= 128 ? 128 : 0));
     }
+    this.#bytes.copyWithin(start + digits.length, start, this.#length).set(digits, start);
+    this.#length += digits.length;
   }
 
   done(): Uint8Array<ArrayBuffer> {
@@ -67,7 +68,7 @@ export function join(first: Uint8Array, rest: Uint8Array): Uint8Array<ArrayBuffe
   // The rest is one section: its id, its length and its empty name come before the cuts.
   for (let field = 0; field < 3; field++) cuts.number();
 
-  const whole = new Writer(first.length + rest.length + PADDED * (count + 1));
+  const whole = new Writer(first.length + rest.length);
   const mend = (): void => {
     let body = own.sized();
     // The distance to a cut counts the `unreachable` that stands in for it.

@@ -8,29 +8,35 @@ async function fetched(url: URL): Promise<Response> {
   return response;
 }
 
+async function compile(response: Response): Promise<WebAssembly.Module> {
+  // Streaming needs the right type, which not every static host sends.
+  const streams = response.headers.get("content-type") === "application/wasm";
+  return streams ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
+}
+
 export class Program {
-  readonly first: WebAssembly.Module;
-  readonly #bytes: Uint8Array;
-  #loading?: Promise<WebAssembly.Module>;
-  #whole?: WebAssembly.Module;
-
-  private constructor(first: WebAssembly.Module, bytes: ArrayBuffer) {
-    this.first = first;
-    this.#bytes = new Uint8Array(bytes);
-  }
-
-  static async load(): Promise<Program> {
-    const response = await fetched(new URL("xdslab_bg.wasm", import.meta.url));
-    const bytes = response.clone().arrayBuffer();
-    // Streaming needs the right type, which not every static host sends.
-    const streams = response.headers.get("content-type") === "application/wasm";
-    const first = streams ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await bytes);
-    return new Program(...(await Promise.all([first, bytes])));
-  }
-
   /** The most complete module that is there. */
-  get best(): WebAssembly.Module {
-    return this.#whole ?? this.first;
+  module: WebAssembly.Module;
+  /** The first part, until the rest has joined it. */
+  #part?: ArrayBuffer;
+  #loading?: Promise<WebAssembly.Module>;
+
+  private constructor(module: WebAssembly.Module, part?: ArrayBuffer) {
+    this.module = module;
+    this.#part = part;
+  }
+
+  static async loadWhole(): Promise<Program> {
+    return new Program(await compile(await fetched(new URL("xdslab_bg.wasm", import.meta.url))));
+  }
+
+  static async loadFirstPart(): Promise<Program> {
+    const response = await fetched(new URL("xdslab_first.wasm", import.meta.url));
+    return new Program(...(await Promise.all([compile(response.clone()), response.arrayBuffer()])));
+  }
+
+  get isWhole(): boolean {
+    return !this.#part;
   }
 
   /** Fetches the rest. After a failure, the next call tries again. */
@@ -42,8 +48,11 @@ export class Program {
   }
 
   async #complete(): Promise<WebAssembly.Module> {
-    const response = await fetched(new URL("xdslab_rest.wasm", import.meta.url));
-    const rest = new Uint8Array(await response.arrayBuffer());
-    return (this.#whole = await WebAssembly.compile(join(this.#bytes, rest)));
+    if (this.#part) {
+      const rest = await (await fetched(new URL("xdslab_rest.wasm", import.meta.url))).arrayBuffer();
+      this.module = await WebAssembly.compile(join(new Uint8Array(this.#part), new Uint8Array(rest)));
+      this.#part = undefined;
+    }
+    return this.module;
   }
 }

@@ -5,10 +5,11 @@ import { GrowingPort } from "./growing-port.js";
 import { Host } from "./host.js";
 import type { Instance } from "./instance.js";
 import type { Keeper } from "./keeper.js";
-import { localPort, workerPort } from "./lab-port.js";
+import { type LabPort, localPort } from "./lab-port.js";
 import { Playground } from "./playground.js";
 import type { Program } from "./program.js";
 import { Opener, type Source } from "./sources.js";
+import { WorkerPort } from "./worker-port.js";
 
 /** What outlasts an app. */
 export interface Setting {
@@ -33,7 +34,8 @@ export class Running {
     const fullPage = element.hasAttribute("playground");
     this.#setting = setting;
     this.#instance = instance;
-    this.#port = new GrowingPort(program, fullPage ? workerPort : localPort);
+    const inWorker = (module: WebAssembly.Module): LabPort => new WorkerPort(module, program.isWhole);
+    this.#port = new GrowingPort(program, fullPage ? inWorker : localPort);
     for (const type of ["pointermove", "pointerdown", "focusin", "dragenter"]) {
       root.addEventListener(type, () => this.#port.prepare(), { once: true, signal: this.#listening.signal });
     }

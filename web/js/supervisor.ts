@@ -34,7 +34,7 @@ export class Supervisor {
 
   async start(): Promise<Running | undefined> {
     const { element, program } = this.#setting;
-    const instance = instances.get(element.getRootNode()) ?? (await watched(program.first, (cause) => this.#recover(cause)));
+    const instance = instances.get(element.getRootNode()) ?? (await watched(program.module, (cause) => this.#recover(cause)));
     if (this.#listening.signal.aborted) return;
     instances.set(this.#shadow, instance);
     return (this.#running = new Running(this.#setting, instance, this.#newRoot()));

@@ -8,7 +8,7 @@ extern "C" {
     pub type Host;
 
     #[wasm_bindgen(method)]
-    pub fn ask(this: &Host, query: &str) -> js_sys::Promise;
+    pub fn ask(this: &Host, query: &str, is_typing: bool) -> js_sys::Promise;
 
     #[wasm_bindgen(method, catch, js_name = openEditor)]
     pub async fn open_editor(

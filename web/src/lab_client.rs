@@ -88,7 +88,9 @@ impl LabClient {
 
 /// The query leaves at once, so that the lab works while the page is drawn.
 pub fn ask(host: &Host, query: &Query) -> impl Future<Output = Result<Answer, String>> + use<> {
-    let asked = query.encode().map(|query| JsFuture::from(host.ask(&query)));
+    let asked = query
+        .encode()
+        .map(|text| JsFuture::from(host.ask(&text, query.is_typing())));
     async {
         let answered = asked.map_err(|error| error.to_string())?.await;
         let bytes = answered.map_err(|error| host::describe(&error))?;

@@ -17,7 +17,7 @@ const ENTRANCES: [&str; 3] = ["index.html", "xdslab.js", "api.js"];
 
 pub(crate) fn seal() -> Result<()> {
     let (dist, mut hash) = (Path::new(DIST), Sha256::new());
-    digest(&dist.join(UNNAMED), &mut hash)?;
+    digest(&dist.join(UNNAMED), "", &mut hash)?;
     let digits: String = hash.finalize()[..6]
         .iter()
         .map(|it| format!("{it:02x}"))
@@ -33,14 +33,17 @@ pub(crate) fn seal() -> Result<()> {
     Ok(fs::rename(dist.join(UNNAMED), dist.join(name))?)
 }
 
-fn digest(path: &Path, hash: &mut Sha256) -> Result<()> {
-    hash.update(path.as_os_str().as_encoded_bytes());
-    if path.is_dir() {
-        return files::list(path)?
-            .iter()
-            .try_for_each(|it| digest(it, hash));
+/// `prefix` is the folder's path within the release.
+fn digest(folder: &Path, prefix: &str, hash: &mut Sha256) -> Result<()> {
+    for path in files::list(folder)? {
+        let name = format!("{prefix}{}", path.file_name().unwrap_or_default().display());
+        if path.is_dir() {
+            digest(&path, &format!("{name}/"), hash)?;
+        } else {
+            hash.update(name);
+            hash.update(Sha256::digest(fs::read(path)?));
+        }
     }
-    hash.update(Sha256::digest(fs::read(path)?));
     Ok(())
 }
 

@@ -147,11 +147,10 @@ fn declare_types() -> Result<()> {
         "--emitDeclarationOnly",
         "--noCheck",
         "--outDir",
-        BINDINGS,
+        DIST,
     ]);
     tsc.args(["--target", "es2022", "--module", "nodenext"]);
-    run(tsc.arg(format!("{ENTRIES}/api.ts")))?;
-    files::copy_into(&Path::new(BINDINGS).join("entries/api.d.ts"), DIST.as_ref())
+    run(tsc.arg(format!("{ENTRIES}/api.ts")))
 }
 
 fn bundler(profile: Profile) -> Result<Command> {

@@ -10,8 +10,8 @@ use flate2::{Compression, write::GzEncoder};
 use crate::site::DIST;
 use crate::{files, release, split};
 
-/// Fetched only for a lesson or notes, and once the page is used.
-const ON_DEMAND: [&str; 3] = ["markdown.js", "help.js", split::REST];
+/// Fetched only for a lesson or notes, once the page is used, and by widgets.
+const ON_DEMAND: [&str; 4] = ["markdown.js", "help.js", split::REST, split::WHOLE];
 
 /// Prints a table of the page's own files, and returns their total gzipped size in bytes.
 pub(crate) fn report_first_load() -> Result<usize> {

@@ -1,7 +1,6 @@
 /** The lab without a page: for Node.js, bundlers and browsers. docs/library.md is its manual. */
 
 import init, * as lab from "../../pkg/xdslab.js";
-import { join } from "../parts.js";
 
 export interface File {
   name: string;
@@ -77,22 +76,14 @@ declare global {
 
 let loading: Promise<unknown> | undefined;
 
-async function read(url: URL): Promise<Uint8Array> {
-  if (url.protocol !== "file:") {
-    const response = await fetch(url);
-    if (!response.ok) throw new Error(`${url.href} answered ${response.status}`);
-    return new Uint8Array(await response.arrayBuffer());
-  }
+async function wasm(): Promise<URL | Uint8Array<ArrayBuffer>> {
+  // The build fills in the name of the release's folder.
+  const url = new URL("./RELEASE/xdslab_bg.wasm", import.meta.url);
+  if (url.protocol !== "file:") return url;
   // Node.js cannot fetch a file. The name is a variable so that bundlers leave the import alone.
   const name = "node:fs/promises";
-  return ((await import(name)) as { readFile(url: URL): Promise<Uint8Array> }).readFile(url);
-}
-
-/** The build fills in the name of the release's folder. */
-async function wasm(): Promise<Uint8Array<ArrayBuffer>> {
-  const first = read(new URL("./RELEASE/xdslab_bg.wasm", import.meta.url));
-  const rest = read(new URL("./RELEASE/xdslab_rest.wasm", import.meta.url));
-  return join(...(await Promise.all([first, rest])));
+  const files = (await import(name)) as { readFile(url: URL): Promise<Uint8Array<ArrayBuffer>> };
+  return files.readFile(url);
 }
 
 function scenarioOf(input: Input): Scenario {

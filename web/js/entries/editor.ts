@@ -1,8 +1,8 @@
-/** The YAML editor. It speaks in lines, so that the app needs no UTF-16 offsets. */
+/** The YAML editor. It is told of places in lines, so that the app need not count UTF-16 units. */
 
 import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { Annotation, type ChangeSet, Compartment, EditorState, type Extension } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { lineAt, lit, type Marks, marked } from "../editor-marks.js";
@@ -10,9 +10,17 @@ import { yaml } from "../yaml-mode.js";
 
 export * from "../help/codemirror.js";
 
+export interface Change {
+  from: number;
+  to: number;
+  insert: string;
+  /** The cursor's, afterwards. */
+  line: number;
+}
+
 export interface EditorEvents {
-  /** With the cursor's line. */
-  onChange(name: string, text: string, line: number): void;
+  /** `text` is the file's, after the change. */
+  onChange(name: string, text: string, change: Change): void;
   /** The line under the pointer, or 0 for none. */
   onPoint(line: number): void;
   /** The line that the cursor was put on. */
@@ -43,16 +51,6 @@ const typeOverSelection = EditorView.domEventHandlers({
   },
 });
 
-/** Far quicker than joining a large document's lines again. */
-function changed(text: string, changes: ChangeSet): string {
-  let [result, copied] = ["", 0];
-  changes.iterChanges((from, to, _from, _to, inserted) => {
-    result += text.slice(copied, from) + inserted.toString();
-    copied = to;
-  });
-  return result + text.slice(copied);
-}
-
 export class Editor {
   readonly #view: EditorView;
   readonly #events: EditorEvents;
@@ -61,6 +59,7 @@ export class Editor {
   readonly #hidden = new Map<string, EditorState>();
   #name?: string;
   #text = "";
+  #hasReturns = false;
   #pointed = 0;
   #help: Extension = [];
   #loadingHelp?: Promise<void>;
@@ -90,7 +89,7 @@ export class Editor {
     } else if (text === this.#text) {
       return;
     }
-    this.#text = text;
+    [this.#text, this.#hasReturns] = [text, text.includes("\r")];
     const insert = view.state.toText(text);
     if (!insert.eq(view.state.doc)) {
       const changes = { from: 0, to: view.state.doc.length, insert };
@@ -162,10 +161,15 @@ export class Editor {
         if (transactions.some((transaction) => transaction.annotation(fromApp))) return;
         const line = state.doc.lineAt(state.selection.main.head).number;
         if (docChanged) {
-          // The editor has no `\r`, so its offsets do not fit a text that does.
-          this.#text = this.#text.includes("\r") ? state.doc.toString() : changed(this.#text, changes);
+          let [from, to] = [Infinity, 0];
+          changes.iterChangedRanges((start, end) => ([from, to] = [Math.min(from, start), end]));
+          // The editor drops each `\r`, so its offsets do not fit a text that has them.
+          if (this.#hasReturns) [from, to] = [0, changes.length];
+          const insert = state.sliceDoc(from, to + changes.newLength - changes.length);
+          if (this.#hasReturns) [to, this.#hasReturns] = [this.#text.length, false];
+          this.#text = this.#text.slice(0, from) + insert + this.#text.slice(to);
           this.#point(0);
-          this.#events.onChange(name, this.#text, line);
+          this.#events.onChange(name, this.#text, { from, to, insert, line });
         } else if (selectionSet) {
           this.#events.onPick(line);
         }

@@ -24,7 +24,7 @@ function turnIntoWidget(element: HTMLElement): boolean {
 }
 
 export async function mount(element: HTMLElement, shadow: ShadowRoot): Promise<Mounted> {
-  const program = await (loading ??= Program.load());
+  const program = await (loading ??= element.hasAttribute("playground") ? Program.loadFirstPart() : Program.loadWhole());
   const framed = turnIntoWidget(element);
   const supervisor = new Supervisor({ element, program, keeper: new Keeper(), framed }, shadow);
   shadow.adoptedStyleSheets = [styles];

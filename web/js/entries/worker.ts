@@ -1,15 +1,19 @@
 /** Runs the full page's lab. The first message is the compiled module; the rest are queries. */
 
 import { initSync, LabSession } from "../../pkg/xdslab.js";
+import { mayTravel, pack, unpack } from "../lab-memory.js";
+import type { Asked, Answered } from "../worker-port.js";
 
-let session: LabSession | undefined;
+let lab: { session: LabSession; memory: WebAssembly.Memory } | undefined;
 
-onmessage = ({ data }: MessageEvent<WebAssembly.Module | string>): void => {
-  if (typeof data !== "string") {
-    initSync({ module: data });
-    session = new LabSession();
-  } else if (session) {
-    const answer = session.answer(data);
-    postMessage(answer, { transfer: [answer.buffer] });
+onmessage = ({ data }: MessageEvent<WebAssembly.Module | Asked>): void => {
+  if (data instanceof WebAssembly.Module) {
+    lab = { memory: initSync({ module: data }).memory, session: new LabSession() };
+  } else if (lab) {
+    if (data.memory) unpack(data.memory, lab.memory);
+    const began = performance.now();
+    const answer = lab.session.answer(data.query);
+    const memory = data.wantsMemory && mayTravel(lab.memory, began) ? pack(lab.memory) : undefined;
+    postMessage({ answer, memory } satisfies Answered, { transfer: [answer.buffer, ...(memory ? [memory] : [])] });
   }
 };

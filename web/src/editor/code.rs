@@ -9,6 +9,7 @@ use xdslab::page::{Hint, Input, Problem, Unused, is_same_text};
 use xdslab::{ASSUMED_FILE, Scenario};
 use yew::prelude::*;
 
+use super::typing::Typing;
 use crate::app::Page;
 use crate::focus::Focus;
 use crate::host::{self, Editor};
@@ -16,8 +17,7 @@ use crate::state::{Action, Pin};
 
 pub enum Message {
     Opened(Result<JsValue, JsValue>),
-    /// The text, and the cursor's line.
-    Changed(String, u32),
+    Changed(Typing),
     Pointed(u32),
     Picked(u32),
 }
@@ -35,8 +35,6 @@ struct Shown {
     text: Option<(usize, String)>,
     /// What `text` was taken from. While that stays, megabytes need no comparing.
     scenario: Option<Rc<Scenario>>,
-    /// What the editor last said that it holds, and so need not be told.
-    typed: Option<String>,
     marks: Option<(usize, Rc<Input>)>,
     lit: Option<Lines>,
     pin: Option<Pin>,
@@ -73,9 +71,14 @@ impl Component for CodeEditor {
                 self.editor = Some(opened.map_err(|error| host::describe(&error)));
                 return true;
             }
-            Message::Changed(text, line) => {
-                self.shown.typed = Some(text.clone());
-                props.linking.act.emit(Action::Edit(text, line));
+            Message::Changed(typing) => {
+                if let Some((_, text)) = &mut self.shown.text {
+                    typing.apply(text);
+                    props
+                        .linking
+                        .act
+                        .emit(Action::Edit(text.clone(), typing.line));
+                }
             }
             Message::Pointed(line) => props
                 .linking
@@ -137,13 +140,17 @@ impl CodeEditor {
         };
         let (on_point, on_pick) = (on_line(Message::Pointed), on_line(Message::Picked));
         let scope = link.clone();
-        // As UTF-8: the bindings would copy a string a character at a time.
-        let defer = move |bytes, line| {
-            if let Ok(text) = String::from_utf8(bytes) {
-                scope.send_future(async move { Message::Changed(text, line) });
-            }
+        let defer = move |from, to, insert, line| {
+            scope.send_future(async move {
+                Message::Changed(Typing {
+                    from,
+                    to,
+                    insert,
+                    line,
+                })
+            });
         };
-        let on_change = Closure::<dyn Fn(Vec<u8>, u32)>::new(defer).into_js_value();
+        let on_change = Closure::<dyn Fn(usize, usize, String, u32)>::new(defer).into_js_value();
         let host = context.props().host.clone();
         link.send_future(async move {
             Message::Opened(
@@ -160,23 +167,16 @@ impl Shown {
         let (state, input) = (&props.state, &props.views.input);
         let file = state.scenario.files.get(state.view.file);
         let text = props.open_text();
-        let is_same = |old: &str| is_same_text(old, text);
         let old = self.scenario.replace(state.scenario.clone());
         let is_kept = file.is_some() && old.is_some_and(|old| Rc::ptr_eq(&old, &state.scenario));
         let shown = self
             .text
             .as_ref()
             .filter(|(index, _)| *index == state.view.file);
-        if !shown.is_some_and(|(_, old)| is_kept || is_same(old)) {
-            let typed = self
-                .typed
-                .take()
-                .filter(|it| shown.is_some() && is_same(it));
-            if typed.is_none() {
-                let name = file.map_or(ASSUMED_FILE, |file| &file.name);
-                editor.show(name, text, file.is_none());
-            }
-            self.text = Some((state.view.file, typed.unwrap_or_else(|| text.to_owned())));
+        if !shown.is_some_and(|(_, old)| is_kept || is_same_text(old, text)) {
+            self.text = Some((state.view.file, text.to_owned()));
+            let name = file.map_or(ASSUMED_FILE, |file| &file.name);
+            editor.show(name, text, file.is_none());
             self.lit = None;
             editor.light(0, 0);
         }

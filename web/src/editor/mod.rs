@@ -2,6 +2,7 @@
 
 mod code;
 mod listing;
+mod typing;
 
 use xdslab::ASSUMED_FILE;
 use xdslab::page::Level;

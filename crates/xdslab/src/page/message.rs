@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Chain, Check, Config, Input, Run};
+use super::{Chain, Check, Config, Difference, Input, Run};
 use crate::Scenario;
 use crate::explain::NodeId;
 
@@ -16,7 +16,7 @@ pub enum Query {
         revision: u32,
         scenario: Box<Scenario>,
         /// From the files of the last query. Unless it is `Other`, the scenario's are left out.
-        difference: super::Difference,
+        difference: Difference,
         /// It is another scenario, so no document of the last one may stand in as stale.
         fresh: bool,
         selection: Selection,
@@ -117,13 +117,35 @@ impl Garbled {
 }
 
 // A query holds a scenario, whose format needs a self-describing encoding.
+// A splice's text follows on the next line as it is: escaping a large paste would take a while.
 impl Query {
     pub fn encode(&self) -> Result<String, Garbled> {
-        serde_json::to_string(self).map_err(Garbled::because)
+        let json = serde_json::to_string(self).map_err(Garbled::because)?;
+        Ok(match self {
+            Query::Show {
+                difference: Difference::Spliced(splice),
+                ..
+            } => [&json, "\n", &splice.text].concat(),
+            _ => json,
+        })
     }
 
     pub fn decode(text: &str) -> Result<Self, Garbled> {
-        serde_json::from_str(text).map_err(Garbled::because)
+        let (json, spliced) = text.split_once('\n').unwrap_or((text, ""));
+        let mut query = serde_json::from_str(json).map_err(Garbled::because)?;
+        if let Query::Show {
+            difference: Difference::Spliced(splice),
+            ..
+        } = &mut query
+        {
+            splice.text = spliced.to_owned();
+        }
+        Ok(query)
+    }
+
+    /// Whether it tells of a small edit to the text.
+    pub fn is_typing(&self) -> bool {
+        matches!(self, Query::Show { difference: it @ Difference::Spliced(_), .. } if it.is_slight())
     }
 }
 

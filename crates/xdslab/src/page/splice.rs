@@ -11,7 +11,8 @@ pub struct Splice {
     /// The bytes that are replaced.
     start: usize,
     end: usize,
-    text: String,
+    #[serde(skip)]
+    pub(super) text: String,
 }
 
 /// How two lists of files differ.

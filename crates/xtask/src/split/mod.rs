@@ -21,7 +21,9 @@ use self::references::References;
 use crate::site::Profile;
 use crate::tools::{self, run};
 
-pub(crate) const FIRST: &str = "xdslab_bg.wasm";
+/// For widgets and the headless API, whose first query is hardly ever the rehearsed one.
+pub(crate) const WHOLE: &str = "xdslab_bg.wasm";
+const FIRST: &str = "xdslab_first.wasm";
 pub(crate) const REST: &str = "xdslab_rest.wasm";
 
 const REHEARSAL: &str = "web/rehearse.mjs";
@@ -36,7 +38,7 @@ type Stretches = Vec<Vec<Range<usize>>>;
 
 /// `linked` has the linker's relocations, and `bindings` is the folder of wasm-bindgen's output.
 pub(crate) fn write(profile: Profile, linked: &Path, bindings: &Path, folder: &Path) -> Result<()> {
-    let bytes = fs::read(bindings.join(FIRST))?;
+    let bytes = fs::read(bindings.join(WHOLE))?;
     let module = Module::read(&bytes)?;
     let mut rest = Vec::new();
     let first = match profile {
@@ -57,6 +59,10 @@ pub(crate) fn write(profile: Profile, linked: &Path, bindings: &Path, folder: &P
         name: "".into(),
         data: rest.into(),
     });
+    fs::write(
+        folder.join(WHOLE),
+        module.with_bodies(|_, it| it.body.to_vec()),
+    )?;
     fs::write(folder.join(FIRST), first)?;
     fs::write(folder.join(REST), wrapped.finish())?;
     run(tools::node()?.arg(REHEARSAL).arg(folder.join(FIRST)))
