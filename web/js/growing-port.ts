@@ -23,7 +23,8 @@ export class GrowingPort implements LabPort {
     this.#answered = program.isWhole ? undefined : [];
   }
 
-  ask(query: string, isTyping?: boolean): Promise<Uint8Array> {
+  ask(query: string, isTyping?: boolean): Promise<Uint8Array> | Uint8Array {
+    if (!this.#answered && !this.#waiting) return this.#port.ask(query, isTyping);
     return this.#inTurn(async () => {
       if (!this.#answered) return this.#port.ask(query, isTyping);
       try {

@@ -27,8 +27,8 @@ export class Host {
   /** The app's scenario as JSON, unless it has trapped. */
   readonly #scenario: () => string | undefined;
   #editor?: Editor;
-  /** The change that the app is about to tell of is typing in a long text. */
-  #typedInLongText = false;
+  /** If the change that the app is about to tell of is typing, how long storing it may wait. */
+  #storeAfter?: number;
 
   constructor(element: HTMLElement, port: LabPort, keeper: Keeper, scenario: () => string | undefined) {
     this.#element = element;
@@ -41,7 +41,7 @@ export class Host {
     this.#keeper.keep(json);
   }
 
-  ask(query: string, isTyping: boolean): Promise<Uint8Array> {
+  ask(query: string, isTyping: boolean): Promise<Uint8Array> | Uint8Array {
     return this.#port.ask(query, isTyping);
   }
 
@@ -54,7 +54,7 @@ export class Host {
     const { Editor } = await import("./editor.js");
     const onChange = (name: string, text: string, { from, to, insert, line }: Change): void => {
       this.#keeper.type(name, text);
-      this.#typedInLongText = text.length > LONGEST_STORED_AT_ONCE;
+      this.#storeAfter = text.length > LONGEST_STORED_AT_ONCE ? 2 * PAUSE : 0;
       tellApp(from, to, insert, line);
     };
     const files = (): string[] => this.#keeper.files().map(({ text }) => text);
@@ -102,10 +102,10 @@ export class Host {
   }
 
   changed(edited: boolean): void {
-    const canWait = edited && this.#typedInLongText;
-    this.#typedInLongText &&= !edited;
+    const delay = edited ? this.#storeAfter : undefined;
+    if (edited) this.#storeAfter = undefined;
     queueMicrotask(() => {
-      if (canWait) return this.playground?.saveSoon(this.#keeper.freeze(), 2 * PAUSE);
+      if (delay !== undefined) return this.playground?.saveSoon(this.#keeper.freeze(), delay);
       const scenario = this.#scenario();
       if (!scenario) return;
       this.#keeper.keep(scenario);
@@ -150,8 +150,8 @@ export class Host {
     return new Promise((resolve) => setTimeout(resolve, jumps ? 1000 : 40, jumps));
   }
 
-  pause(): Promise<void> {
-    return new Promise((resolve) => setTimeout(resolve, PAUSE));
+  pause(untilTypingStops: boolean): Promise<void> {
+    return new Promise((resolve) => setTimeout(resolve, untilTypingStops ? PAUSE : 0));
   }
 
   toggleTheme(): void {

@@ -3,9 +3,9 @@
 import type { LabSession } from "../pkg/xdslab.js";
 import { instantiate } from "./instance.js";
 
-/** Takes one query at a time. */
+/** Takes one query at a time. It may answer typing at once. */
 export interface LabPort {
-  ask(query: string, isTyping?: boolean): Promise<Uint8Array>;
+  ask(query: string, isTyping?: boolean): Promise<Uint8Array> | Uint8Array;
   close(): void;
 }
 

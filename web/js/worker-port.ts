@@ -39,7 +39,7 @@ export class WorkerPort implements LabPort {
     if (travels) void this.#makeRoom();
   }
 
-  async ask(query: string, isTyping = false): Promise<Uint8Array> {
+  ask(query: string, isTyping = false): Promise<Uint8Array> | Uint8Array {
     const here = this.#here;
     if (!here || !isTyping || !this.#mayStay || this.#place === "worker") return this.#askWorker(query);
     try {
@@ -52,7 +52,7 @@ export class WorkerPort implements LabPort {
       (here.session as LabSession & { __destroy_into_raw(): void }).__destroy_into_raw();
       this.#here = undefined;
       this.close();
-      throw error;
+      return Promise.reject(error as Error);
     }
   }
 

@@ -10,7 +10,7 @@ use yew::prelude::*;
 use crate::focus::Focus;
 use crate::frame;
 use crate::host::Host;
-use crate::lab_client::{self, LabClient};
+use crate::lab_client::{self, Asked, LabClient};
 use crate::linking::Linking;
 use crate::options::Options;
 use crate::state::{Action, Notice, Offer, Pin, State};
@@ -116,30 +116,20 @@ impl Component for App {
             Message::Export(export) => self.lab.export = Some(export),
             Message::Point(link) if link == self.pointed => return false,
             Message::Point(link) => self.pointed = link,
+            Message::Answered(answer) if self.is_silent(&answer) => {
+                self.lab.heard(&answer);
+                return self.ask_lab(context);
+            }
             Message::Answered(answer) => {
-                if let Ok(Answer {
-                    is_glance: true,
-                    revision,
-                    ..
-                }) = answer
-                {
-                    let host = self.page.host.clone();
-                    context.link().send_future(async move {
-                        host.pause().await;
-                        Message::Rested(revision)
-                    });
-                }
-                if self.is_silent(&answer) {
-                    self.lab.heard(&answer);
-                    self.ask_lab(context);
-                    return false;
-                }
+                let is_glance = answer.as_ref().is_ok_and(|it| it.is_glance);
                 self.hear(answer);
+                if is_glance {
+                    self.rest(context, true);
+                }
             }
             Message::Rested(revision) => {
                 self.lab.rested(revision);
-                self.ask_lab(context);
-                return false;
+                return self.ask_lab(context);
             }
         }
         if let Some(tab) = self
@@ -149,15 +139,9 @@ impl Component for App {
         {
             self.state_mut().view.tab = tab;
         }
-        let page = &mut self.page;
-        let pinned = page.state.pin.as_ref().map(|pin| &pin.link);
-        let focus = self
-            .pointed
-            .as_ref()
-            .or(pinned)
-            .map(|link| Focus::on(link, &page.views));
-        page.linking.focus = Rc::new(focus.unwrap_or_default());
-        self.ask_lab(context);
+        if !self.ask_lab(context) {
+            self.refocus();
+        }
         true
     }
 
@@ -169,6 +153,17 @@ impl Component for App {
 impl App {
     pub fn state(&self) -> Option<Rc<State>> {
         self.opened.then(|| self.page.state.clone())
+    }
+
+    fn refocus(&mut self) {
+        let page = &mut self.page;
+        let pinned = page.state.pin.as_ref().map(|pin| &pin.link);
+        let focus = self
+            .pointed
+            .as_ref()
+            .or(pinned)
+            .map(|link| Focus::on(link, &page.views));
+        page.linking.focus = Rc::new(focus.unwrap_or_default());
     }
 
     fn state_mut(&mut self) -> &mut State {
@@ -221,16 +216,35 @@ impl App {
         }
     }
 
-    fn ask_lab(&mut self, context: &Context<Self>) {
-        let state = &self.page.state;
-        if self.opened
-            && let Some(query) = self.lab.next_query(state)
+    /// Returns whether the lab has answered at once.
+    fn ask_lab(&mut self, context: &Context<Self>) -> bool {
+        let query = self.opened.then(|| self.lab.next_query(&self.page.state));
+        match query
+            .flatten()
+            .map(|it| lab_client::ask(&self.page.host, &it))
         {
-            let asked = lab_client::ask(&self.page.host, &query);
-            context
-                .link()
-                .send_future(async { Message::Answered(asked.await) });
+            None => false,
+            Some(Asked::Pending(promise)) => {
+                let answered = async { Message::Answered(lab_client::answer(promise).await) };
+                context.link().send_future(answered);
+                false
+            }
+            Some(Asked::Answered(answer)) => {
+                let is_glance = answer.as_ref().is_ok_and(|it| it.is_glance);
+                self.hear(answer);
+                self.rest(context, is_glance);
+                self.refocus();
+                true
+            }
         }
+    }
+
+    fn rest(&mut self, context: &Context<Self>, until_typing_stops: bool) {
+        let (host, revision) = (self.page.host.clone(), self.lab.rest());
+        context.link().send_future(async move {
+            host.pause(until_typing_stops).await;
+            Message::Rested(revision)
+        });
     }
 
     /// Most slices of the proofs change nothing on screen.

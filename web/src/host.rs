@@ -7,8 +7,9 @@ extern "C" {
     #[derive(Clone, PartialEq)]
     pub type Host;
 
+    /// The answer's bytes, or a promise of them.
     #[wasm_bindgen(method)]
-    pub fn ask(this: &Host, query: &str, is_typing: bool) -> js_sys::Promise;
+    pub fn ask(this: &Host, query: &str, is_typing: bool) -> JsValue;
 
     #[wasm_bindgen(method, catch, js_name = openEditor)]
     pub async fn open_editor(
@@ -64,9 +65,9 @@ extern "C" {
     #[wasm_bindgen(method, js_name = nextFrame)]
     pub async fn next_frame(this: &Host) -> JsValue;
 
-    /// Waits for longer than lies between two keystrokes.
+    /// Lets the page be drawn, and perhaps waits for longer than lies between two keystrokes.
     #[wasm_bindgen(method)]
-    pub async fn pause(this: &Host);
+    pub async fn pause(this: &Host, until_typing_stops: bool);
 
     #[wasm_bindgen(method, js_name = toggleTheme)]
     pub fn toggle_theme(this: &Host);

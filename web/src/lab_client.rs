@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use xdslab::Scenario;
 use xdslab::page::{Answer, Difference, Export, Query, Selection};
@@ -68,10 +69,16 @@ impl LabClient {
     pub fn heard(&mut self, answer: &Result<Answer, String>) {
         self.waiting = false;
         self.crashed = answer.is_err();
-        self.resting = answer.as_ref().is_ok_and(|answer| answer.is_glance);
+        self.resting = false;
         self.busy = answer
             .as_ref()
             .is_ok_and(|answer| answer.run.busy || answer.proving);
+    }
+
+    /// Asks for no more slices until it has [`rested`](Self::rested). Returns the revision.
+    pub fn rest(&mut self) -> u32 {
+        self.resting = true;
+        self.revision
     }
 
     /// A pause has passed since the answer of this revision.
@@ -86,16 +93,30 @@ impl LabClient {
     }
 }
 
+pub enum Asked {
+    Answered(Result<Answer, String>),
+    Pending(js_sys::Promise),
+}
+
 /// The query leaves at once, so that the lab works while the page is drawn.
-pub fn ask(host: &Host, query: &Query) -> impl Future<Output = Result<Answer, String>> + use<> {
-    let asked = query
+pub fn ask(host: &Host, query: &Query) -> Asked {
+    match query
         .encode()
-        .map(|text| JsFuture::from(host.ask(&text, query.is_typing())));
-    async {
-        let answered = asked.map_err(|error| error.to_string())?.await;
-        let bytes = answered.map_err(|error| host::describe(&error))?;
-        Answer::decode(&js_sys::Uint8Array::new(&bytes).to_vec()).map_err(|error| error.to_string())
+        .map(|text| host.ask(&text, query.is_typing()).dyn_into())
+    {
+        Ok(Ok(promise)) => Asked::Pending(promise),
+        Ok(Err(bytes)) => Asked::Answered(read(&bytes)),
+        Err(error) => Asked::Answered(Err(error.to_string())),
     }
+}
+
+pub async fn answer(promise: js_sys::Promise) -> Result<Answer, String> {
+    let answered = JsFuture::from(promise).await;
+    read(&answered.map_err(|error| host::describe(&error))?)
+}
+
+fn read(bytes: &JsValue) -> Result<Answer, String> {
+    Answer::decode(&js_sys::Uint8Array::new(bytes).to_vec()).map_err(|error| error.to_string())
 }
 
 #[cfg(test)]
