@@ -100,8 +100,7 @@ inChromium("the graph pans and zooms by pointer and by key", async (page) => {
   await page.locator(".graph").waitForFunction((it, width) => it.clientWidth > width * 1.1, start.width);
 
   await button(page, "Fit").click();
-  const frame = await page.locator(".viewport").boundingBox();
-  assert.ok((await graphBox(page)).height <= frame.height + 1);
+  assert.equal(((await graphBox(page)).width / start.width).toFixed(1), "0.4", "25 services fit only as a sliver");
   await page.locator(".viewport").press("0");
   assert.deepEqual((await graphBox(page)).width, start.width);
   await page.keyboard.press("+");

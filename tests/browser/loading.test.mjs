@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { transform } from "esbuild";
 import { mesh } from "../bench/mesh.mjs";
 import { encode, scenario, yaml } from "./links.mjs";
-import { causing, paste, ROOT, send, texts, xdslab } from "./site.mjs";
+import { causing, paste, ROOT, send, xdslab } from "./site.mjs";
 import { inChromium, rename, routedBy, scenarioOf, site, visit } from "./suite.mjs";
 
 const DIST = path.join(ROOT, "dist");
@@ -124,21 +124,4 @@ inChromium("typing in a long text is kept, whether a pause or another page follo
   await page.goBack();
   await page.locator(".lesson").waitFor({ state: "detached" });
   assert.equal((await scenarioOf(page)).files[0].text, `${text}# one two`);
-});
-
-inChromium("a file with Windows line ends takes edits in the right place", async (page) => {
-  const text = yaml("old").replaceAll("\n", "\r\n");
-  await visit(page, `#${encode({ ...scenario("old"), files: [{ name: "mesh.yaml", text }] })}`);
-  await rename(page, "old", "new");
-  assert.equal((await scenarioOf(page)).files[0].text, yaml("new"));
-});
-
-inChromium("the editor colours keys, strings and comments, and indents a new line", async (page) => {
-  await visit(page);
-  await paste(page, 'a: {b: "c # d"} # e\nf: |\n  g: h\ni:\n- j:');
-  assert.deepEqual(await texts(page, ".syntax-key"), ["a", "b", "f", "i", "j"]);
-  assert.deepEqual(await texts(page, ".syntax-text"), ['"c # d"', "g: h"]);
-  assert.deepEqual(await texts(page, ".syntax-comment"), ["# e"]);
-  await page.keyboard.type("\nk: 1\nl: 2");
-  assert.ok((await scenarioOf(page)).files[0].text.endsWith("- j:\n    k: 1\n    l: 2"));
 });

@@ -84,7 +84,9 @@ class Remark extends WidgetType {
 
 function remark(doc: Text, line: number, kind: string, text: string): Range<Decoration> {
   const widget = new Remark(kind, text);
-  return Decoration.widget({ widget, block: true, side: 1 }).range(lineAt(doc, line).to);
+  // It stands before the next line: after its own, CodeMirror loses the break when that line's end is typed at.
+  const [side, at] = line < doc.lines ? [-1, lineAt(doc, line).to + 1] : [1, doc.length];
+  return Decoration.widget({ widget, block: true, side }).range(at);
 }
 
 function eachLine(doc: Text, { first, last }: Lines, name: string): Range<Decoration>[] {

@@ -10,6 +10,8 @@ use yew::prelude::*;
 use crate::controls::{button, icon_button};
 
 const STEP: f64 = 1.25;
+/// Any smaller, and no card can be told from another.
+const SMALLEST: f64 = 0.4;
 const LARGEST: f64 = 3.0;
 /// In pixels: how far an arrow key pans, and how far a press may stray and still be a click.
 const STRIDE: f64 = 60.0;
@@ -140,8 +142,8 @@ impl Viewport {
         let scale = old.width() / f64::from(frame.client_width());
         let fit = (scale * f64::from(frame.client_height()) / old.height()).min(1.0);
         let wanted = match zoom {
-            Zoom::By(factor) => (scale * factor).min(LARGEST).max(fit.min(0.5)),
-            Zoom::Fit => fit,
+            Zoom::By(factor) => (scale * factor).min(LARGEST).max(SMALLEST),
+            Zoom::Fit => fit.max(SMALLEST),
             Zoom::Actual => 1.0,
         };
         frame.style().set_property("--zoom", wanted);

@@ -72,6 +72,10 @@ impl Component for CodeEditor {
                 return true;
             }
             Message::Changed(typing) => {
+                // Marks go with the lines that a paste replaces, even if the new lines earn the same.
+                if typing.from < typing.to && typing.insert.contains('\n') {
+                    self.shown.marks = None;
+                }
                 if let Some((_, text)) = &mut self.shown.text {
                     typing.apply(text);
                     props

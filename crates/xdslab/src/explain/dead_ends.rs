@@ -11,10 +11,16 @@ use crate::Lab;
 
 pub(super) fn dead_end(end: &DeadEnd, lab: &Lab) -> Option<Diagnosis> {
     let (cause, service) = match end {
-        DeadEnd::UnknownName(name) => (
-            format!("DNS knows no Service \"{name}\" from this pod's namespace."),
-            None,
-        ),
+        DeadEnd::UnknownName(name) => {
+            let mut services = lab.network.mesh().services();
+            let elsewhere = services.find(|it| it.cluster_ip.is_some() && it.name == *name);
+            let mut cause = format!("DNS knows no Service \"{name}\" from this pod's namespace.");
+            if let Some(namespace) = elsewhere.map(|it| &it.namespace) {
+                cause +=
+                    &format!(" The one in {namespace} is called {name}.{namespace} from here.");
+            }
+            (cause, elsewhere)
+        }
         DeadEnd::NoSuchPort(service, port) => {
             let ports: Vec<_> = service
                 .ports

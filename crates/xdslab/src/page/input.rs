@@ -68,6 +68,14 @@ fn problems(lab: &Lab, most: usize) -> Vec<Problem> {
     problems
 }
 
+/// In a long list, an error would be lost among the notes on the lines above it.
+pub(super) fn put_the_gravest_first(problems: &mut [Problem]) {
+    const MOST_IN_VIEW: usize = 10;
+    if problems.len() > MOST_IN_VIEW {
+        problems.order_by_key(|it| (it.code == Problem::MORE, std::cmp::Reverse(it.level)));
+    }
+}
+
 fn unchecked() -> Problem {
     let message = "the whole mesh is still being checked";
     problem((

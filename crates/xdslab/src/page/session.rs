@@ -333,6 +333,7 @@ impl Session {
         let pod = self.shown_proxy(&self.lab).ok().and_then(|(pod, ..)| pod);
         self.proofs.add_to(&mut views, pod, self.most_problems());
         Rc::make_mut(&mut views.input).senders = senders::draw(&self.lab, &self.selection.browsing);
+        input::put_the_gravest_first(&mut Rc::make_mut(&mut views.input).problems);
         if let Some(earlier) = self.glance.as_ref().and_then(|it| it.input.clone()) {
             views.input = earlier;
         }

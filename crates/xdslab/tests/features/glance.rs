@@ -1,7 +1,8 @@
 //! A large mesh is first drawn from a few of its services. That has to be what the whole gives.
 
+use serde_json::json;
 use xdslab::page::{Answer, Difference, Query, Selection, Session};
-use xdslab::{File, Request, Scenario};
+use xdslab::{File, Lab, Request, Scenario, Section};
 
 use crate::dice::Dice;
 
@@ -158,4 +159,49 @@ fn problems_stand_while_typing_and_follow_once_it_pauses() {
         after.iter().any(|it| it.contains("no Service nowhere")),
         "{after:?}"
     );
+}
+
+#[test]
+fn a_long_list_of_problems_starts_with_the_gravest() {
+    let note = |number| {
+        resource(
+            "Service",
+            &format!("s{number}"),
+            "ports: [{name: odd, port: 80}]",
+        )
+    };
+    let text = (0..20).map(note).collect::<String>() + "kind: [";
+    let answer = show(
+        &mut Session::default(),
+        &Scenario::of_text("mesh.yaml", text),
+        Difference::Other,
+    );
+    let problems = &answer.views.unwrap().input.problems;
+    assert!(problems.len() > 20);
+    assert_eq!(problems[0].code, "syntax");
+}
+
+#[test]
+fn an_edited_mesh_is_what_a_new_one_would_be() {
+    let mut dice = Dice(3);
+    let (mut text, mut lab) = (mesh(&mut dice), Lab::new());
+    for _ in 0..12 {
+        let (old, new) = [
+            ("port: 8080}", "port: 80}"),
+            ("host: s5", "host: s4"),
+            ("{app: s1", "{app: s2"),
+            ("name: r", "name: q"),
+        ][dice.below(4)];
+        text = text.replacen(old, new, 1);
+        let (scenario, mut fresh) = (Scenario::of_text("mesh.yaml", text.clone()), Lab::new());
+        lab.load(&scenario);
+        fresh.load(&scenario);
+        let seen = |lab: &Lab| {
+            (
+                lab.config(None).unwrap().json(Section::All),
+                json!(lab.problems()),
+            )
+        };
+        assert!(seen(&lab) == seen(&fresh), "after {old} became {new}");
+    }
 }

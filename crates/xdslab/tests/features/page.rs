@@ -285,3 +285,26 @@ fn a_document_that_the_baseline_has_broken_too_holds_up_neither_tab() {
     assert!(run.diff.as_ref().unwrap().is_compared);
     assert!(run.rollout.as_ref().unwrap().timeline.is_some());
 }
+
+#[test]
+fn a_short_name_from_another_namespace_is_completed() {
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: web, namespace: shop}, \
+                   spec: {ports: [{name: http, port: 80}]}}";
+    let mut scenario = Scenario::of_text("mesh.yaml", service);
+    scenario.from = Some("default/client".to_owned());
+    scenario.requests.push(Request::get("http://web/"));
+    let answer = show(&mut Session::default(), scenario, Selection::default());
+    let cause = &answer
+        .run
+        .story
+        .as_ref()
+        .unwrap()
+        .diagnosis
+        .as_ref()
+        .unwrap()
+        .cause;
+    assert!(
+        cause.ends_with("The one in shop is called web.shop from here."),
+        "{cause}"
+    );
+}

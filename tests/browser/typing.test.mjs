@@ -1,0 +1,75 @@
+/** What is typed is what the file holds, whatever is drawn on its lines, in Chromium. */
+
+import assert from "node:assert/strict";
+import { encode, scenario, yaml } from "./links.mjs";
+import { paste, texts } from "./site.mjs";
+import { inChromium, rename, scenarioOf, visit } from "./suite.mjs";
+
+const textOf = async (page) => (await scenarioOf(page)).files[0].text;
+const BROKEN = yaml("a").replace("[shop]", "[shop");
+
+async function moveTo(page, line, key) {
+  await page.keyboard.press("ControlOrMeta+Home");
+  for (let passed = 1; passed < line; passed++) await page.keyboard.press("ArrowDown");
+  await page.keyboard.press(key);
+}
+
+inChromium("typing and composing beside a remark keep every line", async (page) => {
+  await visit(page);
+  const session = await page.context().newCDPSession(page);
+  const compose = async (text) => {
+    await session.send("Input.imeSetComposition", { text, selectionStart: 1, selectionEnd: 1 });
+    await session.send("Input.insertText", { text });
+  };
+  for (const [enter, text] of [[(it) => page.keyboard.type(it), "x"], [compose, "한"]]) {
+    for (const [line, key, wanted] of [
+      [6, "End", BROKEN.replace("[shop", `[shop${text}`)],
+      [7, "End", BROKEN.replace("http:", `http:${text}`)],
+      [7, "Home", BROKEN.replace("http:", `${text}http:`)],
+    ]) {
+      await paste(page, `${BROKEN}# between\n`);
+      await paste(page, BROKEN);
+      await page.locator(".remark").waitFor();
+      await moveTo(page, line, key);
+      await enter(text);
+      await page.locator(".cm-line", { hasText: text }).waitFor();
+      assert.equal(await textOf(page), wanted);
+    }
+  }
+});
+
+inChromium("a line can be typed below another, through the errors on the way", async (page) => {
+  await visit(page);
+  await paste(page, yaml("a"));
+  await moveTo(page, 8, "End");
+  await page.keyboard.type("\ntimeout: 3s", { delay: 80 });
+  assert.equal(await textOf(page), yaml("a").replace("name: a\n", "name: a\n    timeout: 3s\n"));
+});
+
+inChromium("a long text can be searched, since the browser sees only its lines in view", async (page) => {
+  await visit(page);
+  await Promise.all([page.waitForResponse("**/schema.json"), paste(page, `# top\n${"#\n".repeat(5000)}# the needle\n`)]);
+  await page.keyboard.press("ControlOrMeta+Home");
+  await page.keyboard.press("ControlOrMeta+f");
+  await page.getByRole("textbox", { name: "Find" }).pressSequentially("needle");
+  await page.keyboard.press("Enter");
+  await page.locator(".cm-searchMatch-selected").waitFor();
+  assert.deepEqual(await texts(page, ".cm-searchMatch-selected"), ["needle"]);
+});
+
+inChromium("a file with Windows line ends takes edits in the right place", async (page) => {
+  const text = yaml("old").replaceAll("\n", "\r\n");
+  await visit(page, `#${encode({ ...scenario("old"), files: [{ name: "mesh.yaml", text }] })}`);
+  await rename(page, "old", "new");
+  assert.equal((await scenarioOf(page)).files[0].text, yaml("new"));
+});
+
+inChromium("the editor colours keys, strings and comments, and indents a new line", async (page) => {
+  await visit(page);
+  await paste(page, 'a: {b: "c # d"} # e\nf: |\n  g: h\ni:\n- j:');
+  assert.deepEqual(await texts(page, ".syntax-key"), ["a", "b", "f", "i", "j"]);
+  assert.deepEqual(await texts(page, ".syntax-text"), ['"c # d"', "g: h"]);
+  assert.deepEqual(await texts(page, ".syntax-comment"), ["# e"]);
+  await page.keyboard.type("\nk: 1\nl: 2");
+  assert.ok((await scenarioOf(page)).files[0].text.endsWith("- j:\n    k: 1\n    l: 2"));
+});
