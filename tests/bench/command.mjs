@@ -8,17 +8,18 @@ import { findProgram } from "../browser/site.mjs";
 import { mesh } from "./mesh.mjs";
 import { percentile } from "./report.mjs";
 
-const RUNS = 9;
+const RUNS = 11;
 const time = findProgram("GNU_TIME", ["gtime", "time"]);
 
 function measure(args) {
-  const runs = Array.from({ length: RUNS }, () => {
-    const line = ["-f", "%U %S %M", process.env.XDSLAB_BIN, ...args];
-    const { status, stderr } = spawnSync(time, line, { stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" });
-    if (status !== 0) throw new Error(`xdslab ${args.join(" ")} failed: ${stderr}`);
-    const [user, system, kibibytes] = stderr.trim().split("\n").at(-1).split(" ").map(Number);
-    return { ms: 1000 * (user + system), mb: (kibibytes * 1024) / 1e6 };
-  });
+  const line = ["-f", "%U %S %M", process.env.XDSLAB_BIN, ...args];
+  const { status, stderr } = spawnSync(time, line, { stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" });
+  if (status !== 0) throw new Error(`xdslab ${args.join(" ")} failed: ${stderr}`);
+  const [user, system, kibibytes] = stderr.trim().split("\n").at(-1).split(" ").map(Number);
+  return { ms: 1000 * (user + system), mb: (kibibytes * 1024) / 1e6 };
+}
+
+function medians(runs) {
   const median = (key) => percentile(runs.map((run) => run[key]), 0.5);
   return { ms: median("ms"), mb: median("mb") };
 }
@@ -30,7 +31,9 @@ const files = [1000, 10_000].map((services) => {
   return file;
 });
 for (const verb of ["proxy-config all -o json", "analyze"]) {
-  const [small, large] = files.map((file) => measure([...verb.split(" "), "-f", file]));
+  // In turns, so that a machine whose speed drifts treats both alike.
+  const pairs = Array.from({ length: RUNS }, () => files.map((file) => measure([...verb.split(" "), "-f", file])));
+  const [small, large] = [0, 1].map((size) => medians(pairs.map((pair) => pair[size])));
   const figures = ({ ms, mb }) => `${ms.toFixed(0)} ms of CPU, ${mb.toFixed(0)} MB`;
   const growth = `${(large.ms / small.ms).toFixed(1)} and ${(large.mb / small.mb).toFixed(1)} times`;
   console.log(`${verb}: 1,000 services ${figures(small)}; 10,000 ${figures(large)} (${growth}); median of ${RUNS}`);

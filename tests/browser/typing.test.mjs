@@ -5,8 +5,14 @@ import { encode, scenario, yaml } from "./links.mjs";
 import { paste, texts } from "./site.mjs";
 import { inChromium, rename, scenarioOf, visit } from "./suite.mjs";
 
-const textOf = async (page) => (await scenarioOf(page)).files[0].text;
 const BROKEN = yaml("a").replace("[shop]", "[shop");
+
+/** A busy app hears of the last keystroke a task or two later. */
+async function holds(page, wanted) {
+  const text = async () => (await scenarioOf(page)).files[0].text;
+  for (let tries = 0; tries < 40 && (await text()) !== wanted; tries++) await page.waitForTimeout(50);
+  assert.equal(await text(), wanted);
+}
 
 async function moveTo(page, line, key) {
   await page.keyboard.press("ControlOrMeta+Home");
@@ -33,7 +39,7 @@ inChromium("typing and composing beside a remark keep every line", async (page) 
       await moveTo(page, line, key);
       await enter(text);
       await page.locator(".cm-line", { hasText: text }).waitFor();
-      assert.equal(await textOf(page), wanted);
+      await holds(page, wanted);
     }
   }
 });
@@ -43,7 +49,7 @@ inChromium("a line can be typed below another, through the errors on the way", a
   await paste(page, yaml("a"));
   await moveTo(page, 8, "End");
   await page.keyboard.type("\ntimeout: 3s", { delay: 80 });
-  assert.equal(await textOf(page), yaml("a").replace("name: a\n", "name: a\n    timeout: 3s\n"));
+  await holds(page, yaml("a").replace("name: a\n", "name: a\n    timeout: 3s\n"));
 });
 
 inChromium("a long text can be searched, since the browser sees only its lines in view", async (page) => {
@@ -66,10 +72,11 @@ inChromium("a file with Windows line ends takes edits in the right place", async
 
 inChromium("the editor colours keys, strings and comments, and indents a new line", async (page) => {
   await visit(page);
-  await paste(page, 'a: {b: "c # d"} # e\nf: |\n  g: h\ni:\n- j:');
+  const text = 'a: {b: "c # d"} # e\nf: |\n  g: h\ni:\n- j:';
+  await paste(page, text);
   assert.deepEqual(await texts(page, ".syntax-key"), ["a", "b", "f", "i", "j"]);
   assert.deepEqual(await texts(page, ".syntax-text"), ['"c # d"', "g: h"]);
   assert.deepEqual(await texts(page, ".syntax-comment"), ["# e"]);
   await page.keyboard.type("\nk: 1\nl: 2");
-  assert.ok((await scenarioOf(page)).files[0].text.endsWith("- j:\n    k: 1\n    l: 2"));
+  await holds(page, `${text}\n    k: 1\n    l: 2`);
 });
