@@ -142,7 +142,7 @@ impl Viewport {
         let scale = old.width() / f64::from(frame.client_width());
         let fit = (scale * f64::from(frame.client_height()) / old.height()).min(1.0);
         let wanted = match zoom {
-            Zoom::By(factor) => (scale * factor).min(LARGEST).max(SMALLEST),
+            Zoom::By(factor) => (scale * factor).clamp(SMALLEST, LARGEST),
             Zoom::Fit => fit.max(SMALLEST),
             Zoom::Actual => 1.0,
         };
