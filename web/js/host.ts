@@ -18,23 +18,28 @@ function siteUrl(name: string): string {
   return new URL(`../${name}`, import.meta.url.toString()).href;
 }
 
+interface App {
+  readonly hasTrapped: boolean;
+  /** As JSON. */
+  scenario(): string | undefined;
+}
+
 export class Host {
   /** Set on the full page only: a widget never touches its host's address or storage. */
   playground?: Playground;
   readonly #element: HTMLElement;
   readonly #port: LabPort;
   readonly #keeper: Keeper;
-  /** The app's scenario as JSON, unless it has trapped. */
-  readonly #scenario: () => string | undefined;
+  readonly #app: App;
   #editor?: Editor;
   /** If the change that the app is about to tell of is typing, how long storing it may wait. */
   #storeAfter?: number;
 
-  constructor(element: HTMLElement, port: LabPort, keeper: Keeper, scenario: () => string | undefined) {
+  constructor(element: HTMLElement, port: LabPort, keeper: Keeper, app: App) {
     this.#element = element;
     this.#port = port;
     this.#keeper = keeper;
-    this.#scenario = scenario;
+    this.#app = app;
   }
 
   keep(json: string): void {
@@ -105,8 +110,10 @@ export class Host {
     const delay = edited ? this.#storeAfter : undefined;
     if (edited) this.#storeAfter = undefined;
     queueMicrotask(() => {
+      // The next app saves what was typed.
+      if (this.#app.hasTrapped) return;
       if (delay !== undefined) return this.playground?.saveSoon(this.#keeper.freeze(), delay);
-      const scenario = this.#scenario();
+      const scenario = this.#app.scenario();
       if (!scenario) return;
       this.#keeper.keep(scenario);
       this.playground?.save(edited, scenario);

@@ -48,6 +48,8 @@ export class Playground {
       this.#saveWhatIsDue();
     };
     addEventListener("beforeunload", warnOfLoss, { signal });
+    // Later, it would overwrite what the next app saves.
+    signal.addEventListener("abort", () => this.#saveWhatIsDue());
     document.addEventListener("visibilitychange", () => this.#saveWhatIsDue(), { signal });
     // Captured, or the editor would take a dropped file as text to insert.
     for (const type of ["dragover", "drop"] as const) {

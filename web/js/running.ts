@@ -39,7 +39,7 @@ export class Running {
     for (const type of ["pointermove", "pointerdown", "focusin", "dragenter"]) {
       root.addEventListener(type, () => this.#port.prepare(), { once: true, signal: this.#listening.signal });
     }
-    this.#host = new Host(element, this.#port, keeper, () => this.scenario());
+    this.#host = new Host(element, this.#port, keeper, this);
     this.#app = instance.bindings.mount(root, this.#host, fullPage);
     this.#opener = new Opener(this.#app);
     this.configure();
@@ -65,6 +65,10 @@ export class Running {
     const { element } = this.#setting;
     if (this.#instance.trapped) return;
     this.#app.configure(element.getAttribute("panels") ?? "", element.hasAttribute("readonly"));
+  }
+
+  get hasTrapped(): boolean {
+    return this.#instance.trapped;
   }
 
   scenario(): string | undefined {
