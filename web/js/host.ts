@@ -47,7 +47,10 @@ export class Host {
   }
 
   ask(query: string, isTyping: boolean): Promise<Uint8Array> | Uint8Array {
-    return this.#port.ask(query, isTyping);
+    const answer = this.#port.ask(query, isTyping);
+    // An app that traps meanwhile never comes back for it.
+    if (answer instanceof Promise) answer.catch(() => undefined);
+    return answer;
   }
 
   async openEditor(
