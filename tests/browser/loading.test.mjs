@@ -119,6 +119,7 @@ inChromium("typing in a long text is kept, whether a pause or another page follo
 
   await page.keyboard.press("ControlOrMeta+End");
   await page.keyboard.type(" two");
+  await page.waitForFunction(() => document.querySelector("xds-lab").scenario.files[0].text.endsWith(" two"));
   await page.evaluate(() => (location.hash = "#lesson=first-match"));
   await page.locator(".lesson").waitFor();
   await page.goBack();

@@ -70,7 +70,8 @@ async function twoWidgets(page) {
   return widgets;
 }
 
-inChromium("the worker's lab traps: the page says so, and goes on at the next edit", async (page) => {
+inChromium("the page's lab traps, on either thread: the page says so, and goes on at the next edit", async (page) => {
+  await page.addInitScript(breakLabs);
   await page.context().route("**/worker.js", async (route) => {
     const response = await route.fetch();
     await route.fulfill({ response, body: `(${breakLabs})();${await response.text()}` });
