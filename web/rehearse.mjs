@@ -4,6 +4,7 @@
  */
 
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
 
@@ -25,8 +26,8 @@ const example = read("example.yaml").toString();
 for (let round = 0; round < ROUNDS; round++) {
   const [lab, reference] = [new tried.LabSession(), new whole.LabSession()];
   for (let query, answer; (query = whole.headless_next_query(example, answer)); ) {
-    answer = lab.answer(query);
-    assert.deepEqual(answer, reference.answer(query));
+    answer = lab.answer(Buffer.from(query));
+    assert.deepEqual(answer, reference.answer(Buffer.from(query)));
   }
 }
 if (output) writeFileSync(output, new Uint8Array(tried.memory.buffer));

@@ -20,7 +20,7 @@ fn scripted(json: &str) -> String {
 
 #[test]
 fn any_scenario_comes_back_equal() {
-    let mut dice = Dice(1);
+    let mut dice = Dice::new(1);
     for _ in 0..300 {
         let scenario = dice.scenario();
         assert_eq!(
@@ -55,7 +55,7 @@ fn harmless_handling_is_undone() {
 
 #[test]
 fn every_truncation_is_cut_short() {
-    let mut dice = Dice(2);
+    let mut dice = Dice::new(2);
     let small = (0..5).map(|_| dice.scenario().to_link().unwrap());
     for link in small.chain([sample().1]) {
         for end in 1..link.len() {
@@ -70,7 +70,7 @@ fn every_truncation_is_cut_short() {
 
 #[test]
 fn damage_never_opens_something_else() {
-    let ((scenario, link), mut dice) = (sample(), Dice(3));
+    let ((scenario, link), mut dice) = (sample(), Dice::new(3));
     let pieces = [AWKWARD, &["A", "b", "7", "_", "-", "Qx"].repeat(20)].concat();
     for _ in 0..1500 {
         let (mut damaged, at) = (link.clone(), dice.below(link.len() - 2));
@@ -109,7 +109,7 @@ fn each_failure_says_which_it_is() {
 
 #[test]
 fn what_a_link_cannot_hold_is_refused() {
-    let mut dice = Dice(4);
+    let mut dice = Dice::new(4);
     let noise: String = (0..80_000)
         .map(|_| char::from(b'#' + dice.below(57) as u8))
         .collect();

@@ -11,7 +11,7 @@ fn any_scenario_reads_back_equal() {
     long_key
         .requests
         .push(Request::get("a").with_header("k".repeat(2000), "v"));
-    let mut dice = Dice(5);
+    let mut dice = Dice::new(5);
     for scenario in (0..3000).map(|_| dice.scenario()).chain([long_key]) {
         let yaml = scenario.to_yaml();
         assert_eq!(Scenario::read(&yaml), Ok(scenario), "{yaml:?}");

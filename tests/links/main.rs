@@ -19,14 +19,15 @@ const AWKWARD: &[&str] = &[
 ];
 
 /// A seeded xorshift generator.
-struct Dice(u64);
+struct Dice(fastrand::Rng);
 
 impl Dice {
+    fn new(seed: u64) -> Dice {
+        Dice(fastrand::Rng::with_seed(seed))
+    }
+
     fn below(&mut self, bound: usize) -> usize {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        (self.0 % bound as u64) as usize
+        self.0.usize(..bound)
     }
 
     fn text(&mut self, pieces: &[&str], most: usize) -> String {
@@ -50,7 +51,7 @@ impl Dice {
             serde_json::json!([[text(2)], {text(2): text(4)}, {}]),
         );
         scenario.requests.push(request);
-        scenario.seed = self.0 >> self.below(64);
+        scenario.seed = self.0.u64(..) >> self.below(64);
         scenario
     }
 }

@@ -47,7 +47,10 @@ fn secrets_go_and_the_rest_stays_in_place() {
 
 #[test]
 fn edited_text_keeps_its_lines() {
-    let (cases, mut dice) = (CASES.split("=== ").skip(1).collect::<Vec<_>>(), Dice(6));
+    let (cases, mut dice) = (
+        CASES.split("=== ").skip(1).collect::<Vec<_>>(),
+        Dice::new(6),
+    );
     for _ in 0..3000 {
         let mut text = cases[dice.below(cases.len())]
             .split_once('\n')

@@ -3,6 +3,7 @@
 import type { Change, Editor, EditorEvents } from "./entries/editor.js";
 import type { Keeper } from "./keeper.js";
 import type { LabPort } from "./lab-port.js";
+import { bytesOf } from "./lab-session.js";
 import { picture } from "./picture.js";
 import type { Playground } from "./playground.js";
 import { download, EXAMPLE_PREFIX } from "./sources.js";
@@ -55,7 +56,7 @@ export class Host {
 
   async openEditor(
     parent: HTMLElement,
-    tellApp: (from: number, to: number, insert: string, line: number) => void,
+    tellApp: (from: number, to: number, insert: Uint8Array, line: number) => void,
     onPoint: EditorEvents["onPoint"],
     onPick: EditorEvents["onPick"],
   ): Promise<Editor> {
@@ -63,7 +64,7 @@ export class Host {
     const onChange = (name: string, text: string, { from, to, insert, line }: Change): void => {
       this.#keeper.type(name, text);
       this.#storeAfter = text.length > LONGEST_STORED_AT_ONCE ? 2 * PAUSE : 0;
-      tellApp(from, to, insert, line);
+      tellApp(from, to, bytesOf(insert), line);
     };
     const files = (): string[] => this.#keeper.files().map(({ text }) => text);
     return (this.#editor = new Editor(parent, { onChange, onPoint, onPick, files }, !this.playground));

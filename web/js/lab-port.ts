@@ -2,6 +2,7 @@
 
 import type { LabSession } from "../pkg/xdslab.js";
 import { instantiate } from "./instance.js";
+import { answer } from "./lab-session.js";
 
 /** Takes one query at a time. It may answer typing at once. */
 export interface LabPort {
@@ -18,10 +19,9 @@ export function localPort(module: WebAssembly.Module): LabPort {
       if (closed) throw new Error("the lab is closed");
       session ??= new (await instantiate(module)).bindings.LabSession();
       try {
-        return session.answer(query);
+        return answer(session, query);
       } catch (error) {
-        // As in a worker, the next query gets a new lab. Freeing this one would trap again.
-        (session as LabSession & { __destroy_into_raw(): void }).__destroy_into_raw();
+        // As in a worker, the next query gets a new lab.
         session = undefined;
         throw error;
       }

@@ -7,6 +7,7 @@ import type { LabSession } from "../pkg/xdslab.js";
 import { instantiate } from "./instance.js";
 import { mayTravel, pack, unpack } from "./lab-memory.js";
 import type { LabPort } from "./lab-port.js";
+import { answer } from "./lab-session.js";
 
 export interface Asked {
   query: string;
@@ -44,12 +45,10 @@ export class WorkerPort implements LabPort {
     if (!here || !isTyping || !this.#mayStay || this.#place === "worker") return this.#askWorker(query);
     try {
       const began = performance.now();
-      const answer = here.session.answer(query);
+      const answered = answer(here.session, query);
       [this.#place, this.#mayStay] = ["here", mayTravel(here.memory, began)];
-      return answer;
+      return answered;
     } catch (error) {
-      // Freeing a lab that has trapped would trap again.
-      (here.session as LabSession & { __destroy_into_raw(): void }).__destroy_into_raw();
       this.#here = undefined;
       this.close();
       return Promise.reject(error as Error);

@@ -120,13 +120,7 @@ impl Component for App {
                 self.lab.heard(&answer);
                 return self.ask_lab(context);
             }
-            Message::Answered(answer) => {
-                let is_glance = answer.as_ref().is_ok_and(|it| it.is_glance);
-                self.hear(answer);
-                if is_glance {
-                    self.rest(context, true);
-                }
-            }
+            Message::Answered(answer) => self.take(answer, context, false),
             Message::Rested(revision) => {
                 self.lab.rested(revision);
                 return self.ask_lab(context);
@@ -230,21 +224,25 @@ impl App {
                 false
             }
             Some(Asked::Answered(answer)) => {
-                let is_glance = answer.as_ref().is_ok_and(|it| it.is_glance);
-                self.hear(answer);
-                self.rest(context, is_glance);
+                self.take(answer, context, true);
                 self.refocus();
                 true
             }
         }
     }
 
-    fn rest(&mut self, context: &Context<Self>, until_typing_stops: bool) {
-        let (host, revision) = (self.page.host.clone(), self.lab.rest());
-        context.link().send_future(async move {
-            host.pause(until_typing_stops).await;
-            Message::Rested(revision)
-        });
+    /// After a glance, the lab rests until typing stops. After an answer that came `at_once`, it
+    /// rests until that is drawn.
+    fn take(&mut self, answer: Result<Answer, String>, context: &Context<Self>, at_once: bool) {
+        let is_glance = answer.as_ref().is_ok_and(|it| it.is_glance);
+        self.hear(answer);
+        if is_glance || at_once {
+            let (host, revision) = (self.page.host.clone(), self.lab.rest());
+            context.link().send_future(async move {
+                host.pause(is_glance).await;
+                Message::Rested(revision)
+            });
+        }
     }
 
     /// Most slices of the proofs change nothing on screen.

@@ -50,10 +50,10 @@ impl LabClient {
             Some((old, _)) => Difference::between(&old.files, &scenario.files),
             None => Difference::Other,
         };
-        let mut sent = Box::new(Scenario::clone(scenario));
-        if difference != Difference::Other {
-            sent.files.clear();
-        }
+        let sent = Box::new(match difference {
+            Difference::Other => Scenario::clone(scenario),
+            _ => scenario.without_files(),
+        });
         self.told = Some((scenario.clone(), selection.clone()));
         self.revision += 1;
         self.waiting = true;

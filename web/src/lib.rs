@@ -51,11 +51,15 @@ impl LabSession {
         Self::default()
     }
 
-    pub fn answer(&mut self, query: &str) -> Result<Vec<u8>, JsError> {
+    /// `query` is in UTF-8.
+    pub fn answer(&mut self, query: &[u8]) -> Result<Vec<u8>, JsError> {
         // Memory otherwise grows a page at a time, and each time is slow.
         std::hint::black_box(Vec::<u8>::with_capacity(
             query.len().saturating_mul(ROOM_PER_BYTE).min(MOST_ROOM),
         ));
-        Ok(self.0.answer(Query::decode(query)?).encode()?)
+        Ok(self
+            .0
+            .answer(Query::decode(str::from_utf8(query)?)?)
+            .encode()?)
     }
 }

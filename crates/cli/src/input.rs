@@ -85,10 +85,10 @@ fn manifests_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 fn file_at(path: &Path) -> Result<File, Failure> {
     let (name, bytes) = match path == Path::new("-") {
-        true => ("stdin".to_owned(), read_all(io::stdin())),
+        true => ("stdin".to_owned(), read_all(io::stdin(), 0)),
         false => (
             path.display().to_string(),
-            fs::File::open(path).and_then(read_all),
+            fs::File::open(path).and_then(|file| read_all(&file, file.metadata()?.len())),
         ),
     };
     let bytes = bytes.map_err(|cause| Failure::Unreadable(name.clone(), cause))?;
@@ -98,8 +98,9 @@ fn file_at(path: &Path) -> Result<File, Failure> {
     }
 }
 
-fn read_all(source: impl Read) -> io::Result<Vec<u8>> {
-    let (limit, mut bytes) = (MAX_MEBIBYTES << 20, Vec::new());
+fn read_all(source: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let limit = MAX_MEBIBYTES << 20;
+    let mut bytes = Vec::with_capacity(expected.min(limit) as usize);
     match source.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit {
         true => Ok(bytes),
         false => Err(io::Error::other(format!("it is over {MAX_MEBIBYTES} MiB"))),

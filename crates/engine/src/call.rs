@@ -17,7 +17,7 @@ pub struct Call<'a> {
     pub now: Duration,
     /// When the client hangs up, if it ever does.
     pub deadline: Option<Duration>,
-    pub dice: Dice,
+    pub dice: Dice<'a>,
     /// Whether to record steps. It never changes an outcome.
     pub trace: bool,
 }
@@ -99,7 +99,7 @@ pub struct Dispatch<'a> {
     /// When the proxy stops waiting.
     pub deadline: Option<Duration>,
     /// The dice for the next hop, which differ from attempt to attempt.
-    pub dice: Dice,
+    pub dice: Dice<'a>,
     /// A mirrored copy, whose answer nobody reads.
     pub mirror: bool,
 }

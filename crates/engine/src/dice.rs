@@ -1,5 +1,9 @@
 //! Random draws that depend on what is asked, never on what was drawn before.
 
+use std::ops::Range;
+
+use crate::Cohort;
+
 /// What a draw is for. Its name is part of every saved tally, so it must never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Purpose(u64);
@@ -18,24 +22,93 @@ impl Purpose {
 }
 
 /// The draws of one request at one hop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dice(u64);
+#[derive(Clone, Copy, Debug)]
+pub struct Dice<'a> {
+    pub(crate) state: u64,
+    /// Hears of every draw, if the request may stand for others.
+    cohort: Option<&'a Cohort>,
+}
 
-impl Dice {
+impl<'a> Dice<'a> {
     /// The dice of a request's first hop.
-    pub fn new(seed: u64, request: u64) -> Dice {
-        Dice(split_mix(split_mix(seed) ^ request))
+    pub fn new(seed: u64, request: u64) -> Self {
+        Dice {
+            state: split_mix(split_mix(seed) ^ request),
+            cohort: None,
+        }
+    }
+
+    /// The same dice, thrown on behalf of `cohort`.
+    #[must_use]
+    pub fn leading(self, cohort: &'a Cohort) -> Self {
+        let cohort = Some(cohort);
+        Dice { cohort, ..self }
+    }
+
+    pub(crate) fn cohort(self) -> Option<&'a Cohort> {
+        self.cohort
+    }
+
+    /// For a draw that has no bearing on what becomes of the request.
+    pub(crate) fn aside(self) -> Self {
+        let cohort = None;
+        Dice { cohort, ..self }
+    }
+
+    /// The outcome turns on more than the dice, such as the requests before, so no other shares it.
+    pub(crate) fn stand_alone(self) {
+        self.cohort.into_iter().for_each(Cohort::disband);
     }
 
     /// Independent dice, as for the hop that attempt number `index` leads to.
     #[must_use]
-    pub(crate) fn fork(self, purpose: Purpose, index: u64) -> Dice {
-        Dice(split_mix(split_mix(self.0 ^ purpose.0) ^ index))
+    pub(crate) fn fork(self, purpose: Purpose, index: u64) -> Self {
+        let state = split_mix(split_mix(self.state ^ purpose.0) ^ index);
+        if let Some(cohort) = self.cohort {
+            cohort.note_fork(self.state, (purpose, index), state);
+        }
+        Dice { state, ..self }
     }
 
     /// A number below `bound`, or 0. `index` tells repeated draws apart, such as those of attempts.
     pub fn below(self, bound: u64, purpose: Purpose, index: u64) -> u64 {
-        self.fork(purpose, index).0.checked_rem(bound).unwrap_or(0)
+        self.draw(bound, purpose, index, &mut |number| number..number + 1)
+    }
+
+    /// Like [`Dice::below`], where all that matters is which of the `shares`, end to end, holds it.
+    pub(crate) fn among(
+        self,
+        bound: u64,
+        shares: &mut dyn Iterator<Item = u64>,
+        purpose: Purpose,
+        index: u64,
+    ) -> u64 {
+        self.draw(bound, purpose, index, &mut |number| {
+            let mut start = 0;
+            for share in &mut *shares {
+                if number - start < share {
+                    return start..start + share;
+                }
+                start += share;
+            }
+            start..bound
+        })
+    }
+
+    /// `alike` gives the numbers that would do what the drawn one does.
+    fn draw(
+        self,
+        bound: u64,
+        purpose: Purpose,
+        index: u64,
+        alike: &mut dyn FnMut(u64) -> Range<u64>,
+    ) -> u64 {
+        let state = self.fork(purpose, index).state;
+        let number = state.checked_rem(bound).unwrap_or(0);
+        if let Some(cohort) = self.cohort {
+            cohort.note_draw(state, bound, alike(number));
+        }
+        number
     }
 }
 

@@ -9,6 +9,7 @@ mod authorizer;
 mod call;
 mod cidr;
 mod cluster;
+mod cohort;
 mod compile;
 mod dice;
 mod headers;
@@ -34,6 +35,7 @@ pub mod trace;
 mod update;
 
 pub use call::{Address, Answer, Call, Connection, Dispatch, Payload, Reply, Tls, Upstream};
+pub use cohort::{Cohort, Cohorts, Kinship};
 pub use dice::{Dice, Purpose};
 pub use headers::Headers;
 pub use log::{Flag, Flags, Handled, Log, Mirrored};

@@ -216,7 +216,8 @@ impl Fraction {
     }
 
     pub fn hits(self, dice: Dice, purpose: Purpose, index: u64) -> bool {
-        dice.below(self.denominator, purpose, index) < self.numerator
+        let shares = &mut std::iter::once(self.numerator);
+        dice.among(self.denominator, shares, purpose, index) < self.numerator
     }
 
     pub fn chance(self) -> f64 {

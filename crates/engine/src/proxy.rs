@@ -9,6 +9,7 @@ use xds::{Layer, Origin, Snapshot};
 
 use crate::cluster::{Assignment, Cluster};
 use crate::compile::{Compiler, Config, Runtime};
+use crate::http::request_id;
 use crate::listener::{Listener, Listeners};
 use crate::registry::Registry;
 use crate::route::Table;
@@ -45,6 +46,7 @@ pub struct Proxy {
     /// Made when it is first needed, so that a proxy at rest pays nothing for it.
     pub(crate) ledger: OnceCell<RefCell<Ledger>>,
     doubts: Vec<Rejection>,
+    names_request_id: OnceCell<bool>,
 }
 
 impl Proxy {
@@ -72,6 +74,7 @@ impl Proxy {
             listeners,
             loaded,
             ledger: OnceCell::new(),
+            names_request_id: OnceCell::new(),
         })
     }
 
@@ -97,9 +100,24 @@ impl Proxy {
     }
 
     pub fn handle(&self, call: Call<'_>, upstream: &mut dyn Upstream) -> Handled {
+        let cohort = call.dice.cohort();
+        if cohort.is_some() && self.may_read_request_id() {
+            call.dice.stand_alone();
+        }
+        (self.resources.stats).count_in_steps_of(cohort.map_or(1, |it| it.size));
         let mut run = Run::new(call, &self.resources, upstream);
         let reply = self.listeners.accept(&mut run);
         run.finish(reply)
+    }
+
+    /// An update may bring any configuration.
+    fn may_read_request_id(&self) -> bool {
+        let is_named = || {
+            let layers = [Layer::Listener, Layer::Route, Layer::Cluster].into_iter();
+            let all = layers.flat_map(|layer| self.loaded.snapshot.layer(layer));
+            (all.chain(&self.loaded.snapshot.extensions)).any(request_id::is_named_in)
+        };
+        self.ledger.get().is_some() || *self.names_request_id.get_or_init(is_named)
     }
 
     /// The share of a cluster's first attempts, from 0 to 1, that each of its endpoints should get.

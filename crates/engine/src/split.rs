@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use crate::Event;
 use crate::compile::{Compiler, Config};
 use crate::run::Run;
 use crate::trace::Share;
+use crate::{Dice, Event, Purpose};
 
 pub(crate) struct Split<T> {
     origin: xds::Origin,
     shares: Rc<[Share]>,
     targets: Vec<T>,
-    pub total: u64,
+    total: u64,
 }
 
 impl<T> Split<T> {
@@ -41,6 +41,11 @@ impl<T> Split<T> {
             targets,
             total,
         }
+    }
+
+    pub fn roll(&self, dice: Dice, purpose: Purpose) -> u64 {
+        let weights = &mut self.shares.iter().map(|share| share.weight);
+        dice.among(self.total, weights, purpose, 0)
     }
 
     /// The target whose share holds `roll`, taken modulo the total.

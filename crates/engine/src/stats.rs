@@ -53,42 +53,49 @@ counters! {
 pub(crate) struct Scope {
     counts: [Cell<u64>; NAMES.len()],
     statuses: RefCell<BTreeMap<u16, u64>>,
-}
-
-impl Default for Scope {
-    fn default() -> Scope {
-        Scope {
-            counts: [const { Cell::new(0) }; NAMES.len()],
-            statuses: RefCell::default(),
-        }
-    }
+    step: Rc<Cell<u64>>,
 }
 
 impl Scope {
     pub fn count(&self, counter: Counter) {
-        self.counts[counter as usize].update(|count| count + 1);
+        self.counts[counter as usize].update(|count| count + self.step.get());
     }
 
     /// Counts the status with which a request to a cluster ended.
     pub fn count_status(&self, status: u16) {
-        *self.statuses.borrow_mut().entry(status).or_default() += 1;
+        *self.statuses.borrow_mut().entry(status).or_default() += self.step.get();
     }
 }
 
 /// A proxy's counters. A clone counts into the same ones.
 #[derive(Clone, Default)]
-pub struct Stats(Rc<RefCell<BTreeMap<String, Rc<Scope>>>>);
+pub struct Stats {
+    scopes: Rc<RefCell<BTreeMap<String, Rc<Scope>>>>,
+    /// How many requests the one that is being run stands for.
+    step: Rc<Cell<u64>>,
+}
 
 impl Stats {
     /// Parts with the same name share a scope, and it outlives updates.
     pub(crate) fn scope(&self, kind: &str, name: &str) -> Rc<Scope> {
         let prefix = [kind, &name.replace(':', "_")].join(".");
-        self.0.borrow_mut().entry(prefix).or_default().clone()
+        let new = || {
+            Rc::new(Scope {
+                counts: [const { Cell::new(0) }; NAMES.len()],
+                statuses: RefCell::default(),
+                step: self.step.clone(),
+            })
+        };
+        (self.scopes.borrow_mut().entry(prefix).or_insert_with(new)).clone()
+    }
+
+    pub(crate) fn count_in_steps_of(&self, step: u64) {
+        self.step.set(step);
     }
 
     /// These counters among `all` the others.
     pub(crate) fn list(&self, mut all: BTreeMap<String, u64>) -> Vec<(String, u64)> {
-        for (prefix, scope) in self.0.borrow().iter() {
+        for (prefix, scope) in self.scopes.borrow().iter() {
             let mut add = |name: &str, count| {
                 *all.entry(format!("{prefix}.{name}")).or_default() += count;
             };
@@ -106,7 +113,7 @@ impl Stats {
 
     /// Counters go with the last part that counts into them.
     pub(crate) fn drop_unused(&self) {
-        self.0
+        self.scopes
             .borrow_mut()
             .retain(|_, scope| Rc::strong_count(scope) > 1);
     }

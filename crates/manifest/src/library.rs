@@ -42,6 +42,26 @@ pub struct Contents {
 }
 
 impl Library {
+    /// As [`Self::load`], after [`Sources::amend`] has changed the document at `place`, if that has
+    /// one flawless resource whose name stays. Returns it before and after, or else does nothing.
+    pub fn amend(
+        &mut self,
+        sources: &Sources,
+        place: usize,
+        contents: &mut Contents,
+    ) -> Option<[Rc<Resource>; 2]> {
+        let (version, document) = (
+            self.current.get_mut(place)?,
+            sources.documents().get(place)?,
+        );
+        let old = version.loaded.flawless()?.clone();
+        let (document, loaded) = (document.clone(), read(document));
+        let new = loaded.flawless().filter(|it| key(it) == key(&old))?.clone();
+        *(contents.resources.iter_mut()).find(|it| Rc::ptr_eq(it, &old))? = new.clone();
+        *version = Rc::new(Version { document, loaded });
+        Some([old, new])
+    }
+
     /// With `keep_last_good`, a document that an edit has broken keeps the resources it last had.
     pub fn load(&mut self, sources: &Sources, keep_last_good: bool) -> Contents {
         let by_id = |version: Rc<Version>| (version.document.id, version);
@@ -101,6 +121,10 @@ impl Library {
     }
 }
 
+fn key(Resource { kind, meta, .. }: &Resource) -> [&str; 3] {
+    [kind.distinct_name(), &meta.namespace, &meta.name]
+}
+
 /// Keeps one resource for each kind, namespace and name.
 #[derive(Default)]
 struct Shelf<'a> {
@@ -117,11 +141,7 @@ impl<'a> Shelf<'a> {
             diagnostics,
             ..
         } = &mut self.contents;
-        let key = [
-            resource.kind.distinct_name(),
-            resource.meta.namespace.as_str(),
-            resource.meta.name.as_str(),
-        ];
+        let key = key(resource);
         let (index, held_stale) = self.slots.entry(key).or_insert((resources.len(), is_stale));
         if *index == resources.len() {
             return resources.push(resource.clone());

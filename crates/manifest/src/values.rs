@@ -1,7 +1,9 @@
 //! The leaves and containers that resources are made of.
 
+use std::rc::Rc;
+
 use smol_str::SmolStr;
-use source::{Span, Spanned};
+use source::{Order, Span, Spanned};
 
 pub type Text = Spanned<SmolStr>;
 
@@ -9,8 +11,9 @@ pub type Text = Spanned<SmolStr>;
 pub type Labels = Map<Text>;
 
 /// A mapping with free keys, sorted by key: a cluster does not keep the written order.
+/// Copies share their pairs, as a pod's labels go to each of its endpoints.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Map<T>(pub(crate) Vec<Pair<T>>);
+pub struct Map<T>(Option<Rc<[Pair<T>]>>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pair<T> {
@@ -21,41 +24,54 @@ pub struct Pair<T> {
 }
 
 impl<T> Map<T> {
+    /// `pairs` are sorted by key.
+    pub(crate) fn new(pairs: Vec<Pair<T>>) -> Self {
+        Map((!pairs.is_empty()).then(|| pairs.into()))
+    }
+
+    fn pairs(&self) -> &[Pair<T>] {
+        self.0.as_deref().unwrap_or_default()
+    }
+
     pub fn get(&self, key: &str) -> Option<&T> {
-        let index = self
-            .0
-            .binary_search_by(|pair| pair.key.as_str().cmp(key))
-            .ok()?;
-        Some(&self.0[index].value)
+        Some(&self.pairs()[self.place_of(key).ok()?].value)
+    }
+
+    fn place_of(&self, key: &str) -> Result<usize, usize> {
+        (self.pairs()).binary_search_by(|pair| pair.key.as_str().cmp(key))
     }
 
     pub fn iter(&self) -> std::slice::Iter<'_, Pair<T>> {
-        self.0.iter()
+        self.pairs().iter()
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.pairs().len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.is_none()
     }
 }
 
 impl<T: Clone> Map<T> {
+    /// Does nothing if the key is there already.
+    pub fn add_new(&mut self, pair: Pair<T>) {
+        self.inherit(&Map::new(vec![pair]));
+    }
+
     /// Adds the pairs of `base` whose keys are missing.
     pub fn inherit(&mut self, base: &Map<T>) {
-        for pair in base {
-            if let Err(index) = self.0.binary_search_by(|own| own.key.cmp(&pair.key)) {
-                self.0.insert(index, pair.clone());
-            }
-        }
+        let missing = base.iter().filter(|it| self.get(&it.key).is_none());
+        let mut pairs: Vec<_> = self.iter().chain(missing).cloned().collect();
+        pairs.order_by(|a, b| a.key.cmp(&b.key));
+        *self = Map::new(pairs);
     }
 }
 
 impl<T> Default for Map<T> {
     fn default() -> Self {
-        Map(Vec::new())
+        Map(None)
     }
 }
 
@@ -71,19 +87,15 @@ impl<'a, T> IntoIterator for &'a Map<T> {
 impl Labels {
     /// Adds the label, or replaces its value.
     pub fn set(&mut self, key: &str, value: Text) {
-        let (place, span) = (
-            self.0.binary_search_by(|pair| pair.key.as_str().cmp(key)),
-            value.span,
-        );
-        let pair = Pair {
+        let (start, end) = self
+            .place_of(key)
+            .map_or_else(|at| (at, at), |at| (at, at + 1));
+        let own = [Pair {
             key: key.into(),
+            span: value.span,
             value,
-            span,
-        };
-        match place {
-            Ok(index) => self.0[index] = pair,
-            Err(index) => self.0.insert(index, pair),
-        }
+        }];
+        *self = Map::new([&self.pairs()[..start], &own, &self.pairs()[end..]].concat());
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {

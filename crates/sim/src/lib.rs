@@ -14,6 +14,7 @@ mod sidecars;
 mod standalone;
 mod tally;
 mod url;
+mod volley;
 mod wire;
 
 pub use apps::{App, Apps};
@@ -26,4 +27,5 @@ pub use sidecars::{Envoy, Rejected, Side};
 pub use standalone::{IstioNode, Standalone};
 pub use tally::Tally;
 pub use url::{Scheme, Url, UrlError, split_authority};
+pub use volley::Volley;
 pub use wire::{MOST_CALLS, MOST_HOPS};

@@ -29,7 +29,7 @@ pub struct Network {
     standalone: Option<Standalone>,
     /// With one, the proxies take updates, and `sidecars` is idle.
     control: Option<Control>,
-    now: Duration,
+    pub(crate) now: Duration,
 }
 
 impl Network {

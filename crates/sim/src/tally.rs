@@ -29,37 +29,42 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn add(&mut self, journey: &Journey) {
-        self.sent += 1;
+    /// Counts a journey that was made so many `times`.
+    pub fn add(&mut self, journey: &Journey, times: u64) {
+        self.sent += times;
         self.uncertain |= journey.is_uncertain();
-        count(&mut self.statuses, &journey.answer.reply.status());
+        count(&mut self.statuses, &journey.answer.reply.status(), times);
         if let Reply::Response(response) = &journey.answer.reply {
-            self.grpc_errors += u64::from(response.grpc_error().is_some());
+            self.grpc_errors += times * u64::from(response.grpc_error().is_some());
         }
         if let Some(arrival) = &journey.arrival {
-            count(&mut self.apps, &arrival.address);
+            count(&mut self.apps, &arrival.address, times);
         }
         let Some(log) = journey.hops.first().map(|hop| &hop.handled.log) else {
             return;
         };
         if !log.flags.is_empty() {
-            count(&mut self.flags, &log.flags);
+            count(&mut self.flags, &log.flags, times);
         }
         if let Some(wanted) = log.cluster.as_ref().or(log.missing_cluster.as_ref()) {
-            count(&mut self.destinations, wanted);
+            count(&mut self.destinations, wanted, times);
         }
         if let Some(cluster) = &log.cluster {
-            count(&mut self.clusters, cluster);
+            count(&mut self.clusters, cluster, times);
             if let Some(endpoint) = &log.endpoint {
-                count(self.endpoints.entry(cluster.clone()).or_default(), endpoint);
+                count(
+                    self.endpoints.entry(cluster.clone()).or_default(),
+                    endpoint,
+                    times,
+                );
             }
         }
     }
 }
 
-fn count<K: Ord + Clone>(counts: &mut BTreeMap<K, u64>, key: &K) {
+fn count<K: Ord + Clone>(counts: &mut BTreeMap<K, u64>, key: &K, times: u64) {
     match counts.get_mut(key) {
-        Some(count) => *count += 1,
-        None => drop(counts.insert(key.clone(), 1)),
+        Some(count) => *count += times,
+        None => drop(counts.insert(key.clone(), times)),
     }
 }

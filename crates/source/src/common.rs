@@ -24,6 +24,11 @@ pub fn common_suffix(one: &[u8], other: &[u8]) -> usize {
     one.len() - ones.len() + rest.take_while(|(a, b)| a == b).count()
 }
 
+/// As `String::replace_range`, which in WebAssembly also moves a byte at a time.
+pub fn replace_range(text: &mut String, range: std::ops::Range<usize>, insert: &str) {
+    *text = [&text[..range.start], insert, &text[range.end..]].concat();
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -11,7 +11,7 @@ pub struct EncodingError {
 /// carriage return that ends a line by itself becomes a line feed.
 pub fn decode(bytes: &[u8]) -> Result<String, EncodingError> {
     let text = characters(bytes)?;
-    if !text.lines().any(has_lone_return) {
+    if !text.contains('\r') || !text.lines().any(has_lone_return) {
         return Ok(text);
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))

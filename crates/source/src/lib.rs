@@ -23,7 +23,7 @@ mod span;
 mod suggest;
 mod syntax;
 
-pub use common::{common_prefix, common_suffix};
+pub use common::{common_prefix, common_suffix, replace_range};
 pub use diagnostic::{Diagnostic, Level};
 pub use document::Document;
 pub use encoding::{EncodingError, decode};

@@ -33,27 +33,22 @@ status: []
 "#;
 
 #[rustfmt::skip]
-const PIECES: [&str; 48] = [
+const PIECES: [&str; 52] = [
     " ", "  ", "\n", "\n\n", "\n  ", "\t", "\r", ":", ": ", "-", "- ", "#", " #", "'", "\"", "\\",
     ",", "[", "]", "{", "}", "|", ">", "|+", "?", "&a ", "*a", "!", "%", "@", "`", "~", "<<", "<",
     "---", "\n---\n", "...", "\n```\n", "\n> ", "\u{a0}", "\u{feff}", "é", "x", "1", "\nkind: a\n",
-    "\nSome words\n", "\nkubectl apply\n", " > @\"\n",
+    "\nSome words\n", "\nkubectl apply\n", " > @\"\n", "\nkubectl\n", "\n--\n", "<<: ", "\n#x",
 ];
 
 pub(crate) fn mutants(count: usize) -> impl Iterator<Item = String> {
-    let mut state = 1_u64;
-    let mut below = move |bound: usize| {
-        state = state
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        (state >> 33) as usize % bound
-    };
+    let mut dice = fastrand::Rng::with_seed(1);
+    let mut below = move |bound: usize| dice.usize(..bound);
     (0..count).map(move |_| {
         let mut text = ORDINARY.to_owned();
         for _ in 0..below(4) {
             let start = text.floor_char_boundary(below(text.len() + 1));
             let end = text.floor_char_boundary(start + [0, 0, 1, 2, 9, 999][below(6)]);
-            text.replace_range(start..end, PIECES.get(below(56)).unwrap_or(&""));
+            text.replace_range(start..end, PIECES.get(below(60)).unwrap_or(&""));
         }
         text
     })

@@ -14,8 +14,12 @@ pub enum Placeholder<'a> {
 
 impl<'a> Placeholder<'a> {
     pub fn find(text: &'a str) -> Option<Self> {
-        let may_be_one = text.ends_with("...") || text.ends_with('…');
-        if !may_be_one && !text.bytes().any(|byte| matches!(byte, b'{' | b'<' | b'$')) {
+        // Every value comes through here. The last byte of `…` is not ASCII.
+        let mut may_be_one = matches!(text.as_bytes(), [.., b'.' | 0x80..]);
+        for byte in text.as_bytes() {
+            may_be_one |= matches!(byte, b'{' | b'<' | b'$');
+        }
+        if !may_be_one {
             None
         } else if text
             .split_once("{{")

@@ -1,13 +1,14 @@
 //! The files being edited, as documents that are parsed once.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::{Rc, Weak};
 
 use foldhash::HashMap;
 
 use crate::content::Content;
-use crate::cut::{Cut, Layout};
-use crate::{Document, DocumentId, LineRange, Location, Position, Span, heirs, syntax};
+use crate::cut::{Cut, Layout, document_of_length};
+use crate::{Document, DocumentId, LineRange, Location, Position, Span, heirs, limits, syntax};
 
 #[derive(Debug, Default)]
 pub struct Sources {
@@ -68,6 +69,42 @@ impl Sources {
         self.retire(vanished, &appeared);
     }
 
+    /// As [`Self::update`], for an edit that put `inserted` bytes in place of those `replaced`, and
+    /// so made a file `text`. Returns the place of the one document that has changed. With `None`,
+    /// the edit does more than that, and nothing has been done.
+    pub fn amend(
+        &mut self,
+        file: usize,
+        text: &str,
+        replaced: Range<usize>,
+        inserted: usize,
+    ) -> Option<usize> {
+        let has_begun = |it: &Layout| (it.lines.file, it.offset) <= (file, Some(replaced.start));
+        let place = self.layouts.partition_point(has_begun).checked_sub(1)?;
+        let (old, layout) = (self.documents[place].clone(), &self.layouts[place]);
+        let start = layout.offset.filter(|_| layout.lines.file == file)?;
+        // The last line's break may be one that the cut added.
+        let old_end = (start + old.content.text.len()).min(text.len() + replaced.len() - inserted);
+        let length = old_end.checked_sub(replaced.end)? + inserted + replaced.start - start;
+        let content = document_of_length(text.get(start..)?, length)
+            .filter(|it| text.len() <= limits::FILE_BYTES && *it != old.content)?;
+
+        let shift = |line: u32| line + content.line_count - old.content.line_count;
+        self.layouts[place].lines.last = shift(layout.lines.last);
+        let later = self.layouts[place + 1..].iter_mut();
+        for Layout { lines, offset, .. } in later.take_while(|it| it.lines.file == file) {
+            (lines.first, lines.last) = (shift(lines.first), shift(lines.last));
+            *offset = offset.map(|at| at + inserted - replaced.len());
+        }
+        let new = self.parse(content);
+        self.places.remove(&old.id);
+        self.places.insert(new.id, place);
+        self.documents[place] = new.clone();
+        let alone = |document| Gaps::from([((file, None), vec![document])]);
+        self.retire(alone(old), &alone(new));
+        Some(place)
+    }
+
     fn parse(&mut self, content: Rc<Content>) -> Rc<Document> {
         self.last_id += 1;
         let id = DocumentId(self.last_id);
@@ -124,6 +161,12 @@ impl Sources {
         } else {
             Some(self.retired.get(&id)?.heir)
         }
+    }
+
+    /// A present document, and all those for which it is [`Self::current`].
+    pub fn versions(&self, id: DocumentId) -> Vec<DocumentId> {
+        let earlier = self.retired.iter().filter(|(_, it)| it.heir == id);
+        earlier.map(|(old, _)| *old).chain([id]).collect()
     }
 
     /// `None` for an earlier version.
@@ -223,4 +266,37 @@ fn texts(documents: &[Rc<Document>]) -> Vec<&str> {
         .iter()
         .map(|it| it.content.text.as_str())
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mutants::mutants;
+    use crate::{common_prefix, common_suffix};
+
+    #[test]
+    fn an_amendment_does_what_an_update_does() {
+        let (texts, mut taken) = (Vec::from_iter(mutants(20_000)), 0);
+        for pair in texts.windows(2) {
+            let (old, new) = (pair[0].as_bytes(), pair[1].as_bytes());
+            let start = common_prefix(old, new);
+            let kept = common_suffix(&old[start..], &new[start..]);
+            let [mut amended, mut updated] = [(); 2].map(|()| Sources::default());
+            amended.update(&["a: b", &pair[0], "c: d"]);
+            updated.update(&["a: b", &pair[0], "c: d"]);
+            let earlier = [amended.documents.clone(), updated.documents.clone()].concat();
+            let (replaced, inserted) = (start..old.len() - kept, new.len() - kept - start);
+            if amended.amend(1, &pair[1], replaced, inserted).is_none() {
+                continue;
+            }
+            updated.update(&["a: b", &pair[1], "c: d"]);
+            assert_eq!(amended.documents, updated.documents, "{pair:?}");
+            assert_eq!(amended.layouts, updated.layouts, "{pair:?}");
+            for id in earlier.iter().map(|it| it.id) {
+                assert_eq!(amended.current(id), updated.current(id), "{pair:?}");
+            }
+            taken += 1;
+        }
+        assert!(taken > 2_000, "{taken}");
+    }
 }

@@ -88,7 +88,7 @@ fn guarded(mut translation: Translation, mesh: &Mesh, proxy: &Pod) -> Translatio
 
 fn without_secrets(mesh: &Mesh, proxy: &Pod, excerpt: &Excerpt) -> Translation {
     if proxy.is_gateway() {
-        return translate_gateway(mesh, proxy);
+        return translate_gateway(mesh, proxy, excerpt);
     }
     if !proxy.has_sidecar() {
         return Translation::default();
@@ -108,9 +108,9 @@ fn without_secrets(mesh: &Mesh, proxy: &Pod, excerpt: &Excerpt) -> Translation {
     }
 }
 
-fn translate_gateway(mesh: &Mesh, proxy: &Pod) -> Translation {
+fn translate_gateway(mesh: &Mesh, proxy: &Pod, excerpt: &Excerpt) -> Translation {
     let mut fates = Vec::new();
-    let scope = scope::for_proxy(mesh, proxy, &mut fates);
+    let scope = scope::within(mesh, proxy, excerpt, &mut fates);
     let plan = plan::gateway(mesh, &scope, &mut fates);
     let snapshot = emit::gateway::snapshot(&plan, proxy, mesh.settings());
     Translation {

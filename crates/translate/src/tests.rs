@@ -1,5 +1,6 @@
 //! YAML in; routes, fates, origins and findings out, as a user would read them.
 
+mod edits;
 mod listeners;
 mod policies;
 mod routing;

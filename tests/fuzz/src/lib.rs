@@ -35,7 +35,7 @@ const EDGES: [&str; 28] = [
 
 /// Changes a line or a value, or one time in four leaves the bytes to libFuzzer.
 pub fn mutate(data: &mut [u8], size: usize, room: usize, seed: u32) -> usize {
-    let mut dice = Dice(seed.into());
+    let mut dice = Dice::new(seed.into());
     let text = std::str::from_utf8(&data[..size]).ok();
     let text = text.filter(|_| dice.below(4) > 0);
     match text.and_then(|text| edited(text, &mut dice)) {
@@ -75,14 +75,14 @@ fn value(text: &str, dice: &mut Dice) -> Option<std::ops::Range<usize>> {
     Some(start..start + text[start..].find([',', '}', ']', '\n'])?)
 }
 
-struct Dice(u64);
+struct Dice(fastrand::Rng);
 
 impl Dice {
-    fn below(&mut self, end: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        (self.0 >> 33) as usize % end
+    fn new(seed: u64) -> Dice {
+        Dice(fastrand::Rng::with_seed(seed))
+    }
+
+    fn below(&mut self, bound: usize) -> usize {
+        self.0.usize(..bound)
     }
 }

@@ -2,6 +2,7 @@
 
 import { initSync, LabSession } from "../../pkg/xdslab.js";
 import { mayTravel, pack, unpack } from "../lab-memory.js";
+import { bytesOf } from "../lab-session.js";
 import type { Asked, Answered } from "../worker-port.js";
 
 let lab: { session: LabSession; memory: WebAssembly.Memory } | undefined;
@@ -12,7 +13,7 @@ onmessage = ({ data }: MessageEvent<WebAssembly.Module | Asked>): void => {
   } else if (lab) {
     if (data.memory) unpack(data.memory, lab.memory);
     const began = performance.now();
-    const answer = lab.session.answer(data.query);
+    const answer = lab.session.answer(bytesOf(data.query));
     const memory = data.wantsMemory && mayTravel(lab.memory, began) ? pack(lab.memory) : undefined;
     postMessage({ answer, memory } satisfies Answered, { transfer: [answer.buffer, ...(memory ? [memory] : [])] });
   }

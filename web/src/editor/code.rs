@@ -144,7 +144,8 @@ impl CodeEditor {
         };
         let (on_point, on_pick) = (on_line(Message::Pointed), on_line(Message::Picked));
         let scope = link.clone();
-        let defer = move |from, to, insert, line| {
+        let defer = move |from, to, bytes, line| {
+            let insert = String::from_utf8(bytes).unwrap_or_default();
             scope.send_future(async move {
                 Message::Changed(Typing {
                     from,
@@ -154,7 +155,7 @@ impl CodeEditor {
                 })
             });
         };
-        let on_change = Closure::<dyn Fn(usize, usize, String, u32)>::new(defer).into_js_value();
+        let on_change = Closure::<dyn Fn(usize, usize, Vec<u8>, u32)>::new(defer).into_js_value();
         let host = context.props().host.clone();
         link.send_future(async move {
             Message::Opened(

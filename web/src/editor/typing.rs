@@ -1,5 +1,7 @@
 //! What the editor says of an edit: only what changed, since a long text is slow to hand over.
 
+use xdslab::page::replace_range;
+
 pub struct Typing {
     /// What is replaced, in UTF-16 units. It may reach past the end.
     pub from: usize,
@@ -13,7 +15,7 @@ impl Typing {
     pub fn apply(&self, text: &mut String) {
         let start = bytes_of(text, self.from);
         let end = start + bytes_of(&text[start..], self.to.saturating_sub(self.from));
-        text.replace_range(start..end, &self.insert);
+        replace_range(text, start..end, &self.insert);
     }
 }
 

@@ -130,7 +130,7 @@ fn what_cannot_be_worked_out_is_not_guessed() {
 }
 
 /// Draws tables and requests from a few letters, so that they often meet.
-struct Draw(Dice, u64);
+struct Draw(Dice<'static>, u64);
 
 impl Draw {
     fn below(&mut self, bound: usize) -> usize {

@@ -2,7 +2,7 @@
 
 use source::{Diagnostic, Fix, Level};
 use translate::survey::{Leg, Survey};
-use translate::{Callee, Ends, SendCause, Sent};
+use translate::{Callee, Ends, MtlsMode, SendCause, Sent};
 
 use super::{Findings, Trial};
 
@@ -10,12 +10,11 @@ pub(super) fn check(survey: &Survey, legs: &[Leg], found: &mut Findings) {
     for leg in legs {
         for callee in leg.end.iter().flatten() {
             // What a gateway or an outside machine accepts is not for a PeerAuthentication to say.
-            if callee
-                .endpoint
-                .pod
-                .as_ref()
-                .is_none_or(|pod| pod.is_gateway())
-            {
+            let Some(server) = callee.endpoint.pod.as_ref().filter(|pod| !pod.is_gateway()) else {
+                continue;
+            };
+            let acceptance = survey.mesh.acceptance(server, callee.endpoint.port);
+            if acceptance.is_some_and(|it| it.mode == MtlsMode::Permissive) {
                 continue;
             }
             let ends = survey.ends(leg.caller, *callee);

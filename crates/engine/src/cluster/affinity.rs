@@ -28,7 +28,7 @@ struct Rule {
 pub(crate) struct Caller<'a> {
     pub request: Option<&'a Request>,
     pub ip: IpAddr,
-    pub dice: Dice,
+    pub dice: Dice<'a>,
 }
 
 impl Rule {

@@ -117,7 +117,8 @@ impl Balancer {
         (number, repick): (u32, u32),
     ) -> Option<Found<'a>> {
         let draw = u64::from(number) << 32 | u64::from(repick);
-        let roll = hash.map_or_else(|| dice.below(100, PRIORITY, draw), |hash| hash % 100);
+        let by_chance = || dice.among(100, &mut loads.iter().copied(), PRIORITY, draw);
+        let roll = hash.map_or_else(by_chance, |hash| hash % 100);
         let mut reached = 0;
         let (tier, &load) = plan.tiers.iter().zip(loads).find(|(_, load)| {
             reached += **load;
@@ -126,7 +127,9 @@ impl Balancer {
         let (pool, endpoint) = match hash {
             Some(hash) => (None, tier.table(&self.policy).find(hash, repick)),
             None => {
-                let pool = tier.rotation.most_owed(&tier.pools, |pool| pool.weight)?;
+                let pool = tier
+                    .rotation
+                    .most_owed(&tier.pools, |pool| pool.weight, dice)?;
                 (Some(pool), self.take_from(pool, dice, draw))
             }
         };
@@ -142,11 +145,13 @@ impl Balancer {
     fn take_from<'a>(&self, pool: &'a Pool, dice: Dice, draw: u64) -> Option<&'a Rc<Endpoint>> {
         let endpoints = &pool.endpoints;
         if pool.uneven {
-            return pool.rotation.most_owed(endpoints, |it| it.weight.into());
+            return pool
+                .rotation
+                .most_owed(endpoints, |it| it.weight.into(), dice);
         }
         let chance = dice.below(endpoints.len() as u64, PICK, draw) as usize;
         endpoints.get(match self.policy.algorithm {
-            Algorithm::RoundRobin => pool.rotation.next(endpoints.len(), chance),
+            Algorithm::RoundRobin => pool.rotation.next(endpoints.len(), chance, dice),
             _ => chance,
         })
     }
@@ -194,6 +199,7 @@ impl Balancer {
         let Some(detector) = &self.detector else {
             return;
         };
+        run.call.dice.stand_alone();
         run.pass(detector.gap(assignment.all.len()));
         if detector.release(run.now) {
             self.plans.take();
@@ -305,5 +311,5 @@ fn key(choice: Choice<'_>, notes: &mut Notes, run: &Run<'_>) -> u64 {
             });
         })
     });
-    hash.unwrap_or(dice.below(u64::MAX, PICK, choice.number.into()))
+    hash.unwrap_or_else(|| dice.below(u64::MAX, PICK, choice.number.into()))
 }

@@ -154,6 +154,7 @@ impl Detector {
         stats: &Scope,
         run: &mut Run<'_>,
     ) -> bool {
+        run.call.dice.stand_alone();
         let mut records = self.records.borrow_mut();
         records.resize(size, Record::default());
         let Some(mut record) = records

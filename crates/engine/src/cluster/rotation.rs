@@ -2,6 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 
+use crate::Dice;
+
 #[derive(Default)]
 pub(super) struct Rotation {
     last: Cell<Option<usize>>,
@@ -11,7 +13,10 @@ pub(super) struct Rotation {
 
 impl Rotation {
     /// The next of `count` equals. Like Envoy's, it starts anywhere.
-    pub fn next(&self, count: usize, start: usize) -> usize {
+    pub fn next(&self, count: usize, start: usize, dice: Dice) -> usize {
+        if count > 1 {
+            dice.stand_alone();
+        }
         let next = self
             .last
             .get()
@@ -22,7 +27,16 @@ impl Rotation {
     }
 
     /// Smooth weighted round robin, which gives exact shares over each round.
-    pub fn most_owed<'a, T>(&self, members: &'a [T], weight: fn(&T) -> f64) -> Option<&'a T> {
+    pub fn most_owed<'a, T>(
+        &self,
+        members: &'a [T],
+        weight: fn(&T) -> f64,
+        dice: Dice,
+    ) -> Option<&'a T> {
+        if members.len() < 2 {
+            return members.first();
+        }
+        dice.stand_alone();
         let mut credit = self.credit.borrow_mut();
         credit.resize(members.len(), 0.0);
         let mut round = 0.0;

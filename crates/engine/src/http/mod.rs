@@ -9,7 +9,7 @@ mod local_reply;
 mod mirror;
 mod path;
 mod referer;
-mod request_id;
+pub(crate) mod request_id;
 mod router;
 mod stream;
 mod timeouts;

@@ -1,6 +1,7 @@
 //! The `x-request-id` that the first proxy gives a request.
 
 use smol_str::SmolStr;
+use xds::Node;
 
 use crate::compile::Config;
 use crate::{Dice, Headers, Purpose};
@@ -25,7 +26,20 @@ impl RequestIds {
     pub fn apply(&self, headers: &mut Headers, outside: bool, dice: Dice) {
         let lacks = headers.first(HEADER).is_none_or(|id| id.is_empty());
         if self.generates && (lacks || outside && !self.keeps_external) {
-            headers.set(HEADER, uuid(dice));
+            // A proxy that reads the id stands alone: see `is_named_in`.
+            headers.set(HEADER, uuid(dice.aside()));
+        }
+    }
+}
+
+/// Configuration that does not name the header cannot act on it.
+pub(crate) fn is_named_in(config: &Node) -> bool {
+    match config.as_text() {
+        Some(text) => (text.as_bytes().windows(HEADER.len()))
+            .any(|part| part[1] == b'-' && part.eq_ignore_ascii_case(HEADER.as_bytes())),
+        None => {
+            config.items().iter().any(is_named_in)
+                || config.fields().iter().any(|(_, it)| is_named_in(it))
         }
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    pub fn attributes(&self, run: &Run<'_>) -> Attributes<'_> {
+    pub fn attributes<'s, 'r: 's>(&'s self, run: &Run<'r>) -> Attributes<'s> {
         Attributes {
             downstream: self.downstream,
             request: Some(&self.request),

@@ -62,7 +62,7 @@ impl TcpProxy {
 
     fn pick(&self, run: &mut Run<'_>) -> &Target {
         let (dice, split) = (run.call.dice, self.split.as_ref());
-        let rolled = split.and_then(|split| split.pick(dice.below(split.total, SPLIT, 0), run));
+        let rolled = split.and_then(|split| split.pick(split.roll(dice, SPLIT), run));
         rolled.unwrap_or(&self.target)
     }
 

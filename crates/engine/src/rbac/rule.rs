@@ -24,7 +24,7 @@ pub(crate) struct Attributes<'a> {
     pub request: Option<&'a Request>,
     /// The client, as far as forwarding headers are trusted.
     pub client: IpAddr,
-    pub dice: Dice,
+    pub dice: Dice<'a>,
     pub metadata: Metadata,
 }
 

@@ -294,7 +294,7 @@ impl Forward {
             .as_ref()
             .and_then(|name| request.header(name)?.parse().ok());
         let target = split.pick(
-            asked.unwrap_or(run.call.dice.below(split.total, ROUTE_ROLL, 0)),
+            asked.unwrap_or_else(|| split.roll(run.call.dice, ROUTE_ROLL)),
             run,
         )?;
         run.pass(target.level.iter().flat_map(|level| &level.gaps));

@@ -24,11 +24,11 @@ pub(crate) struct Subject<'a> {
     path: &'a str,
     whole_path: &'a str,
     query: &'a str,
-    dice: Dice,
+    dice: Dice<'a>,
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(request: &'a Request, dice: Dice, ignore_parameters: bool) -> Self {
+    pub fn new(request: &'a Request, dice: Dice<'a>, ignore_parameters: bool) -> Self {
         let (path, query) = split_query(&request.path);
         let before = |path: &'a str, end| path.split_once(end).map_or(path, |(start, _)| start);
         let whole_path = before(path, '#');

@@ -16,7 +16,7 @@ use crate::compile::Config;
 use crate::listener::Listener;
 
 pub(crate) struct Loaded {
-    pub(super) snapshot: Snapshot,
+    pub snapshot: Snapshot,
     /// In the snapshot's order, until the ledger takes them.
     listeners: std::cell::Cell<Vec<Rc<Listener>>>,
     pub(super) version: SmolStr,

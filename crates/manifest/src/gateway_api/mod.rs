@@ -7,8 +7,8 @@ mod route;
 use source::{Span, Value};
 
 pub use self::{filter::*, gateway::*, route::*};
+use crate::Text;
 use crate::schema::decode::Decode;
-use crate::{Map, Pair, Text};
 
 pub const GROUP: &str = "gateway.networking.k8s.io";
 
@@ -21,15 +21,6 @@ pub trait Blank {
 impl<T: Decode> Blank for T {
     fn blank(span: Span) -> Self {
         T::decode(&Value::Null, span)
-    }
-}
-
-impl<T> Map<T> {
-    /// Does nothing if the key is there already.
-    pub fn add_new(&mut self, pair: Pair<T>) {
-        if let Err(index) = self.0.binary_search_by(|own| own.key.cmp(&pair.key)) {
-            self.0.insert(index, pair);
-        }
     }
 }
 

@@ -35,19 +35,19 @@ messages! {
         /// Where requests go, split by weight.
         route: Vec<HttpRouteDestination> = "route",
         /// Answers with a redirect instead of forwarding.
-        redirect: Option<HttpRedirect> = "redirect",
+        redirect: Option<Box<HttpRedirect>> = "redirect",
         /// Answers with a fixed response instead of forwarding.
-        direct_response: Option<HttpDirectResponse> = "directResponse",
+        direct_response: Option<Box<HttpDirectResponse>> = "directResponse",
         /// Hands matching requests to the rules of another VirtualService.
-        delegate: Option<Delegate> = "delegate",
+        delegate: Option<Box<Delegate>> = "delegate",
         /// Changes the path or host before forwarding.
-        rewrite: Option<HttpRewrite> = "rewrite",
+        rewrite: Option<Box<HttpRewrite>> = "rewrite",
         /// How long the whole request may take, retries included.
         timeout: Option<Spanned<Duration>> = "timeout",
         /// When and how often a failed request is tried again.
         retries: Option<HttpRetry> = "retries",
         /// Delays or fails requests on purpose.
-        fault: Option<Fault> = "fault",
+        fault: Option<Box<Fault>> = "fault",
         /// Sends a copy of each request here, and ignores the answer.
         mirror: Option<Destination> = "mirror",
         /// Sends copies of requests to several destinations.
@@ -59,9 +59,9 @@ messages! {
         /// The share of requests copied to `mirror`. The default is all.
         mirror_percentage: Option<Percent> = "mirrorPercentage",
         /// Which other origins a browser may call from.
-        cors_policy: Option<CorsPolicy> = "corsPolicy",
+        cors_policy: Option<Box<CorsPolicy>> = "corsPolicy",
         /// Changes to request and response headers.
-        headers: Option<Headers> = "headers",
+        headers: Option<Box<Headers>> = "headers",
     }
 
     /// Conditions that must all hold.
@@ -112,7 +112,7 @@ messages! {
         /// This destination's share, relative to the sum of the rule's weights.
         weight: Option<Spanned<i32>> = "weight",
         /// Changes to headers, for this destination only.
-        headers: Option<Headers> = "headers",
+        headers: Option<Box<Headers>> = "headers",
     }
 
     strict struct Destination {

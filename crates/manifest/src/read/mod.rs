@@ -64,6 +64,14 @@ pub fn read(document: &Document) -> Loaded {
 }
 
 impl Loaded {
+    /// Its resource, if it has just one and nothing was found.
+    pub(crate) fn flawless(&self) -> Option<&Rc<Resource>> {
+        match (&self.resources[..], &self.diagnostics[..]) {
+            ([only], []) => Some(only),
+            _ => None,
+        }
+    }
+
     fn add(&mut self, node: &Node, document: &Document) {
         if let Some(items) = list_items(node) {
             return items.iter().for_each(|item| self.add(item, document));

@@ -104,7 +104,7 @@ impl<T: Decode> Decode for Map<T> {
             value: T::decode(&entry.value.value, entry.span()),
             span: entry.span(),
         });
-        Map(pairs.collect())
+        Map::new(pairs.collect())
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) fn name(name: &str, span: Span, report: &mut Report) {
     }
 }
 
-pub(super) fn check(headers: &Option<Headers>, report: &mut Report) {
+pub(super) fn check(headers: &Option<Box<Headers>>, report: &mut Report) {
     let Some(headers) = headers else { return };
     for (operations, is_request) in [(&headers.request, true), (&headers.response, false)] {
         let Some(HeaderOperations {

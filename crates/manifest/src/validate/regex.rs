@@ -30,6 +30,61 @@ pub(super) fn check(pattern: &Text, report: &mut Report) {
 }
 
 fn judge(pattern: &str) -> Result<(), &'static str> {
+    match is_plainly_sound(pattern.as_bytes()) {
+        true => Ok(()),
+        false => judge_in_full(pattern),
+    }
+}
+
+/// Spares the parser for words, dots, simple classes, groups and `*`, `+` or `?`, as most have.
+fn is_plainly_sound(mut rest: &[u8]) -> bool {
+    const DEEPEST: u32 = 20;
+    let (mut depth, mut may_repeat) = (0, false);
+    loop {
+        (may_repeat, rest) = match rest {
+            [] => return depth == 0,
+            [b'*' | b'+' | b'?', rest @ ..] if may_repeat => (false, rest),
+            [b'^' | b'$' | b'|', rest @ ..] => (false, rest),
+            [b'(', rest @ ..] if depth < DEEPEST => {
+                depth += 1;
+                (false, rest)
+            }
+            [b')', rest @ ..] if depth > 0 => {
+                depth -= 1;
+                (true, rest)
+            }
+            [b'[', members @ ..] => match after_simple_class(members) {
+                Some(rest) => (true, rest),
+                None => return false,
+            },
+            [b'\\', b'.' | b'd' | b'w', rest @ ..] => (true, rest),
+            [b'.' | b'/' | b'-' | b'_', rest @ ..] => (true, rest),
+            [letter, rest @ ..] if letter.is_ascii_alphanumeric() => (true, rest),
+            _ => return false,
+        };
+    }
+}
+
+fn after_simple_class(members: &[u8]) -> Option<&[u8]> {
+    let mut rest = members.strip_prefix(b"^").unwrap_or(members);
+    loop {
+        rest = match rest {
+            [
+                low @ (b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z'),
+                b'-',
+                high,
+                rest @ ..,
+            ] if high.is_ascii_alphanumeric() && low <= high => rest,
+            [one, rest @ ..] if one.is_ascii_alphanumeric() || b"/._".contains(one) => rest,
+            _ => return None,
+        };
+        if let [b']', rest @ ..] | [b'-', b']', rest @ ..] = rest {
+            return Some(rest);
+        }
+    }
+}
+
+fn judge_in_full(pattern: &str) -> Result<(), &'static str> {
     let mut parser = ast::parse::ParserBuilder::new().octal(true).build();
     let tree = parser
         .parse(&respell(pattern)?)
@@ -175,5 +230,28 @@ fn judge_flags(flags: &ast::Flags) -> Result<(), &'static str> {
         Err(UNKNOWN_FLAG)
     } else {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_plainly_sound_passes_in_full() {
+        let pieces = [
+            "a", "z", "-", "[", "]", "[^", "(", ")", "*", "?", "|", "^", "\\d",
+        ];
+        let mut sound = 0;
+        for code in 0..pieces.len().pow(5) {
+            let piece = |place| pieces[code / pieces.len().pow(place) % pieces.len()];
+            let pattern: String = (0..5).map(piece).collect();
+            if is_plainly_sound(pattern.as_bytes()) {
+                assert_eq!(judge_in_full(&pattern), Ok(()), "{pattern}");
+                sound += 1;
+            }
+        }
+        assert!(sound > 10_000, "{sound}");
+        assert!(is_plainly_sound(b"^/api/v[0-9]+/[a-z0-9-]+(/.*)?$"));
     }
 }

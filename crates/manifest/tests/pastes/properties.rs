@@ -2,15 +2,15 @@
 
 use crate::{Paste, ROUTES, RULE, clean, margin};
 
-struct Dice(u64);
+struct Dice(fastrand::Rng);
 
 impl Dice {
-    fn below(&mut self, sides: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        (self.0 >> 33) as usize % sides
+    fn new(seed: u64) -> Dice {
+        Dice(fastrand::Rng::with_seed(seed))
+    }
+
+    fn below(&mut self, bound: usize) -> usize {
+        self.0.usize(..bound)
     }
 
     fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
@@ -93,7 +93,7 @@ impl Dice {
 #[test]
 fn any_wrapping_gives_the_same_resources_in_the_same_places() {
     for seed in 0..500 {
-        let paste = Paste::new(&Dice(seed).paste());
+        let paste = Paste::new(&Dice::new(seed).paste());
         assert!(
             paste.reads_as_clean(),
             "seed {seed}: {:?} for\n{}",
@@ -106,7 +106,7 @@ fn any_wrapping_gives_the_same_resources_in_the_same_places() {
 #[test]
 fn damage_gets_messages_within_the_text_and_fixes_that_apply() {
     for seed in 0..3000 {
-        let mut dice = Dice(seed);
+        let mut dice = Dice::new(seed);
         let mut text = dice.paste();
         (0..=dice.below(4)).for_each(|_| dice.damage(&mut text));
         let paste = Paste::new(&text);

@@ -14,6 +14,13 @@ pub(super) fn split(text: &str) -> Vec<Line<'_>> {
     let numbered = text.lines().zip(1..u32::MAX);
     numbered
         .map(|(text, number)| {
+            if let [0..0x80, .., 0x20..0x80] = text.as_bytes() {
+                return Line {
+                    text,
+                    number,
+                    margin: 0,
+                };
+            }
             let text = text.trim_start_matches('\u{FEFF}');
             let text = text.trim_end_matches(['\r', ZERO_WIDTH_SPACE]);
             Line {
@@ -26,7 +33,7 @@ pub(super) fn split(text: &str) -> Vec<Line<'_>> {
 }
 
 /// Web pages put one on lines that would be empty.
-const ZERO_WIDTH_SPACE: char = '\u{200B}';
+pub(super) const ZERO_WIDTH_SPACE: char = '\u{200B}';
 
 /// A no-break space or one of its kin, which YAML takes for a letter.
 pub(crate) fn is_odd_space(character: char) -> bool {
@@ -40,21 +47,43 @@ impl<'a> Line<'a> {
         self.text = rest.as_str();
     }
 
+    /// As `trim_start`, which takes several times as long, and every line is asked again and again.
+    pub fn unindented(&self) -> &'a str {
+        let (bytes, mut at) = (self.text.as_bytes(), 0);
+        while at < bytes.len() && bytes[at] == b' ' {
+            at += 1;
+        }
+        match bytes.get(at) {
+            Some(b'!'..=b'~') => &self.text[at..],
+            _ => self.text.trim_start(),
+        }
+    }
+
+    pub fn trimmed(&self) -> &'a str {
+        match self.text.as_bytes() {
+            [.., b'!'..=b'~'] => self.unindented(),
+            _ => self.text.trim(),
+        }
+    }
+
     pub fn indentation(&self) -> &'a str {
-        &self.text[..self.text.len() - self.text.trim_start().len()]
+        &self.text[..self.text.len() - self.unindented().len()]
     }
 
     pub fn indent(&self) -> usize {
-        self.indentation().chars().count()
+        match self.indentation() {
+            plain if plain.is_ascii() => plain.len(),
+            odd => odd.chars().count(),
+        }
     }
 
     pub fn is_blank(&self) -> bool {
-        self.text.trim_start().is_empty()
+        self.unindented().is_empty()
     }
 
     /// Whether this is more than space and a comment.
     pub fn has_content(&self) -> bool {
-        !self.is_blank() && !self.text.trim_start().starts_with('#')
+        !matches!(self.unindented().as_bytes(), [] | [b'#', ..])
     }
 
     /// Whether an odd space stands where YAML's syntax wants a plain one.
@@ -67,7 +96,7 @@ impl<'a> Line<'a> {
             && (self.indentation().contains(is_odd_space)
                 || self.text.ends_with(is_odd_space)
                 || after_mark(':')
-                || (self.text.trim_start().starts_with('-') && after_mark('-')))
+                || (self.unindented().starts_with('-') && after_mark('-')))
     }
 
     pub fn is_separator(&self) -> bool {
@@ -78,12 +107,17 @@ impl<'a> Line<'a> {
 
     /// The key, if the line reads like `name:` or `name: value`. Sentences start in upper case.
     pub fn key(&self) -> Option<&'a str> {
-        let (key, rest) = self.text.trim_start().split_once(':')?;
-        let is_word = key.starts_with(|c: char| c.is_ascii_lowercase())
-            && key
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        (is_word && (rest.is_empty() || rest.starts_with(char::is_whitespace))).then_some(key)
+        let (text, mut end) = (self.unindented(), 0);
+        let bytes = text.as_bytes();
+        while end < bytes.len() && (bytes[end].is_ascii_alphanumeric() || bytes[end] == b'_') {
+            end += 1;
+        }
+        let is_key = match bytes[end..] {
+            [b':'] | [b':', b' ', ..] => true,
+            [b':', ..] => text[end + 1..].starts_with(char::is_whitespace),
+            _ => false,
+        };
+        (is_key && bytes[0].is_ascii_lowercase()).then(|| &text[..end])
     }
 
     /// Whether the deeper lines that follow are one string, as after `script: |`.
@@ -131,6 +165,12 @@ pub(super) fn align_with_first(lines: &mut [Line]) {
 
 /// Strips the indentation that all lines share.
 pub(super) fn dedent(lines: &mut [Line]) {
+    if lines
+        .iter()
+        .any(|line| line.has_content() && line.indent() == 0)
+    {
+        return;
+    }
     let shared = lines
         .iter()
         .filter(|line| line.has_content())

@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use line::Line;
 pub(crate) use line::is_odd_space;
+pub(crate) use regular::document_of_length;
 
 use crate::LineRange;
 use crate::content::Content;
@@ -20,6 +21,8 @@ pub(crate) struct Layout {
     pub lines: LineRange,
     /// Empty if nothing was stripped.
     margins: Vec<u32>,
+    /// The byte at which it starts, if its file is a regular stream.
+    pub offset: Option<usize>,
 }
 
 impl Layout {
@@ -102,8 +105,12 @@ impl Cut {
         }
         let content = Content::new(text, lines.len() as u32, namespace);
         let lines = self.range(&lines[0], &lines[lines.len() - 1]);
-        self.documents
-            .push((Rc::new(content), Layout { lines, margins }));
+        let layout = Layout {
+            lines,
+            margins,
+            offset: None,
+        };
+        self.documents.push((Rc::new(content), layout));
     }
 
     fn set_aside(&mut self, lines: &[Line]) {

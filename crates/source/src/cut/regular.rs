@@ -1,10 +1,11 @@
-//! The fast path for a regular stream: documents that start with a key at the margin, `---` between
-//! them, and nothing that could be prose, a fence or a command. It cuts as the general way would.
+//! The fast path for a regular stream: documents with keys, perhaps half typed, at the margin, `---`
+//! between them, and nothing that could be prose, a fence or a command.
+//! It cuts as the general way would.
 
 use std::rc::Rc;
 
 use super::Layout;
-use super::line::is_odd_space;
+use super::line::{ZERO_WIDTH_SPACE, is_odd_space};
 use crate::content::Content;
 use crate::{LineRange, common_prefix};
 
@@ -18,7 +19,7 @@ pub(super) fn cut(
     file: usize,
     earlier: &mut &[Rc<Content>],
 ) -> Option<Vec<(Rc<Content>, Layout)>> {
-    let (mut documents, mut first) = (Vec::new(), 1_u32);
+    let (mut documents, mut first, whole) = (Vec::new(), 1_u32, text.len());
     while !text.is_empty() {
         let mut ahead = earlier.iter().take(LOOK_AHEAD);
         let (length, line_count, content) = match ahead.position(|it| starts_with(text, it)) {
@@ -31,13 +32,22 @@ pub(super) fn cut(
         };
         if let Some(content) = content {
             let last = first + line_count - 1;
-            let (lines, margins) = (LineRange { file, first, last }, Vec::new());
-            documents.push((content, Layout { lines, margins }));
+            let layout = Layout {
+                lines: LineRange { file, first, last },
+                margins: Vec::new(),
+                offset: Some(whole - text.len()),
+            };
+            documents.push((content, layout));
         }
         first += line_count + 1;
         text = text.get(length + SEPARATOR.len()..).unwrap_or_default();
     }
     Some(documents)
+}
+
+/// The document with which `text` starts, if it is regular and takes just so many bytes.
+pub(crate) fn document_of_length(text: &str, length: usize) -> Option<Rc<Content>> {
+    read(text).filter(|(taken, ..)| *taken == length)?.2
 }
 
 fn starts_with(text: &str, known: &Content) -> bool {
@@ -48,8 +58,11 @@ fn starts_with(text: &str, known: &Content) -> bool {
 }
 
 /// The bytes and the lines up to the next separator, and the document there unless it is empty.
+// A browser optimises a function only between calls, which the caller's one long loop never is.
+#[inline(never)]
 fn read(text: &str) -> Option<(usize, u32, Option<Rc<Content>>)> {
     let (mut at, mut line_count, mut first_key) = (0, 0, None);
+    let mut has_stub = false;
     while at < text.len() {
         let line = line_at(text, at)?;
         match line.as_bytes() {
@@ -63,15 +76,16 @@ fn read(text: &str) -> Option<(usize, u32, Option<Rc<Content>>)> {
                 _ => {}
             },
             _ if may_open_a_string(line) => return None,
-            [b'#'] | [b'#', b' ', ..] => {}
+            [b'#', ..] => {}
             [b'-', b' ', ..] if first_key.is_some() => {}
             _ if is_key(line) => first_key = first_key.or(Some(line_count)),
+            _ if is_stub(line) => has_stub = true,
             _ => return None,
         }
         at = text.len().min(at + line.len() + 1);
         line_count += 1;
     }
-    let content = first_key.map(|_| {
+    let content = (first_key.is_some() || has_stub).then(|| {
         let mut own = text[..at].to_owned();
         if !own.ends_with('\n') {
             own.push('\n');
@@ -91,7 +105,8 @@ fn line_at(text: &str, start: usize) -> Option<&str> {
         if !(b' '..0x80).contains(&byte) || byte == b'<' {
             match byte {
                 b'\n' => break,
-                b'<' if bytes.get(at + 1) != Some(&b'<') => {}
+                b'\t' => {}
+                b'<' if bytes.get(at + 1) != Some(&b'<') || bytes.get(at + 2) == Some(&b':') => {}
                 0x80.. => is_ascii = false,
                 _ => return None,
             }
@@ -99,7 +114,7 @@ fn line_at(text: &str, start: usize) -> Option<&str> {
         at += 1;
     }
     let line = &text[start..at];
-    let is_odd = |it| is_odd_space(it) || matches!(it, '\u{FEFF}' | '\u{200B}');
+    let is_odd = |it| is_odd_space(it) || matches!(it, '\u{FEFF}' | ZERO_WIDTH_SPACE);
     (is_ascii || !line.contains(is_odd)).then_some(line)
 }
 
@@ -120,6 +135,16 @@ fn is_key(line: &str) -> bool {
     bytes[0].is_ascii_lowercase() && matches!(bytes[word..], [b':'] | [b':', b' ', ..])
 }
 
+/// The start of a key, an item or a separator: one word, which is neither a sentence nor a command.
+fn is_stub(line: &str) -> bool {
+    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b":/.-_".contains(byte);
+    match line.as_bytes() {
+        b"-" | b"--" => true,
+        [first, rest @ ..] => first.is_ascii_lowercase() && rest.iter().all(is_part),
+        [] => false,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::Cut;
@@ -130,9 +155,13 @@ mod tests {
     fn it_cuts_as_the_general_way_does_whatever_came_before() {
         let (mut taken, mut shared, mut earlier) = (0, 0, Vec::new());
         for text in mutants(20_000) {
-            let Some(documents) = cut(&text, 0, &mut &earlier[..]) else {
+            let Some(mut documents) = cut(&text, 0, &mut &earlier[..]) else {
                 continue;
             };
+            for (content, layout) in &mut documents {
+                let own = &text[layout.offset.take().unwrap()..];
+                assert!(own.starts_with(content.text.trim_end()), "{text:?}");
+            }
             let mut general = Cut::default();
             general.add_paste(&text);
             assert_eq!(documents, general.documents, "{text:?}");

@@ -73,7 +73,13 @@ fn next_opener<'a>(lines: &[Line<'a>], in_fence: bool) -> Option<(usize, Opener<
         if line.is_blank() || scalar_indent.is_some_and(|indent| line.indent() > indent) {
             continue;
         }
-        let text = line.text.trim();
+        // Deeper than a key, words may be the rest of a long value.
+        let is_nested = key_indent.is_some_and(|indent| line.indent() > indent);
+        let text = line.trimmed();
+        if is_nested && !has_a_mark(text) {
+            scalar_indent = None;
+            continue;
+        }
         // Root's prompt looks like a comment, but a comment's heredoc would be commented out too.
         let feeds_yaml = || {
             lines
@@ -81,8 +87,6 @@ fn next_opener<'a>(lines: &[Line<'a>], in_fence: bool) -> Option<(usize, Opener<
                 .is_some_and(|next| next.key().is_some())
         };
         let as_root = text.strip_prefix("# ").filter(|_| feeds_yaml());
-        // Deeper than a key, words may be the rest of a long value.
-        let is_nested = key_indent.is_some_and(|indent| line.indent() > indent);
         if let Some((marker, info)) = fence(line).filter(|_| !in_fence) {
             return Some((index, Opener::Fence { marker, info }));
         } else if let Some(delimiter) = shell::heredoc_delimiter(as_root.unwrap_or(text)) {
@@ -101,6 +105,15 @@ fn next_opener<'a>(lines: &[Line<'a>], in_fence: bool) -> Option<(usize, Opener<
         scalar_indent = line.opens_block_scalar().then(|| line.indent());
     }
     None
+}
+
+/// Without one of these, a nested line opens no fence, heredoc or block scalar.
+fn has_a_mark(text: &str) -> bool {
+    let mut found = false;
+    for byte in text.as_bytes() {
+        found |= matches!(byte, b'`' | b'~' | b'<' | b'|' | b'>');
+    }
+    found
 }
 
 /// Splits a fence's line into its marker and what follows. A sentence may lead up to it.

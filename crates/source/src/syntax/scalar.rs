@@ -8,6 +8,10 @@ use crate::Value;
 const LONGEST_WORD: usize = 5;
 
 pub(super) fn resolve(text: &str) -> Value {
+    // No word with a meaning starts with one of these, and most keys do.
+    if let [b'a'..=b'e' | b'g'..=b'm' | b'p'..=b's' | b'u'..=b'x', ..] = text.as_bytes() {
+        return Value::Text(text.into());
+    }
     match text {
         _ if text.len() > LONGEST_WORD => number(text).unwrap_or_else(|| Value::Text(text.into())),
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
@@ -25,9 +29,9 @@ pub(super) fn resolve(text: &str) -> Value {
 }
 
 fn number(text: &str) -> Option<Value> {
-    if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) {
+    let [b'0'..=b'9' | b'+' | b'-' | b'.', ..] = text.as_bytes() else {
         return None;
-    }
+    };
     let text = match text.contains('_') {
         true => Cow::Owned(text.replace('_', "")),
         false => Cow::Borrowed(text),

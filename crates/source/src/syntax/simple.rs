@@ -38,7 +38,11 @@ fn is_printable(text: &str) -> bool {
             || matches!(it, '\u{FFFE}' | '\u{FFFF}')
     };
     // Without a way out in the middle, the loop is vectorised.
-    text.bytes().fold(true, |all, byte| all & is_plain(byte))
+    let mut all_plain = true;
+    for byte in text.as_bytes() {
+        all_plain &= is_plain(*byte);
+    }
+    all_plain
         || text
             .chars()
             .all(|it| matches!(it, ' ' | '\n') || !is_odd(it))

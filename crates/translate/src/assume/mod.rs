@@ -41,12 +41,12 @@ type LabelList = Vec<(SmolStr, SmolStr)>;
 /// The YAML of all that `resources` lack. It is empty if they lack nothing.
 pub fn assume(resources: &[Rc<Resource>], usage: &Usage, settings: &Settings) -> String {
     let subsets = LazyCell::new(|| workloads::Subsets::index(resources, settings));
-    let mut services = services::written(resources);
     let mut documents = Vec::new();
     let has_services = resources.iter().any(|r| matches!(r.kind, Kind::Service(_)));
-    if !has_services {
-        services = services::assume(resources, usage, &subsets, settings);
-    }
+    let mut services = match has_services {
+        true => services::written(resources),
+        false => services::assume(resources, usage, &subsets, settings),
+    };
     let gateways = gateways::gateways(resources, settings);
     let gateway_pods = gateways::pods(resources, &gateways, &mut services, has_services);
     if !has_services {

@@ -27,16 +27,19 @@ pub(super) struct Clusters<'a> {
     pools: Pools<'a>,
     filters: Node,
     mtls: Mtls,
+    shared: sockets::Shared,
 }
 
 impl<'a> Clusters<'a> {
     pub(super) fn new(settings: &'a Settings) -> Self {
+        let mtls = Mtls::new();
         Clusters {
             settings,
             ads: config_source(marker("ads")).into(),
             pools: Pools::new(settings),
             filters: Node::list([telemetry::tcp_peer_exchange()]),
-            mtls: Mtls::new(),
+            shared: sockets::Shared::new(&mtls),
+            mtls,
         }
     }
 

@@ -19,6 +19,7 @@ mod telemetry;
 use xds::{Node, Origin, Snapshot};
 
 use self::clusters::Clusters;
+use self::endpoints::Assignments;
 use self::listeners::Listeners;
 use self::tables::Tables;
 use crate::plan::Plan;
@@ -29,7 +30,7 @@ const PASSTHROUGH: Origin = Origin::Default("Istio's default of letting unknown 
 pub(crate) fn snapshot(plan: &Plan, proxy: &Pod, settings: &Settings) -> Snapshot {
     let listeners = Listeners::new(proxy, settings, plan.unknown.clone());
     let tables = Tables::new(&plan.affinity, settings);
-    let clusters = Clusters::new(settings);
+    let (clusters, mut assignments) = (Clusters::new(settings), Assignments::new(settings));
     Snapshot {
         bootstrap: Some(bootstrap::bootstrap(proxy, settings)),
         listeners: (plan.listeners.iter())
@@ -42,7 +43,7 @@ pub(crate) fn snapshot(plan: &Plan, proxy: &Pod, settings: &Settings) -> Snapsho
             .chain([clusters.black_hole(), clusters.passthrough()])
             .collect(),
         endpoints: (plan.clusters.iter())
-            .filter_map(|cluster| endpoints::assignment(cluster, settings))
+            .filter_map(|cluster| assignments.of(cluster))
             .collect(),
         secrets: Vec::new(),
         extensions: Vec::new(),

@@ -30,11 +30,16 @@ impl Lowering<'_> {
             FilterType::RequestHeaders | FilterType::ResponseHeaders => {
                 change_headers(filter, &mut action.headers)?
             }
-            FilterType::Redirect => action.redirect = filter.redirect.as_deref().map(redirect),
-            FilterType::Rewrite => {
-                action.rewrite = filter.rewrite.as_deref().map(|it| rewrite(it, prefix))
+            FilterType::Redirect => {
+                action.redirect = filter.redirect.as_deref().map(redirect).map(Box::new)
             }
-            FilterType::Cors => action.cors_policy = filter.cors.as_deref().map(cors),
+            FilterType::Rewrite => {
+                action.rewrite = filter
+                    .rewrite
+                    .as_deref()
+                    .map(|it| Box::new(rewrite(it, prefix)))
+            }
+            FilterType::Cors => action.cors_policy = filter.cors.as_deref().map(cors).map(Box::new),
             FilterType::Mirror => match filter.mirror.as_deref().map(|it| self.mirror(it)) {
                 Some(Err(fault)) if self.is_grpc() => return Err(fault),
                 Some(Err(fault)) => self.faults.push(fault),
@@ -78,7 +83,10 @@ impl Lowering<'_> {
     }
 }
 
-pub(super) fn change_headers(filter: &Filter, headers: &mut Option<Headers>) -> Result<(), Fault> {
+pub(super) fn change_headers(
+    filter: &Filter,
+    headers: &mut Option<Box<Headers>>,
+) -> Result<(), Fault> {
     let headers = headers.get_or_insert_with(|| Blank::blank(filter.span));
     for (written, side) in [
         (&filter.request_headers, &mut headers.request),

@@ -102,10 +102,10 @@ impl<'a> Lowering<'a> {
             } else {
                 500
             };
-            action.direct_response = Some(HttpDirectResponse {
+            action.direct_response = Some(Box::new(HttpDirectResponse {
                 status: at(status, rule.span),
                 ..Blank::blank(rule.span)
-            });
+            }));
         }
         Ok(action)
     }

@@ -80,10 +80,8 @@ impl<'a> Backend<'a> {
         settings: &Settings,
     ) -> Option<Self> {
         let meta = &resource.meta;
-        let mut labels = spec.labels.clone();
-        for label in &meta.labels {
-            labels.set(&label.key, label.value.clone());
-        }
+        let mut labels = meta.labels.clone();
+        labels.inherit(&spec.labels);
         let group = meta.annotations.text("istio.io/autoRegistrationGroup");
         let name = group
             .or(meta.labels.text(WORKLOAD_NAME))

@@ -60,13 +60,16 @@ pub(super) fn in_force(applied: &[Rc<Resource>], found: &mut Vec<Diagnostic>) ->
     ranked.into_iter().map(|(.., it)| it.clone()).collect()
 }
 
+/// A resource before and after.
+pub(super) type Edit<'a> = (&'a Resource, &'a Resource);
+
 /// What [`in_force`] gives for `new`, from what it gave for `old`, and the resources that were edited.
 /// `None` unless those are few, and have kept their places, names and ages.
 pub(super) fn with_edits<'a>(
     in_force: &[Rc<Resource>],
-    old: &[Rc<Resource>],
+    old: &'a [Rc<Resource>],
     new: &'a [Rc<Resource>],
-) -> Option<(Vec<Rc<Resource>>, Vec<&'a Resource>)> {
+) -> Option<(Vec<Rc<Resource>>, Vec<Edit<'a>>)> {
     const MOST_EDITED: usize = 8;
     if old.len() != new.len() || old.len() != in_force.len() {
         return None;
@@ -81,7 +84,7 @@ pub(super) fn with_edits<'a>(
             return None;
         }
         *resources.iter_mut().find(|it| Rc::ptr_eq(it, old))? = new.clone();
-        edited.push(&**new);
+        edited.push((&**old, &**new));
     }
     Some((resources, edited))
 }

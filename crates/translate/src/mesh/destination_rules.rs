@@ -71,7 +71,12 @@ impl<'a> DestinationRules<'a> {
     pub fn about(mesh: &'a Mesh, service: &Service) -> Self {
         let mut rules = Vec::new();
         for pattern in patterns(service) {
-            let places = mesh.rule_places.get(&pattern).into_iter().flatten();
+            let places = mesh
+                .rules_by_host
+                .destination_rules
+                .get(&pattern)
+                .into_iter()
+                .flatten();
             for resource in places.filter_map(|place| mesh.resources.get(*place)) {
                 if let Kind::DestinationRule(spec) = &resource.kind {
                     rules.push(Rc::new(Config::new(resource, spec)));

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use manifest::{Meta, PortRef, Resource, ServicePort, ServiceType, Text};
+use manifest::{Kind, Meta, PortRef, Resource, ServicePort, ServiceType, Text};
 use source::Spanned;
 
 use super::addresses::AddressPool;
@@ -65,6 +65,15 @@ pub(super) fn service(
 
 pub(super) fn written_ip(spec: &manifest::Service) -> Option<IpAddr> {
     spec.cluster_ip.as_ref()?.parse().ok()
+}
+
+/// Whether they are two versions of a Service that is found in the same way, and is no alias.
+pub(super) fn keep_their_address(old: &Resource, new: &Resource) -> bool {
+    let (Kind::Service(old), Kind::Service(new)) = (&old.kind, &new.kind) else {
+        return false;
+    };
+    (written_ip(old), resolution(old)) == (written_ip(new), resolution(new))
+        && !matches!(resolution(new), Resolution::Alias(_))
 }
 
 fn resolution(spec: &manifest::Service) -> Resolution {

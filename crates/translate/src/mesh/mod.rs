@@ -47,6 +47,7 @@ pub use self::protocol::{Protocol, ProtocolSource};
 pub use self::service::{Port, Resolution, Service, Subnet, TrafficDistribution};
 pub(crate) use self::targets::Target;
 pub(crate) use self::workloads::MAX_REPLICAS;
+use crate::excerpt::{Omissible, rule_hosts};
 use crate::gateway_api::{self, GatewayApi, RouteStatus};
 use crate::{Settings, check};
 
@@ -59,7 +60,8 @@ pub struct Mesh {
     applied: Vec<Rc<Resource>>,
     written: Vec<Rc<Resource>>,
     population: Rc<Population>,
-    rule_places: destination_rules::Places,
+    rules_by_host: Rc<RulesByHost>,
+    sidecars: Vec<Rc<Resource>>,
     access_policies: access::AccessPolicies,
     secrets: secrets::Secrets,
     pub(crate) peers: peers::PeerPolicies,
@@ -68,6 +70,22 @@ pub struct Mesh {
     /// Found while it was indexed, and then with those of the checks.
     noticed: Vec<Diagnostic>,
     diagnostics: OnceCell<Vec<Diagnostic>>,
+}
+
+/// Where the routing rules for each host are among the resources.
+#[derive(Debug)]
+struct RulesByHost {
+    destination_rules: destination_rules::Places,
+    omissible: OnceCell<Omissible>,
+}
+
+impl RulesByHost {
+    fn outlast((old, new): config::Edit) -> bool {
+        let hosts = |rule| Some(Vec::from_iter(rule_hosts(rule)?.iter().map(|it| &it.value)));
+        matches!(new.kind, Kind::Pod(_))
+            || new.kind.workload().is_some()
+            || hosts(new).is_some() && hosts(old) == hosts(new)
+    }
 }
 
 /// What a cluster with a past knows beyond its resources: who has which address, and is ready.
@@ -89,7 +107,7 @@ impl Mesh {
         let written = config::in_force(resources, &mut replaced);
         let settings = Settings::of(resources);
         let population = Rc::new(Population::new(&written, &settings, circumstances));
-        Mesh::index(resources, written, settings, population, replaced)
+        Mesh::index(resources, written, settings, population, None, replaced)
     }
 
     /// As [`Mesh::new`], but keeps what it can of this mesh when only a resource or two were edited.
@@ -100,11 +118,18 @@ impl Mesh {
             return Mesh::new(resources);
         };
         let settings = Settings::of(resources);
-        let population = match edited.iter().all(|it| Population::ignores(&it.kind)) {
-            true => self.population.clone(),
-            false => Rc::new(Population::new(&written, &settings, &mut ())),
+        let population = if edited.iter().all(|it| Population::ignores(&it.1.kind)) {
+            self.population.clone()
+        } else if let [only] = edited[..]
+            && let Some(population) = self.population.edited(&written, only, &settings)
+        {
+            Rc::new(population)
+        } else {
+            Rc::new(Population::new(&written, &settings, &mut ()))
         };
-        Mesh::index(resources, written, settings, population, Vec::new())
+        let keep_hosts = edited.iter().all(|it| RulesByHost::outlast(*it));
+        let rules = keep_hosts.then(|| self.rules_by_host.clone());
+        Mesh::index(resources, written, settings, population, rules, Vec::new())
     }
 
     fn index(
@@ -112,6 +137,7 @@ impl Mesh {
         written: Vec<Rc<Resource>>,
         settings: Settings,
         population: Rc<Population>,
+        rules_by_host: Option<Rc<RulesByHost>>,
         mut diagnostics: Vec<Diagnostic>,
     ) -> Mesh {
         let mut resources = written.clone();
@@ -122,14 +148,21 @@ impl Mesh {
             &settings,
             &mut diagnostics,
         );
+        let only = |wanted: fn(&Kind) -> bool| {
+            let kept = resources.iter().filter(|one| wanted(&one.kind));
+            kept.cloned().collect()
+        };
         Mesh {
             gateway_api,
-            extensions: (resources.iter())
-                .filter(|one| matches!(one.kind, Kind::EnvoyFilter(_) | Kind::WasmPlugin(_)))
-                .cloned()
-                .collect(),
+            extensions: only(|it| matches!(it, Kind::EnvoyFilter(_) | Kind::WasmPlugin(_))),
+            sidecars: only(|it| matches!(it, Kind::Sidecar(_))),
             access_policies: access::index(&resources),
-            rule_places: destination_rules::places(&resources, &settings),
+            rules_by_host: rules_by_host.unwrap_or_else(|| {
+                Rc::new(RulesByHost {
+                    destination_rules: destination_rules::places(&resources, &settings),
+                    omissible: OnceCell::new(),
+                })
+            }),
             secrets: secrets::Secrets::new(&resources),
             peers: peers::PeerPolicies::new(&resources, &settings),
             settings,
@@ -163,24 +196,21 @@ impl Mesh {
 
     /// In the order of their hosts. Several may have one host.
     pub fn services(&self) -> impl Iterator<Item = &Rc<Service>> {
-        self.population.services_by_host.values().flatten()
+        self.population.by_host.iter()
     }
 
     /// `host` is in full, as in `reviews.default.svc.cluster.local`.
     pub fn service(&self, host: &str) -> Option<&Rc<Service>> {
-        self.population.services_by_host.get(host)?.first()
+        self.services_named(host).first()
     }
 
     /// All that have this host: a Kubernetes Service first, then the oldest.
     pub fn services_named(&self, host: &str) -> &[Rc<Service>] {
-        self.population
-            .services_by_host
-            .get(host)
-            .map_or(&[], Vec::as_slice)
+        self.population.services_named(host)
     }
 
     pub fn service_at(&self, cluster_ip: IpAddr) -> Option<&Rc<Service>> {
-        self.population.services_by_ip.get(&cluster_ip)
+        self.population.service_at(cluster_ip)
     }
 
     /// By namespace, then name.
@@ -194,12 +224,12 @@ impl Mesh {
     }
 
     pub fn pod_at(&self, ip: IpAddr) -> Option<&Rc<Pod>> {
-        self.population.pods_by_ip.get(&ip)
+        self.population.pod_at(ip)
     }
 
     /// In the order of their hosts, each group as `services_named` has it.
     pub(crate) fn services_by_host(&self) -> impl Iterator<Item = &[Rc<Service>]> {
-        self.population.services_by_host.values().map(Vec::as_slice)
+        (self.population.by_host).chunk_by(|one, next| one.host == next.host)
     }
 
     /// Oldest first.
@@ -207,8 +237,12 @@ impl Mesh {
         &self.resources
     }
 
+    pub(crate) fn omissible(&self) -> &Omissible {
+        (self.rules_by_host.omissible).get_or_init(|| Omissible::new(self))
+    }
+
     pub(crate) fn sidecars(&self) -> impl Iterator<Item = Config<'_, manifest::Sidecar>> {
-        self.resources.iter().filter_map(|one| match &one.kind {
+        self.sidecars.iter().filter_map(|one| match &one.kind {
             Kind::Sidecar(spec) => Some(Config::new(one, &**spec)),
             _ => None,
         })

@@ -104,7 +104,7 @@ fn pool_endpoints(services: &mut [Service]) {
             }
         }
     }
-    for service in services {
+    for service in services.iter_mut().filter(|_| !pools.is_empty()) {
         for index in 0..service.ports.len() {
             let Some(pool) = pools.get(&key(service, &service.ports[index].name)) else {
                 continue;

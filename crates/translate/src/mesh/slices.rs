@@ -27,7 +27,7 @@ impl<'a> Slices<'a> {
     pub fn new(resources: &'a [Rc<Resource>], pods: &[Rc<Pod>]) -> Self {
         let mut slices = Slices {
             listed: HashMap::default(),
-            pods: pods.iter().map(|pod| (pod.ip, pod.clone())).collect(),
+            pods: HashMap::default(),
         };
         for resource in resources {
             match &resource.kind {
@@ -35,6 +35,9 @@ impl<'a> Slices<'a> {
                 Kind::Endpoints(endpoints) => slices.add_endpoints(&resource.meta, endpoints),
                 _ => {}
             }
+        }
+        if !slices.listed.is_empty() {
+            (slices.pods).extend(pods.iter().map(|pod| (pod.ip, pod.clone())));
         }
         slices
     }

@@ -42,7 +42,21 @@ pub(super) fn pods(resources: &[Rc<Resource>], found: &mut Vec<Diagnostic>) -> V
             maker.add_replicas(resource, spec);
         }
     }
-    maker.pods.into_values().map(Rc::new).collect()
+    maker.pods.into_values().collect()
+}
+
+/// Whether two versions of a Pod or a workload lead to pods of the same names and addresses.
+pub(super) fn make_the_same_pods(old: &Resource, new: &Resource) -> bool {
+    let count = |it: &Workload| Some(it.replicas.as_ref().or(it.parallelism.as_ref())?.value);
+    let are_as_many = match (&old.kind, &new.kind) {
+        (Kind::Pod(old), Kind::Pod(new)) => {
+            (written_ip(old), has_ended(old)) == (written_ip(new), has_ended(new))
+        }
+        (old, new) => {
+            (old.workload().zip(new.workload())).is_some_and(|(a, b)| count(a) == count(b))
+        }
+    };
+    are_as_many && owners_of(old) == owners_of(new)
 }
 
 fn labels_by_name<'a>(resources: &'a [Rc<Resource>], kind: &Kind) -> BTreeMap<&'a str, &'a Labels> {
@@ -56,15 +70,16 @@ fn labels_by_name<'a>(resources: &'a [Rc<Resource>], kind: &Kind) -> BTreeMap<&'
 
 /// The namespace, kind and name of each workload whose pods or ReplicaSets the input has too.
 fn owners(resources: &[Rc<Resource>]) -> HashSet<[&str; 3]> {
-    let mut owners = HashSet::default();
-    for resource in resources {
-        let meta = &resource.meta;
-        let runs_pods = matches!(resource.kind, Kind::Pod(_) | Kind::ReplicaSet(_));
-        if let Some(controller) = meta.controller.as_ref().filter(|_| runs_pods) {
-            owners.insert([&*meta.namespace, &controller.kind, &controller.name]);
-            if controller.kind.value == "ReplicaSet" {
-                owners.insert([&meta.namespace, "Deployment", owner(meta)]);
-            }
+    resources.iter().flat_map(|it| owners_of(it)).collect()
+}
+
+fn owners_of(Resource { meta, kind, .. }: &Resource) -> Vec<[&str; 3]> {
+    let mut owners = Vec::new();
+    let runs_pods = matches!(kind, Kind::Pod(_) | Kind::ReplicaSet(_));
+    if let Some(controller) = meta.controller.as_ref().filter(|_| runs_pods) {
+        owners.push([&*meta.namespace, &controller.kind, &controller.name]);
+        if controller.kind.value == "ReplicaSet" {
+            owners.push([&meta.namespace, "Deployment", owner(meta)]);
         }
     }
     owners
@@ -74,7 +89,7 @@ struct PodMaker<'a> {
     nodes: BTreeMap<&'a str, &'a Labels>,
     addresses: AddressPool,
     namespaces: BTreeMap<&'a str, &'a Labels>,
-    pods: BTreeMap<(SmolStr, SmolStr), Pod>,
+    pods: BTreeMap<(SmolStr, SmolStr), Rc<Pod>>,
     found: &'a mut Vec<Diagnostic>,
 }
 
@@ -93,7 +108,7 @@ impl PodMaker<'_> {
             ..self.make(resource, &blueprint, ip)
         };
         self.pods
-            .insert((pod.namespace.clone(), pod.name.clone()), pod);
+            .insert((pod.namespace.clone(), pod.name.clone()), Rc::new(pod));
     }
 
     fn add_replicas(&mut self, resource: &Resource, workload: &Workload) {
@@ -115,7 +130,7 @@ impl PodMaker<'_> {
             }
             // A StatefulSet's pod may have been pasted too, and says more than its template.
             let key = (pod.namespace.clone(), pod.name.clone());
-            self.pods.entry(key).or_insert(pod);
+            self.pods.entry(key).or_insert(Rc::new(pod));
         }
     }
 

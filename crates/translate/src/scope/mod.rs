@@ -97,7 +97,7 @@ pub(crate) fn within<'a>(
     let spec = sidecar.as_ref().map(|sidecar| sidecar.spec);
     let mut egress = egress::listeners(spec, &proxy.namespace);
     let routings = match is_gateway {
-        true => routing::for_namespace(mesh, &proxy.namespace),
+        true => routing::within(mesh, &proxy.namespace, excerpt),
         false => routings(mesh, proxy, &egress, excerpt, fates),
     };
     let mut claims = HostIndex::default();

@@ -26,7 +26,7 @@ pub fn admit(resources: &mut Vec<Rc<Resource>>) -> Vec<Diagnostic> {
     Doorkeeper::default().admit(resources)
 }
 
-/// Like [`admit`], but after an edit to a routing rule it counts only that rule again.
+/// Like [`admit`], but after most edits it counts only the edited resource again.
 #[derive(Default)]
 pub struct Doorkeeper(Option<Count>);
 
@@ -38,9 +38,17 @@ struct Count {
 }
 
 impl Doorkeeper {
-    pub fn admit(&mut self, resources: &mut Vec<Rc<Resource>>) -> Vec<Diagnostic> {
+    pub fn admits_all(&mut self, resources: &[Rc<Resource>]) -> bool {
+        self.admits_edit(resources) || self.admit(&mut resources.to_vec()).is_empty()
+    }
+
+    fn admits_edit(&mut self, resources: &[Rc<Resource>]) -> bool {
         self.0 = self.0.take().and_then(|count| count.amended(resources));
-        if self.0.is_some() {
+        self.0.is_some()
+    }
+
+    pub fn admit(&mut self, resources: &mut Vec<Rc<Resource>>) -> Vec<Diagnostic> {
+        if self.admits_edit(resources) {
             return Vec::new();
         }
         let (refusals, stock, left) = count(resources);
@@ -64,19 +72,35 @@ impl Count {
         };
         // With none left, what small resources took beyond the budget is not on record.
         (self.resources.len() == resources.len() && self.left > 0).then_some(())?;
+        let mut relabelled = 0;
         for (old, new) in self.resources.iter_mut().zip(resources) {
-            if !Rc::ptr_eq(old, new) {
-                self.left = (self.left + parts(old)?).checked_sub(parts(new)?)?;
-                *old = new.clone();
+            if Rc::ptr_eq(old, new) {
+                continue;
             }
+            match (&old.kind, &new.kind) {
+                _ if stock::count_alike(old, new) => {}
+                // The counted version stays on record, so that further typing adds no doubt.
+                (Kind::Pod(_), Kind::Pod(_)) => {
+                    relabelled += 1;
+                    continue;
+                }
+                _ => self.left = (self.left + parts(old)?).checked_sub(parts(new)?)?,
+            }
+            *old = new.clone();
         }
-        Some(self)
+        // One more pod behind every selector would at most add thrice what there is.
+        let is_roomy = self.left >= budget(resources) / 4 * 3 && !self.stock.pools_selected_pods;
+        (relabelled <= u32::from(is_roomy)).then_some(self)
     }
+}
+
+fn budget(resources: &[Rc<Resource>]) -> u64 {
+    SPARE_PARTS + PARTS_PER_RESOURCE * resources.len() as u64
 }
 
 /// Also returns what was admitted, and how many parts are left.
 fn count(resources: &mut Vec<Rc<Resource>>) -> (Vec<Diagnostic>, Stock, u64) {
-    let budget = SPARE_PARTS + PARTS_PER_RESOURCE * resources.len() as u64;
+    let budget = budget(resources);
     let (mut left, mut refusals) = (budget, Vec::new());
     let mut admitted = vec![true; resources.len()];
     let (mut stock, mut peaks) = (Stock::new(Settings::of(resources)), HashMap::default());

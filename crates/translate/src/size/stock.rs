@@ -28,6 +28,8 @@ fn key(names: &[&str]) -> Key {
 
 pub(super) struct Stock {
     pub settings: Settings,
+    /// A ServiceEntry selects pods, which all entries with its host then share.
+    pub pools_selected_pods: bool,
     /// Pods and WorkloadEntries by a label's key and value, in one namespace and under "" in all.
     labelled: HashMap<Key, u64>,
     /// Addresses in Endpoints and EndpointSlices, by the Service's namespace and name.
@@ -46,6 +48,7 @@ impl Stock {
     pub fn new(settings: Settings) -> Self {
         Stock {
             settings,
+            pools_selected_pods: false,
             labelled: HashMap::default(),
             listed: HashMap::default(),
             hosts: Vec::new(),
@@ -84,6 +87,7 @@ impl Stock {
                 );
             }
             Kind::ServiceEntry(spec) => {
+                self.pools_selected_pods |= spec.workload_selector.is_some();
                 for endpoint in &spec.endpoints {
                     self.label(home, &endpoint.labels, 1);
                 }
@@ -218,6 +222,36 @@ impl Reach {
         self.ports = self.ports.saturating_add(other.ports);
         self.endpoints = self.endpoints.saturating_add(other.endpoints);
     }
+}
+
+/// Whether they are two versions of a Pod, a workload or a Service that make no difference to a count.
+pub(super) fn count_alike(old: &Resource, new: &Resource) -> bool {
+    let template = |it: &Resource| {
+        Some(
+            it.kind
+                .workload()?
+                .template
+                .metadata
+                .as_ref()?
+                .labels
+                .clone(),
+        )
+    };
+    let counted = |it: &Resource| match &it.kind {
+        Kind::Pod(_) => Some((it.meta.labels.clone(), 1)),
+        Kind::Service(spec) => Some((spec.selector.clone(), spec.ports.len() as u64)),
+        kind => Some((template(it)?, replicas(kind))),
+    };
+    let id = |it: &Resource| {
+        (
+            it.kind.name(),
+            it.meta.namespace.clone(),
+            it.meta.name.value.clone(),
+        )
+    };
+    (counted(old).zip(counted(new))).is_some_and(|((a, m), (b, n))| {
+        m == n && a.selects(&b) && b.selects(&a) && id(old) == id(new)
+    })
 }
 
 /// How many pods it makes from a template.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use engine::Dice;
-use sim::{Dialled, Errand, Journey, Tally};
+use sim::{Dialled, Errand, Tally, Volley};
 
 use super::{Lab, LabError};
 use crate::{Outcome, Request};
@@ -34,9 +34,11 @@ impl Lab {
         let first = self.numbered;
         self.numbered += request.count;
         self.network.wait(request.after);
-        let journey = self.journey(&errand, resolved, first, trace)?;
+        let dice = Dice::new(self.seed, first);
+        let sent = self.network.send(&errand, resolved, dice, trace);
+        let journey = sent.map_err(LabError::rejected)?;
         let mut tally = Tally::default();
-        tally.add(&journey);
+        tally.add(&journey, 1);
         Ok(Burst {
             numbers: first + 1..self.numbered,
             resolved,
@@ -68,31 +70,35 @@ impl Lab {
         }
         errand.map_err(|error| LabError::BadRequest(error.to_string()))
     }
-
-    fn journey(
-        &mut self,
-        errand: &Errand,
-        resolved: Option<Dialled>,
-        number: u64,
-        trace: bool,
-    ) -> Result<Journey, LabError> {
-        let dice = Dice::new(self.seed, number);
-        let sent = self.network.send(errand, resolved, dice, trace);
-        sent.map_err(LabError::rejected)
-    }
 }
 
 impl Burst {
     /// Sends up to `limit` more, through the lab that started it.
     pub fn run(&mut self, lab: &mut Lab, limit: usize) -> Result<(), LabError> {
+        self.run_within(lab, limit as u64, &mut (limit as u64))
+    }
+
+    /// Like `run`, but stops early if it uses up the `runs` through the proxies.
+    pub(crate) fn run_within(
+        &mut self,
+        lab: &mut Lab,
+        limit: u64,
+        runs: &mut u64,
+    ) -> Result<(), LabError> {
         if lab.epoch != self.epoch {
             return Err(LabError::Restarted);
         }
-        for number in self.numbers.by_ref().take(limit) {
-            let journey = lab.journey(&self.outcome.errand, self.resolved, number, false)?;
-            self.outcome.tally.add(&journey);
-        }
-        Ok(())
+        let volley = Volley {
+            errand: &self.outcome.errand,
+            resolved: self.resolved,
+            seed: lab.seed,
+            tally: &mut self.outcome.tally,
+        };
+        let Range { start, end } = self.numbers;
+        let mut slice = start..end.min(start.saturating_add(limit));
+        let sent = volley.send(&mut lab.network, &mut slice, runs);
+        self.numbers.start = slice.start;
+        sent.map_err(LabError::rejected)
     }
 
     pub fn is_done(&self) -> bool {

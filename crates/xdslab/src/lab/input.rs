@@ -1,5 +1,6 @@
 //! A scenario's files and the assumed one, as resources or as Envoy's own configuration.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use foldhash::HashSet;
@@ -10,6 +11,7 @@ use translate::{Settings, size};
 
 use super::envoy::EnvoyInput;
 use super::usage::{ports, usage};
+use crate::scenario::splice::{Difference, Splice};
 use crate::{ASSUMED_FILE, File, Scenario};
 
 pub(crate) struct Input {
@@ -45,21 +47,59 @@ impl Input {
         }
     }
 
-    /// Returns whether any text has changed.
-    pub fn update(&mut self, scenario: &Scenario, same_files: bool) -> bool {
-        let edited = !same_files && self.take_files(&scenario.files);
+    /// `difference` leads to the scenario's files. Returns whether any text has changed.
+    pub fn update(&mut self, scenario: &Scenario, difference: &Difference) -> bool {
+        let edited = self.take_difference(&scenario.files, difference);
         let assumed = Input::assume(&[self], scenario);
         self.take_assumed(assumed, edited)
     }
 
     /// Returns whether they are new. [`Input::take_assumed`] must follow.
     pub fn take_files(&mut self, files: &[File]) -> bool {
-        let edited = self.files != files;
-        if edited {
-            self.files = files.to_vec();
-            self.read_written();
+        self.take_difference(files, &Difference::between(&self.files, files))
+    }
+
+    fn take_difference(&mut self, files: &[File], difference: &Difference) -> bool {
+        match difference {
+            Difference::None => return false,
+            Difference::Spliced(splice) if difference.is_slight() => self.take_typing(splice),
+            _ => {
+                // So large a change is not likely to leave what is assumed as it is.
+                (self.files, self.assumed) = (files.to_vec(), String::new());
+                self.cut();
+                self.read_written();
+            }
         }
-        edited
+        true
+    }
+
+    /// Most keystrokes change one resource, and then cost the same in a mesh of any size.
+    fn take_typing(&mut self, splice: &Splice) {
+        let Some(text) = splice.apply(&mut self.files) else {
+            return;
+        };
+        let (file, replaced) = (splice.file, splice.start..splice.end);
+        match self.sources.amend(file, text, replaced, splice.text.len()) {
+            Some(place) if self.amend_resource(place) => return,
+            Some(_) => {}
+            None => self.cut(),
+        }
+        self.read_written();
+    }
+
+    fn amend_resource(&mut self, place: usize) -> bool {
+        if self.envoy.is_in_use() || self.with_oversized.is_some() {
+            return false;
+        }
+        let amended = self.library.amend(&self.sources, place, &mut self.contents);
+        let Some([old, new]) = amended else {
+            return false;
+        };
+        if !self.doorkeeper.admits_all(&self.contents.resources) {
+            return false;
+        }
+        let held = self.written.iter_mut().find(|it| Rc::ptr_eq(it, &old));
+        held.map(|it| *it = new).is_some()
     }
 
     /// Returns whether any text has changed, counting files that were just `edited`.
@@ -91,6 +131,16 @@ impl Input {
             let envoys: Vec<_> = versions.iter().map(|it| &it.envoy).collect();
             return EnvoyInput::assume(&envoys, &ports(scenario));
         }
+        let written = match versions {
+            [only] => Cow::Borrowed(&only.written),
+            _ => Cow::Owned(Input::written_in_any(versions)),
+        };
+        let settings = Settings::of(&written);
+        let usage = usage(scenario, client_namespace(&written), &settings);
+        assume(&written, &usage, &settings)
+    }
+
+    fn written_in_any(versions: &[&Input]) -> Vec<Rc<Resource>> {
         let mut services = HashSet::default();
         let mut written = Vec::new();
         for resource in versions.iter().flat_map(|it| &it.written) {
@@ -99,21 +149,18 @@ impl Input {
                 written.push(resource.clone());
             }
         }
-        let settings = Settings::of(&written);
-        let usage = usage(scenario, client_namespace(&written), &settings);
-        assume(&written, &usage, &settings)
+        written
     }
 
-    /// The assumed file stays as it is, since most edits leave it so.
+    /// After a cut. The assumed file stays as it is, since most edits leave it so.
     fn read_written(&mut self) {
-        self.cut();
         let files = self.files.len();
         self.envoy
             .read_written(&self.sources, &self.files, self.keep_last_good);
         self.load_manifests();
         // An old assumption must not hide a resource that has just been written.
         let mut diagnostics = self.contents.diagnostics.iter();
-        if diagnostics.any(|found| found.code == "duplicate-resource") {
+        if !self.assumed.is_empty() && diagnostics.any(|it| it.code == "duplicate-resource") {
             self.read_with(String::new());
         }
         let is_own = |resource: &&Rc<Resource>| {

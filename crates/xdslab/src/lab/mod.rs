@@ -18,6 +18,7 @@ use std::rc::Rc;
 use sim::{Apps, Network};
 use translate::{Mesh, Pod};
 
+use crate::scenario::splice::Difference;
 use crate::{Outcome, ProxyConfig, Request, Scenario};
 pub use burst::Burst;
 pub use error::LabError;
@@ -78,12 +79,13 @@ impl Lab {
     /// Like `load`, but the requests sent so far still stand unless the change bears on them.
     /// Returns whether it does, and so has restarted the proxies.
     pub(crate) fn amend(&mut self, scenario: &Scenario) -> bool {
-        self.amend_knowing(scenario, false)
+        let difference = Difference::between(&self.input.files, &scenario.files);
+        self.amend_knowing(scenario, &difference)
     }
 
-    /// With `same_files`, the caller vouches for the text, which may be too long to compare often.
-    pub(crate) fn amend_knowing(&mut self, scenario: &Scenario, same_files: bool) -> bool {
-        let mesh_changed = self.input.update(scenario, same_files);
+    /// The caller vouches for how the files differ, which may be too long to compare often.
+    pub(crate) fn amend_knowing(&mut self, scenario: &Scenario, difference: &Difference) -> bool {
+        let mesh_changed = self.input.update(scenario, difference);
         self.follow_input(scenario, mesh_changed)
     }
 

@@ -7,23 +7,34 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::spotlight::Spotlight;
-use super::{Input, Selection};
+use super::{Difference, Input, Selection};
 use crate::{Lab, Request, Scenario};
 
+#[derive(Default)]
 pub(super) struct Glance {
     steps_taken: u8,
     /// The problems of the whole mesh before the edit, which stand until the next are there.
     pub input: Option<Rc<Input>>,
     /// Freeing what was made of the whole mesh takes longer than a keystroke may.
-    pub litter: Vec<Box<dyn Any>>,
+    litter: Option<Box<dyn Any>>,
 }
 
 impl Glance {
-    pub fn new(input: Option<Rc<Input>>, litter: Vec<Box<dyn Any>>) -> Glance {
+    /// For a mesh that was already large before the edit.
+    pub fn keeping(input: Rc<Input>, litter: Box<dyn Any>) -> Glance {
         Glance {
             steps_taken: 0,
-            input,
-            litter,
+            input: Some(input),
+            litter: Some(litter),
+        }
+    }
+
+    /// The whole mesh has to be taken in anew.
+    pub fn after(self, difference: &Difference) -> Glance {
+        Glance {
+            steps_taken: 0,
+            input: self.input.filter(|_| difference.is_slight()),
+            ..self
         }
     }
 
@@ -39,8 +50,8 @@ impl Glance {
     }
 
     /// The services that are drawn or called. `None` in a small mesh.
-    pub fn hosts(lab: &Lab, spotlight: Spotlight, requests: &[Request]) -> Option<Vec<SmolStr>> {
-        let mut hosts = spotlight.scope?.hosts;
+    pub fn hosts(lab: &Lab, spotlight: &Spotlight, requests: &[Request]) -> Option<Vec<SmolStr>> {
+        let mut hosts = spotlight.scope.as_ref()?.hosts.clone();
         hosts.extend(requests.iter().flat_map(|it| lab.services_called(it)));
         Some(hosts)
     }
@@ -49,7 +60,7 @@ impl Glance {
     pub fn prepare(&mut self, lab: &Lab) -> bool {
         self.steps_taken += 1;
         match self.steps_taken {
-            1 => self.litter.clear(),
+            1 => self.litter = None,
             2 => _ = lab.istioctl_findings(),
             3 => _ = lab.traffic_findings(),
             4 => drop(lab.pod(None).map(|pod| lab.network.whole_translation(&pod))),

@@ -8,13 +8,13 @@ use foldhash::HashMap;
 use source::Order;
 use translate::Pod;
 
-use super::{Chain, Problem, Standing, Trial, Views, input};
+use super::{Chain, Problem, Standing, Trial, input};
 use crate::explain::{Layer, NodeId};
 use crate::findings::{Analysis, Case, Finding, STEPS_PER_REQUEST, shadow};
 use crate::{Lab, Request};
 
-/// The steps of a slice, which come to a few milliseconds.
-const SLICE: u64 = 500_000;
+/// The steps of a slice, which come to about a frame. The page asks for one a frame at best.
+const SLICE: u64 = 1_500_000;
 
 #[derive(Default)]
 pub(super) struct Proofs {
@@ -88,14 +88,7 @@ impl Proofs {
     }
 
     /// `pod` is that of the drawn proxy.
-    pub fn add_to(&mut self, views: &mut Views, pod: Option<Rc<Pod>>, most_problems: usize) {
-        let name = |pod: &Option<Rc<Pod>>| crate::lab::proxy_name(pod.as_deref());
-        if name(&pod) != name(&self.pod) {
-            self.hosts.clear();
-        }
-        self.pod = pod;
-        self.mark(Rc::make_mut(&mut views.chain));
-        let all = &mut Rc::make_mut(&mut views.input).problems;
+    pub fn add_to(&self, all: &mut Vec<Problem>, most_problems: usize) {
         let mut listed: Vec<_> = self.problems.iter().collect();
         if listed.len() > most_problems {
             listed.order_by_key(|(it, _)| std::cmp::Reverse(it.level));
@@ -123,7 +116,13 @@ impl Proofs {
         }
     }
 
-    fn mark(&mut self, chain: &mut Chain) {
+    /// `pod` is the one whose chain it is.
+    pub fn mark(&mut self, chain: &mut Chain, pod: Option<Rc<Pod>>) {
+        let name = |pod: &Option<Rc<Pod>>| crate::lab::proxy_name(pod.as_deref());
+        if name(&pod) != name(&self.pod) {
+            self.hosts.clear();
+        }
+        self.pod = pod;
         self.waiting.clear();
         for group in chain.hosts.iter_mut().rev() {
             let known = self.hosts.get(&key(&group.head.id));

@@ -32,18 +32,19 @@ impl Replay {
         afresh
     }
 
-    /// Sends about `budget` requests.
-    pub fn advance(&mut self, lab: &mut Lab, mut budget: u64) {
+    /// Sends about `budget` requests, or fewer if that takes more than so many `runs`.
+    pub fn advance(&mut self, lab: &mut Lab, mut budget: u64, mut runs: u64) {
         while let Some(request) = self
             .requests
             .get(self.finished.len())
-            .filter(|_| budget > 0)
+            .filter(|_| budget > 0 && runs > 0)
         {
             let started = self.running.take().map_or_else(|| lab.start(request), Ok);
             let ran = started.and_then(|mut burst| {
                 let slice = budget.min(request.count - burst.outcome().tally.sent);
                 budget -= slice.max(1);
-                burst.run(lab, slice as usize)?;
+                burst.run_within(lab, slice, &mut runs)?;
+                runs = runs.saturating_sub(1);
                 Ok(burst)
             });
             match ran {

@@ -1,6 +1,5 @@
 //! Answers one page's queries.
 
-use std::any::Any;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -16,15 +15,17 @@ use super::replay::Replay;
 use super::rollout::{Playhead, RolloutTab};
 use super::spotlight::Spotlight;
 use super::{
-    Answer, Chain, Check, Comparison, Config, Difference, Export, List, Query, Run, Selection,
-    Views, bars, chain, config, input, senders, stats, table,
+    Answer, Chain, Check, Comparison, Config, Difference, Export, Input, List, Query, Run,
+    Selection, Views, bars, chain, config, input, senders, stats, table,
 };
 use crate::explain::{self, Atlas, NodeId, Story};
 use crate::{Lab, LabError, Outcome, ProxyConfig, Scenario, Section};
 
 /// How many requests are sent before the first redraw, and in each slice after it.
 const FIRST_SLICE: u64 = 100;
-const SLICE: u64 = 6000;
+const SLICE: u64 = 25_000;
+/// How many of a slice may be run through the proxies. Those that fare alike share a run.
+const RUNS_IN_A_SLICE: u64 = 6000;
 
 /// A proxy's pod, unless it stands alone; its configuration; and itself, unless it refuses that.
 type Shown = (
@@ -41,6 +42,7 @@ pub struct Session {
     replay: Replay,
     proofs: Proofs,
     glance: Option<Glance>,
+    spotlight: Spotlight,
     /// The nodes that the last views were sure to include.
     drawn_path: Vec<NodeId>,
     examiner: Examiner,
@@ -67,6 +69,7 @@ impl Default for Session {
             replay: Replay::default(),
             proofs: Proofs::default(),
             glance: None,
+            spotlight: Spotlight::default(),
             drawn_path: Vec::new(),
             examiner: Examiner::default(),
             checks: Rc::default(),
@@ -138,40 +141,37 @@ impl Session {
 
     /// Returns whether the proxies have restarted.
     fn take_scenario(&mut self, difference: &Difference) -> bool {
-        let is_edit = *difference != Difference::None;
-        let (input, mut litter) = match self.glance.take() {
-            Some(glance) => (glance.input, Some(glance.litter)),
-            None => (
-                self.drawn
-                    .chain
-                    .finder
-                    .as_ref()
-                    .map(|_| self.drawn.input.clone()),
-                None,
-            ),
+        let glance = match self.glance.take() {
+            None if *difference != Difference::None => Some(self.begin_glance()),
+            under_way => under_way,
         };
-        if is_edit && litter.is_none() {
-            let proxies: Box<dyn Any> = Box::new(self.lab.network.proxies());
-            litter = Some(vec![proxies, Box::new(self.proofs.take_analysis())]);
-        }
-        let restarted = self.lab.amend_knowing(&self.scenario, !is_edit);
-        let litter = litter.filter(|_| Glance::suits(&self.scenario, &self.selection));
-        let hosts = litter.as_ref().and_then(|_| {
-            Glance::hosts(
-                &self.lab,
-                self.spotlight(&self.lab),
-                &self.scenario.requests,
-            )
-        });
-        let input = input.filter(|_| difference.is_slight());
-        self.glance = litter
+        let restarted = match difference {
+            // The page sends all the files whenever it cannot tell what the lab has.
+            Difference::Other => self.lab.amend(&self.scenario),
+            known => self.lab.amend_knowing(&self.scenario, known),
+        };
+        self.spotlight = self.spotlight_in(&self.lab);
+        let glance = glance.filter(|_| Glance::suits(&self.scenario, &self.selection));
+        let hosts = (glance.as_ref())
+            .and_then(|_| Glance::hosts(&self.lab, &self.spotlight, &self.scenario.requests));
+        self.glance = glance
             .filter(|_| hosts.is_some())
-            .map(|it| Glance::new(input, it));
+            .map(|it| it.after(difference));
         let moved = self.lab.network.move_spotlight(hosts);
         if moved {
             self.lab.restart();
         }
         restarted || moved
+    }
+
+    fn begin_glance(&mut self) -> Glance {
+        match self.spotlight.scope {
+            Some(_) => {
+                let litter = (self.lab.network.proxies(), self.proofs.take_analysis());
+                Glance::keeping(self.drawn.input.clone(), Box::new(litter))
+            }
+            None => Glance::default(),
+        }
     }
 
     fn catch_up(&mut self, difference: &Difference) {
@@ -214,8 +214,8 @@ impl Session {
         }
         let is_glance = self.glance.is_some();
         let reported = self.replay.finished.len();
-        self.replay
-            .advance(&mut self.lab, if redraw { FIRST_SLICE } else { SLICE });
+        let slice = if redraw { FIRST_SLICE } else { SLICE };
+        self.replay.advance(&mut self.lab, slice, RUNS_IN_A_SLICE);
         let run = self.run();
         let path = run.story.is_some().then(|| run.path(self.selection.hop));
         let moved = path.as_ref().is_some_and(|path| *path != self.drawn_path);
@@ -331,11 +331,13 @@ impl Session {
         self.reset_counters();
         let mut views = self.views(None);
         let pod = self.shown_proxy(&self.lab).ok().and_then(|(pod, ..)| pod);
-        self.proofs.add_to(&mut views, pod, self.most_problems());
-        Rc::make_mut(&mut views.input).senders = senders::draw(&self.lab, &self.selection.browsing);
-        input::put_the_gravest_first(&mut Rc::make_mut(&mut views.input).problems);
-        if let Some(earlier) = self.glance.as_ref().and_then(|it| it.input.clone()) {
-            views.input = earlier;
+        self.proofs.mark(Rc::make_mut(&mut views.chain), pod);
+        if self.standing_input().is_none() {
+            let input = Rc::make_mut(&mut views.input);
+            self.proofs
+                .add_to(&mut input.problems, self.most_problems());
+            input.senders = senders::draw(&self.lab, &self.selection.browsing);
+            input::put_the_gravest_first(&mut input.problems);
         }
         if self.rollout.is_away() {
             let then = self.rollout.playhead().map(|it| self.views(Some(it)));
@@ -344,6 +346,10 @@ impl Session {
         }
         self.drawn = views.clone();
         views
+    }
+
+    fn standing_input(&self) -> Option<Rc<Input>> {
+        self.glance.as_ref()?.input.clone()
     }
 
     fn reset_counters(&mut self) {
@@ -396,26 +402,28 @@ impl Session {
             config.summary = table::applied(lab, name.as_deref(), self.most_rows());
         }
         Views {
-            input: Rc::new(input::with_proxy(
-                lab,
-                &atlas,
-                &translation.fates,
-                rejections,
-                proxy.map_or(&[], |proxy| proxy.doubts()),
-                self.most_problems(),
-            )),
+            input: self.standing_input().unwrap_or_else(|| {
+                let doubts = proxy.map_or(&[][..], |proxy| proxy.doubts());
+                let (fates, most) = (&translation.fates, self.most_problems());
+                Rc::new(input::with_proxy(
+                    lab, &atlas, fates, rejections, doubts, most,
+                ))
+            }),
             chain: Rc::new(chain::draw(
                 &atlas,
                 &self.drawn_path,
                 &self.selection,
-                &self.spotlight(lab),
+                instant
+                    .map(|_| self.spotlight_in(lab))
+                    .as_ref()
+                    .unwrap_or(&self.spotlight),
             )),
             config: Rc::new(config),
             checks: self.checks.clone(),
         }
     }
 
-    fn spotlight(&self, lab: &Lab) -> Spotlight {
+    fn spotlight_in(&self, lab: &Lab) -> Spotlight {
         let (requests, chosen) = (&self.scenario.requests, self.selection.request);
         let shown = chosen.map_or(requests.last(), |index| requests.get(index));
         Spotlight::new(lab, &self.selection, shown)
@@ -437,7 +445,8 @@ impl Session {
             config.summary = table::describe(lab, None, self.most_rows());
         }
         Views {
-            input: Rc::new(input::draw(lab, self.most_problems())),
+            input: (self.standing_input())
+                .unwrap_or_else(|| Rc::new(input::draw(lab, self.most_problems()))),
             chain: Rc::new(Chain {
                 absence: Some(why),
                 ..Chain::default()

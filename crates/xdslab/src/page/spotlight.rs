@@ -92,7 +92,12 @@ impl Scope {
 
 /// The services that the resource under the cursor defines, configures or serves.
 fn touched(mesh: &Mesh, sources: &Sources, cursor: Lines) -> Option<Vec<SmolStr>> {
-    let written = resource_at(mesh, sources, cursor)?;
+    let resource = resource_at(mesh, sources, cursor)?;
+    let written = resource.span;
+    let is_rule = matches!(
+        resource.kind,
+        Kind::VirtualService(_) | Kind::DestinationRule(_)
+    );
     let (own, routed) = names_within(mesh, written);
     let mut hosts = Vec::new();
     for service in mesh.services() {
@@ -102,7 +107,7 @@ fn touched(mesh: &Mesh, sources: &Sources, cursor: Lines) -> Option<Vec<SmolStr>
                 || endpoints.any(|it| written.contains(it.span))
         };
         let is_named = own.iter().any(|it| covers(it, &service.host));
-        if is_named || written.contains(service.span) || is_served() {
+        if is_named || !is_rule && (written.contains(service.span) || is_served()) {
             hosts.push(service.host.clone());
         }
     }
@@ -123,7 +128,7 @@ fn touched(mesh: &Mesh, sources: &Sources, cursor: Lines) -> Option<Vec<SmolStr>
 }
 
 /// The last resource that starts at or above the cursor, so that a `---` changes nothing.
-fn resource_at(mesh: &Mesh, sources: &Sources, cursor: Lines) -> Option<Span> {
+fn resource_at<'a>(mesh: &'a Mesh, sources: &Sources, cursor: Lines) -> Option<&'a Resource> {
     let documents = sources.documents();
     let has_begun = |id| {
         (sources.lines(id)).is_some_and(|it| (it.file, it.first) <= (cursor.file, cursor.first))
@@ -131,15 +136,15 @@ fn resource_at(mesh: &Mesh, sources: &Sources, cursor: Lines) -> Option<Span> {
     let begun = documents.partition_point(|it| has_begun(it.id));
     let document = documents.get(begun.checked_sub(1)?)?.id;
     // A List holds many, and a broken document stands in its last good version.
-    let is_here = |it: &&Resource| {
-        it.meta.made_from.is_none() && sources.current(it.span.document) == Some(document)
-    };
+    let versions = sources.versions(document);
+    let is_here =
+        |it: &&Resource| versions.contains(&it.span.document) && it.meta.made_from.is_none();
     let here = mesh.in_force().iter().map(|it| &**it).filter(is_here);
-    let distance = |span: &Span| {
-        let line = sources.locate(*span).map_or(0, |it| it.start.line);
+    let distance = |resource: &&Resource| {
+        let line = sources.locate(resource.span).map_or(0, |it| it.start.line);
         (line > cursor.first, line.abs_diff(cursor.first))
     };
-    here.map(|it| it.span).min_by_key(distance)
+    here.min_by_key(distance)
 }
 
 /// The hosts that the rules in `written` are for, and those that they lead to. What istiod makes of

@@ -121,7 +121,7 @@ impl Traffic {
         });
         let journey = journey.filter(|_| trace)?;
         let mut tally = Tally::default();
-        tally.add(&journey);
+        tally.add(&journey, 1);
         Some(Outcome {
             mesh: self.mesh.clone(),
             errand: errand.clone(),

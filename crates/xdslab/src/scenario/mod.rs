@@ -7,6 +7,7 @@ mod read;
 mod request;
 mod rollout;
 mod scalar;
+pub(crate) mod splice;
 mod step;
 #[cfg(test)]
 mod tests;
@@ -93,6 +94,28 @@ impl Scenario {
     /// A scenario of one file.
     pub fn of_text(name: impl Into<String>, text: impl Into<String>) -> Self {
         Scenario::new(vec![File::new(name, text)])
+    }
+
+    /// A copy that spares the text, which may be megabytes.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_files(&self) -> Scenario {
+        Scenario {
+            version: scalar::Version,
+            title: self.title.clone(),
+            notes: self.notes.clone(),
+            files: Vec::new(),
+            from: self.from.clone(),
+            seed: self.seed,
+            assume: self.assume,
+            upstreams: self.upstreams.clone(),
+            requests: self.requests.clone(),
+            baseline: self.baseline.clone(),
+            rollout: self.rollout.clone(),
+            panels: self.panels.clone(),
+            view: self.view.clone(),
+            steps: self.steps.clone(),
+        }
     }
 }
 

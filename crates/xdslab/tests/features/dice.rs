@@ -1,14 +1,14 @@
 //! Seeded choices.
 
-pub struct Dice(pub u64);
+pub struct Dice(fastrand::Rng);
 
 impl Dice {
+    pub fn new(seed: u64) -> Dice {
+        Dice(fastrand::Rng::with_seed(seed))
+    }
+
     pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        (self.0 >> 33) as usize % bound
+        self.0.usize(..bound)
     }
 
     pub fn pick<'a>(&mut self, among: &[&'a str]) -> &'a str {

@@ -293,7 +293,7 @@ fn versions_proven_equal_never_differ() {
         ]
         .map(Clone::clone)
     };
-    let (mut dice, mut equal) = (Dice(8), 0);
+    let (mut dice, mut equal) = (Dice::new(8), 0);
     for _ in 0..60 {
         let old: Vec<_> = (0..4).map(|_| dice.rule()).collect();
         let (mut new, place) = (old.clone(), dice.below(4));

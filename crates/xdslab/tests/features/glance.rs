@@ -98,12 +98,43 @@ fn settle(session: &mut Session) -> Answer {
     answers.find(|it| it.views.is_some()).unwrap()
 }
 
+/// The sender, and what makes it need services that are not in view.
+fn sender(round: usize, dice: &mut Dice) -> (&'static str, String) {
+    let service = dice.service();
+    match round % 4 {
+        0 => ("default/s0", String::new()),
+        1 => {
+            let hosts = ["'./*2.default.svc.cluster.local'", "'./*'"][dice.below(4) / 3];
+            let spec =
+                format!("egress: [{{hosts: [{hosts}, ./{service}.default.svc.cluster.local]}}]");
+            ("default/s0", resource("Sidecar", "default", &spec))
+        }
+        2 => {
+            let cluster = format!("outbound|8080||{service}.default.svc.cluster.local");
+            let patch = format!("{{operation: MERGE, value: {{route: {{cluster: '{cluster}'}}}}}}");
+            let spec = format!(
+                "configPatches: [{{applyTo: HTTP_ROUTE, match: {{context: SIDECAR_OUTBOUND}}, patch: {patch}}}]"
+            );
+            ("default/s0", resource("EnvoyFilter", "detour", &spec))
+        }
+        _ => {
+            let route = format!("[{{route: [{{destination: {{host: {service}}}}}]}}]");
+            let spec = format!("hosts: ['*'], gateways: [edge], http: {route}");
+            (
+                "istio-system/istio-ingressgateway",
+                resource("VirtualService", "front", &spec),
+            )
+        }
+    }
+}
+
 #[test]
 fn a_glance_draws_what_the_whole_mesh_does() {
-    let (mut dice, mut identical) = (Dice(1), 0);
-    for _ in 0..40 {
-        let mut scenario = Scenario::of_text("mesh.yaml", mesh(&mut dice));
-        scenario.from = Some("default/s0".to_owned());
+    let (mut dice, mut identical, mut reached) = (Dice::new(1), 0, [0; 4]);
+    for round in 0..60 {
+        let (from, needs) = sender(round, &mut dice);
+        let mut scenario = Scenario::of_text("mesh.yaml", mesh(&mut dice) + &needs);
+        scenario.from = Some(from.to_owned());
         let mut request = Request::get(format!(
             "http://{}:{}/",
             dice.service(),
@@ -119,6 +150,7 @@ fn a_glance_draws_what_the_whole_mesh_does() {
         let whole = settle(&mut session);
         assert!(glance.is_glance && !whole.is_glance);
         assert_eq!((glance.results.len(), whole.results.len()), (0, 1));
+        reached[round % 4] += usize::from(whole.results[0].contains("\"status\":200"));
         // After a miss, the trace lists some of the other hosts, and those may be other ones.
         let told = |it: &Answer| {
             (
@@ -135,7 +167,10 @@ fn a_glance_draws_what_the_whole_mesh_does() {
         }
         identical += usize::from(glance == whole);
     }
-    assert!(identical >= 30, "{identical}");
+    assert!(
+        identical >= 55 && !reached.contains(&0),
+        "{identical} {reached:?}"
+    );
 }
 
 #[test]
@@ -144,7 +179,7 @@ fn problems_stand_while_typing_and_follow_once_it_pauses() {
         let input = answer.views.unwrap().input;
         input.problems.iter().map(|it| it.message.clone()).collect()
     };
-    let scenario = Scenario::of_text("mesh.yaml", mesh(&mut Dice(2)));
+    let scenario = Scenario::of_text("mesh.yaml", mesh(&mut Dice::new(2)));
     let mut session = Session::default();
     let first = show(&mut session, &scenario, Difference::Other);
     assert_eq!(messages(first), ["the whole mesh is still being checked"]);
@@ -181,18 +216,34 @@ fn a_long_list_of_problems_starts_with_the_gravest() {
     assert_eq!(problems[0].code, "syntax");
 }
 
+/// Each edit keeps a resource's name, or its hosts, or neither, or breaks it until the next.
+fn edit(text: &str, dice: &mut Dice) -> String {
+    let (old, new) = [
+        ("port: 8080}", "port: 80}"),
+        ("host: s5", "host: s4"),
+        ("{host: s4", "{host: s5"),
+        ("hosts: [s5", "hosts: [s4"),
+        ("{app: s1", "{app: s2"),
+        ("name: r", "name: q"),
+        ("name: r2", "name: r1"),
+        ("name: s5, labels: {app: s5", "name: s5, labels: {app: s55"),
+        ("image: app}]}", "image: app}], serviceAccountName: other}"),
+        ("type: ClusterIP", "clusterIP: 10.96.0.22"),
+        ("spec: {hosts", "spec: {\n  hosts"),
+        ("http: [", "htp: ["),
+    ][dice.below(12)];
+    match text.contains("htp") {
+        true => text.replace("htp", "http"),
+        false => text.replacen(old, new, 1),
+    }
+}
+
 #[test]
 fn an_edited_mesh_is_what_a_new_one_would_be() {
-    let mut dice = Dice(3);
+    let mut dice = Dice::new(3);
     let (mut text, mut lab) = (mesh(&mut dice), Lab::new());
-    for _ in 0..12 {
-        let (old, new) = [
-            ("port: 8080}", "port: 80}"),
-            ("host: s5", "host: s4"),
-            ("{app: s1", "{app: s2"),
-            ("name: r", "name: q"),
-        ][dice.below(4)];
-        text = text.replacen(old, new, 1);
+    for _ in 0..25 {
+        text = edit(&text, &mut dice);
         let (scenario, mut fresh) = (Scenario::of_text("mesh.yaml", text.clone()), Lab::new());
         lab.load(&scenario);
         fresh.load(&scenario);
@@ -202,6 +253,33 @@ fn an_edited_mesh_is_what_a_new_one_would_be() {
                 json!(lab.problems()),
             )
         };
-        assert!(seen(&lab) == seen(&fresh), "after {old} became {new}");
+        assert!(seen(&lab) == seen(&fresh), "{text}");
     }
+}
+
+#[test]
+fn a_glance_after_typing_is_what_a_first_one_would_be() {
+    let (mut dice, mut compared) = (Dice::new(4), 0);
+    let mut scenario = Scenario::of_text("mesh.yaml", mesh(&mut dice));
+    let mut session = Session::default();
+    show(&mut session, &scenario, Difference::Other);
+    for _ in 0..40 {
+        let files = vec![File::new(
+            "mesh.yaml",
+            edit(&scenario.files[0].text, &mut dice),
+        )];
+        let difference = Difference::between(&scenario.files, &files);
+        scenario.files = files;
+        scenario.requests = vec![Request::get(format!("http://{}/", dice.service()))];
+        let typed = show(&mut session, &scenario, difference);
+        // A broken document stands in its last good version.
+        if !scenario.files[0].text.contains("htp") {
+            let first = show(&mut Session::default(), &scenario, Difference::Other);
+            assert!(typed.is_glance && first.is_glance);
+            assert_eq!(typed.run.story, first.run.story, "{scenario:?}");
+            assert_eq!(typed.views.unwrap().chain, first.views.unwrap().chain);
+            compared += 1;
+        }
+    }
+    assert!(compared > 10, "{compared}");
 }

@@ -1,6 +1,7 @@
 //! Each feature through the library, in one binary: linking many is slow.
 
 mod access;
+mod bursts;
 mod checks;
 mod dice;
 mod diff;

@@ -201,7 +201,7 @@ fn any_request(dice: &mut Dice) -> Request {
 
 #[test]
 fn a_copied_command_reads_back_as_the_same_request() {
-    let mut dice = Dice(1);
+    let mut dice = Dice::new(1);
     for _ in 0..3000 {
         let request = any_request(&mut dice);
         let command = request.to_curl().unwrap();
@@ -212,7 +212,7 @@ fn a_copied_command_reads_back_as_the_same_request() {
 
 #[test]
 fn damaged_text_is_read_or_refused_in_plain_words() {
-    let mut dice = Dice(2);
+    let mut dice = Dice::new(2);
     for _ in 0..20_000 {
         let mut text: Vec<char> = READ[dice.below(READ.len())].0.chars().collect();
         for _ in 0..=dice.below(3) {

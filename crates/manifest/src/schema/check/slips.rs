@@ -24,6 +24,9 @@ pub(crate) fn refusal(text: &str, span: Span) -> Option<Diagnostic> {
 
 pub(crate) fn typographic(text: &str, span: Span) -> Option<Diagnostic> {
     const QUOTES: [char; 7] = ['“', '”', '„', '‘', '’', '"', '\''];
+    let [0x80..=0xFF, ..] = text.as_bytes() else {
+        return None;
+    };
     let inner = text.strip_prefix(&QUOTES[..5])?.strip_suffix(QUOTES)?;
     let straight = match inner.contains(['"', '\\']) {
         true => format!("'{}'", inner.replace('\'', "''")),

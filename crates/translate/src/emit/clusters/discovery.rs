@@ -47,7 +47,7 @@ impl Clusters<'_> {
         base.set("type", Node::from(kind).because(cluster.service.span))
             .set(
                 "load_assignment",
-                endpoints::load_assignment(cluster, groups, self.settings),
+                endpoints::Assignments::new(self.settings).listing(cluster, groups),
             )
             .set("dns_lookup_family", default("V4_ONLY".into()))
             .set(

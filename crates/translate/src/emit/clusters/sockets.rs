@@ -1,13 +1,45 @@
 //! A cluster's transport sockets: plain text, Istio's mTLS or the user's own TLS.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use manifest::{ClientTls, ProxyProtocol, ProxyProtocolVersion, TlsMode};
 use smol_str::{SmolStr, format_smolstr};
 use xds::{Message, Node};
 
 use super::Clusters;
-use crate::emit::mtls::{AUTO_MTLS, accepting, secret, sidecar_mark};
+use crate::emit::mtls::{AUTO_MTLS, Mtls, accepting, secret, sidecar_mark};
 use crate::emit::proto::{any, extension, filled, marker, only};
 use crate::plan::{Cluster, Discovery, HttpVersion, Transport};
+
+/// What the sockets of many clusters have in common.
+pub(super) struct Shared {
+    mark: Node,
+    unmarked: Node,
+    /// The last mutual TLS context, with its identities and protocol. A service's subsets share one.
+    context: RefCell<Option<(ContextKey, Node)>>,
+}
+
+type ContextKey = (Rc<[SmolStr]>, Option<&'static str>);
+
+impl Shared {
+    pub(super) fn new(mtls: &Mtls) -> Shared {
+        Shared {
+            mark: sidecar_mark(),
+            unmarked: unmarked(mtls.plaintext.clone()),
+            context: RefCell::default(),
+        }
+    }
+}
+
+fn choice(name: &str, mark: Node, socket: Node) -> Node {
+    let named = only("name", name).set("match", mark);
+    named.set("transport_socket", socket).into()
+}
+
+fn unmarked(socket: Node) -> Node {
+    choice("tlsMode-disabled", Message::new().into(), socket)
+}
 
 impl Clusters<'_> {
     pub(super) fn connect(&self, base: Message, cluster: &Cluster) -> Message {
@@ -23,18 +55,16 @@ impl Clusters<'_> {
         if is_dialled || !matches!(cluster.transport, Transport::Automatic) {
             return base.set("transport_socket", with_header(socket, header));
         }
-        let choice = |name: &str, mark: Node, socket: Node| {
-            only("name", name)
-                .set("match", mark)
-                .set("transport_socket", with_header(socket, header))
-        };
         let choices = [
-            choice("tlsMode-istio", sidecar_mark(), socket),
             choice(
-                "tlsMode-disabled",
-                Message::new().into(),
-                self.mtls.plaintext.clone(),
+                "tlsMode-istio",
+                self.shared.mark.clone(),
+                with_header(socket, header),
             ),
+            match header {
+                None => self.shared.unmarked.clone(),
+                Some(_) => unmarked(with_header(self.mtls.plaintext.clone(), header)),
+            },
         ];
         base.set(
             "transport_socket_matches",
@@ -44,12 +74,20 @@ impl Clusters<'_> {
 
     fn istio_mutual(&self, cluster: &Cluster, written: Option<&ClientTls>) -> Message {
         let listed = written.map(listed_names).filter(|names| !names.is_empty());
-        let names = listed.unwrap_or_else(|| identities(cluster));
-        let alpn = ["istio-peer-exchange", "istio"]
-            .into_iter()
-            .chain(h2(cluster));
-        let common = (self.mtls.mesh_context(names))
-            .set_all("alpn_protocols", alpn.map(SmolStr::new_static));
+        let context = |names| {
+            let alpn = ["istio-peer-exchange", "istio"]
+                .into_iter()
+                .chain(h2(cluster));
+            let context = self.mtls.mesh_context(names);
+            Node::from(context.set_all("alpn_protocols", alpn.map(SmolStr::new_static)))
+        };
+        let common = listed.map(context).unwrap_or_else(|| {
+            let key = (cluster.identities.clone(), h2(cluster));
+            let last = self.shared.context.take().filter(|(old, _)| *old == key);
+            let node = last.map_or_else(|| context(identities(cluster)), |(_, node)| node);
+            self.shared.context.replace(Some((key, node.clone())));
+            node
+        });
         let is_fixed = !matches!(cluster.discovery, Discovery::Requested);
         let sni = written.and_then(|tls| filled(&tls.sni)).map(Node::from);
         tls_socket(
@@ -77,11 +115,11 @@ impl Clusters<'_> {
                 common.set("combined_validation_context", validation)
             }
         };
-        tls_socket(common, filled(&tls.sni).map(Node::from))
+        tls_socket(common.into(), filled(&tls.sni).map(Node::from))
     }
 }
 
-fn tls_socket(common: Message, sni: Option<Node>) -> Message {
+fn tls_socket(common: Node, sni: Option<Node>) -> Message {
     let context = any!("envoy.extensions.transport_sockets.tls.v3.UpstreamTlsContext")
         .set("common_tls_context", common)
         .set_some("sni", sni);

@@ -17,7 +17,10 @@ use crate::{Pod, Settings};
 pub(crate) fn snapshot(plan: &GatewayPlan, proxy: &Pod, settings: &Settings) -> Snapshot {
     let listeners = GatewayListeners::new(proxy, settings);
     let routes = RouteParts::new(&plan.affinity, settings);
-    let clusters = Clusters::new(settings);
+    let (clusters, mut assignments) = (
+        Clusters::new(settings),
+        endpoints::Assignments::new(settings),
+    );
     let mut snapshot = Snapshot {
         bootstrap: Some(bootstrap::bootstrap(proxy, settings)),
         ..Snapshot::default()
@@ -30,12 +33,12 @@ pub(crate) fn snapshot(plan: &GatewayPlan, proxy: &Pod, settings: &Settings) -> 
     }
     for cluster in &plan.clusters {
         snapshot.clusters.push(clusters.outbound(cluster));
-        (snapshot.endpoints).extend(endpoints::assignment(cluster, settings));
+        (snapshot.endpoints).extend(assignments.of(cluster));
     }
     snapshot.clusters.push(clusters.black_hole());
     for relay in &plan.relays {
         (snapshot.clusters).push(as_relay(&clusters.outbound(relay), relay));
-        let assignment = endpoints::assignment(relay, settings);
+        let assignment = assignments.of(relay);
         (snapshot.endpoints).extend(assignment.map(|it| assigned_to_relay(&it, relay)));
     }
     snapshot

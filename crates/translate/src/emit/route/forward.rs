@@ -21,7 +21,7 @@ pub(super) fn action(site: &Site, rule: &HttpRoute, authority: Option<&Text>) ->
             only("weighted_clusters", only("clusters", Node::list(shares)))
         }
     };
-    let rewrite = rule.rewrite.as_ref();
+    let rewrite = rule.rewrite.as_deref();
     let authority = rewrite.and_then(|new| filled(&new.authority)).or(authority);
     let is_sole = rule.route.len() == 1;
     let served = (rule.route.iter()).filter(|one| is_sole || one.weight.as_deref() > Some(&0));
@@ -64,7 +64,7 @@ pub(super) fn with_timeout(action: Message, timeout: Option<&Spanned<Duration>>)
 fn weighted(site: &Site, written: &HttpRouteDestination) -> Option<Node> {
     let weight = written.weight.as_ref().filter(|weight| weight.value > 0)?;
     let mut headers = HeaderChanges::default();
-    headers.add(written.headers.as_ref());
+    headers.add(written.headers.as_deref());
     let cluster = only("name", site.cluster_node(&written.destination))
         .set("weight", weight)
         .set_some("host_rewrite_literal", headers.authority);

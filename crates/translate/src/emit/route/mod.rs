@@ -126,13 +126,13 @@ impl Site<'_> {
     fn route(&self, route: &Route) -> Node {
         let Route { rule, condition } = *route;
         let mut headers = HeaderChanges::default();
-        headers.add(rule.headers.as_ref());
+        headers.add(rule.headers.as_deref());
         // With nothing to choose between, the destination's changes become the route's.
         let sole = match &rule.route[..] {
             [sole] => Some(sole),
             _ => None,
         };
-        headers.add(sole.and_then(|sole| sole.headers.as_ref()));
+        headers.add(sole.and_then(|sole| sole.headers.as_deref()));
         let (kind, action) = match (&rule.redirect, &rule.direct_response) {
             (Some(redirect), _) => (
                 "redirect",
@@ -153,7 +153,7 @@ impl Site<'_> {
             .set("match", matching::route_match(condition, by_segment))
             .set_some(
                 kind,
-                Some(action).filter(|_| rule.redirect.as_ref().is_none_or(reply::is_supported)),
+                Some(action).filter(|_| rule.redirect.as_deref().is_none_or(reply::is_supported)),
             )
             .set("metadata", self.metadata.clone())
             .set("decorator", operation)
@@ -219,8 +219,8 @@ fn decorator(target: &SmolStr, port: u16, path: &str) -> Message {
 }
 
 fn filter_configs(rule: &HttpRoute) -> Option<Message> {
-    let fault = rule.fault.as_ref().map(fault::config);
-    let cors = rule.cors_policy.as_ref().map(cors::config);
+    let fault = rule.fault.as_deref().map(fault::config);
+    let cors = rule.cors_policy.as_deref().map(cors::config);
     (fault.is_some() || cors.is_some()).then(|| {
         Message::new()
             .set_some(CORS_FILTER, cors)

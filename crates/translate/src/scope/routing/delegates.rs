@@ -31,7 +31,7 @@ impl<'a> Delegates<'a> {
 
     /// The `http` rules of `root`, which is in `namespace`, each followed by its delegate's.
     pub fn expand(&self, root: &'a VirtualService, namespace: &str) -> Vec<Rule<'a>> {
-        let mut rules = Vec::new();
+        let mut rules = Vec::with_capacity(root.http.len());
         for (index, rule) in root.http.iter().enumerate() {
             let found = rule.delegate.as_ref().map(|to| self.find(to, namespace));
             rules.push(Rule {

@@ -104,11 +104,12 @@ impl EnvoyInput {
                 .as_ref()
                 .is_some_and(|root| root.get("apiVersion").is_some())
         };
+        let is_envoys = |it: &Rc<Document>| {
+            !is_versioned(it) && it.root.as_ref().and_then(xds::read_document).is_some()
+        };
         // The usual case needs no piece, of which a large mesh would have thousands.
-        if !sources.documents().is_empty()
-            && !self.is_in_use()
-            && sources.documents().iter().all(is_versioned)
-        {
+        let all = sources.documents();
+        if !self.is_in_use() && all.iter().any(is_versioned) && !all.iter().any(is_envoys) {
             return;
         }
         self.pieces

@@ -1,18 +1,18 @@
 //! An edit as the little that it changes, so that a keystroke does not send megabytes to the lab.
 
 use serde::{Deserialize, Serialize};
-use source::{common_prefix, common_suffix};
+use source::{common_prefix, common_suffix, replace_range};
 
 use crate::File;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Splice {
-    file: usize,
+    pub(crate) file: usize,
     /// The bytes that are replaced.
-    start: usize,
-    end: usize,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
     #[serde(skip)]
-    pub(super) text: String,
+    pub(crate) text: String,
 }
 
 /// How two lists of files differ.
@@ -27,9 +27,7 @@ pub enum Difference {
 
 impl Difference {
     pub fn between(old: &[File], new: &[File]) -> Difference {
-        let is_alike =
-            |(old, new): (&File, &File)| old.name == new.name && old.unread == new.unread;
-        if old.len() != new.len() || !old.iter().zip(new).all(is_alike) {
+        if !are_named_alike(old, new) {
             return Difference::Other;
         }
         let pairs = old.iter().zip(new).enumerate();
@@ -44,14 +42,12 @@ impl Difference {
 
     /// As `!=`, but quick.
     pub fn exists(old: &[File], new: &[File]) -> bool {
-        let is_same = |(old, new): (&File, &File)| {
-            (&old.name, old.unread) == (&new.name, new.unread) && is_same_text(&old.text, &new.text)
-        };
-        old.len() != new.len() || !old.iter().zip(new).all(is_same)
+        let is_same = |(old, new): (&File, &File)| is_same_text(&old.text, &new.text);
+        !are_named_alike(old, new) || !old.iter().zip(new).all(is_same)
     }
 
     /// Whether no more than typing lies between them.
-    pub(super) fn is_slight(&self) -> bool {
+    pub(crate) fn is_slight(&self) -> bool {
         const MOST_BYTES: usize = 4000;
         match self {
             Difference::None => true,
@@ -59,6 +55,11 @@ impl Difference {
             Difference::Other => false,
         }
     }
+}
+
+fn are_named_alike(old: &[File], new: &[File]) -> bool {
+    let is_alike = |(old, new): (&File, &File)| old.name == new.name && old.unread == new.unread;
+    old.len() == new.len() && old.iter().zip(new).all(is_alike)
 }
 
 /// As `==`, which in WebAssembly takes milliseconds for a large mesh.
@@ -80,12 +81,12 @@ impl Splice {
         })
     }
 
-    pub(super) fn apply(&self, files: &mut [File]) {
-        if let Some(file) = files.get_mut(self.file)
-            && file.text.get(self.start..self.end).is_some()
-        {
-            file.text.replace_range(self.start..self.end, &self.text);
-        }
+    /// Returns the file's new text, unless the splice was made for other files.
+    pub(crate) fn apply<'a>(&self, files: &'a mut [File]) -> Option<&'a str> {
+        let text = &mut files.get_mut(self.file)?.text;
+        text.get(self.start..self.end)?;
+        replace_range(text, self.start..self.end, &self.text);
+        Some(text)
     }
 }
 
@@ -103,7 +104,7 @@ mod tests {
             for new in texts {
                 let (mut files, wanted) = ([File::new("a", old)], [File::new("a", new)]);
                 match Difference::between(&files, &wanted) {
-                    Difference::Spliced(splice) => splice.apply(&mut files),
+                    Difference::Spliced(splice) => _ = splice.apply(&mut files),
                     other => assert_eq!((other, old), (Difference::None, new)),
                 }
                 assert_eq!(files, wanted);
