@@ -70,6 +70,16 @@ inChromium("a file with Windows line ends takes edits in the right place", async
   assert.equal((await scenarioOf(page)).files[0].text, yaml("new"));
 });
 
+inChromium("a long block of text keeps its colour far below its key, and a line can be commented out", async (page) => {
+  await visit(page);
+  const block = `script: |\n${"  a: b\n".repeat(400)}`;
+  await paste(page, `${block}last: 1`);
+  await page.locator(".syntax-key", { hasText: "last" }).waitFor();
+  assert.deepEqual(await texts(page, ".syntax-key"), ["last"]);
+  await page.keyboard.press("ControlOrMeta+/");
+  await holds(page, `${block}# last: 1`);
+});
+
 inChromium("the editor colours keys, strings and comments, and indents a new line", async (page) => {
   await visit(page);
   const text = 'a: {b: "c # d"} # e\nf: |\n  g: h\ni:\n- j:';

@@ -1,10 +1,8 @@
 /** The YAML editor. It is told of places in lines, so that the app need not count UTF-16 units. */
 
 import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
-import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
-import { tags } from "@lezer/highlight";
 import { lineAt, lit, type Marks, marked } from "../editor-marks.js";
 import { yaml } from "../yaml-mode.js";
 
@@ -33,13 +31,6 @@ export interface EditorEvents {
 const fromApp = Annotation.define<true>();
 
 const helpSlot = new Compartment();
-
-const colours = HighlightStyle.define([
-  { tag: tags.propertyName, class: "syntax-key" },
-  { tag: tags.string, class: "syntax-text" },
-  { tag: tags.comment, class: "syntax-comment" },
-  { tag: tags.punctuation, class: "syntax-mark" },
-]);
 
 /** Left to itself, Chromium keeps a replaced selection's colour in a `style`, which the policy forbids. */
 const typeOverSelection = EditorView.domEventHandlers({
@@ -148,7 +139,6 @@ export class Editor {
       history(),
       typeOverSelection,
       yaml,
-      syntaxHighlighting(colours),
       placeholder("Paste a VirtualService and its DestinationRule here."),
       // Escape and then Tab leaves the editor.
       keymap.of([...defaultKeymap, ...historyKeymap, ...(readOnly ? [] : [indentWithTab])]),
