@@ -85,6 +85,10 @@ async function largeMesh() {
   const tasks = await longTasks(page);
   report("1,000 services: keystroke to redrawn graph", await keystrokes(page, "0", KEYSTROKES, 100));
   report("1,000 services: the same, half a second apart", await keystrokes(page, "0", 30, 500));
+  await page.keyboard.press("ControlOrMeta+End");
+  await endOfLine(page, "version: v2");
+  await page.waitForTimeout(4000);
+  report("1,000 services: keystroke in a pod's label", await keystrokes(page, "2", KEYSTROKES, 100));
   await reportLongTasks("1,000 services: typing", tasks);
 }
 
@@ -121,6 +125,23 @@ function noteMemories() {
   });
 }
 
+/** The bytes of the page's JavaScript heap. V8 keeps there the code that it compiles as functions warm up. */
+async function heap(session) {
+  const chunks = [];
+  const collect = ({ chunk }) => chunks.push(chunk);
+  session.on("HeapProfiler.addHeapSnapshotChunk", collect);
+  await session.send("HeapProfiler.takeHeapSnapshot");
+  session.off("HeapProfiler.addHeapSnapshotChunk", collect);
+  const { snapshot, nodes } = JSON.parse(chunks.join(""));
+  const { node_fields: fields, node_types: [types] } = snapshot.meta;
+  const bytes = { data: 0, code: 0, native: 0 };
+  for (let at = 0; at < nodes.length; at += fields.length) {
+    const type = types[nodes[at + fields.indexOf("type")]];
+    bytes[type in bytes ? type : "data"] += nodes[at + fields.indexOf("self_size")];
+  }
+  return bytes;
+}
+
 async function memory() {
   const context = await browser.newContext();
   await context.addInitScript(noteMemories);
@@ -140,9 +161,10 @@ async function memory() {
     await session.send("HeapProfiler.collectGarbage");
     const sum = () => [...globalThis.memories].reduce((bytes, { buffer }) => bytes + buffer.byteLength, 0);
     const wasm = await Promise.all([page, ...page.workers()].map((scope) => scope.evaluate(sum)));
-    const [{ usedSize }, { nodes }] = [await session.send("Runtime.getHeapUsage"), await session.send("Memory.getDOMCounters")];
+    const [{ data, code }, { nodes }] = [await heap(session), await session.send("Memory.getDOMCounters")];
     const megabytes = (bytes) => `${(bytes / 1e6).toFixed(2)} MB`;
-    console.log(`after ${edits} edits: wasm ${wasm.map(megabytes).join(" + ")}, JavaScript ${megabytes(usedSize)}, ${nodes} nodes`);
+    const javaScript = `JavaScript's data ${megabytes(data)} and compiled code ${megabytes(code)}`;
+    console.log(`after ${edits} edits: wasm ${wasm.map(megabytes).join(" + ")}, ${javaScript}, ${nodes} nodes`);
   }
 }
 
@@ -218,7 +240,14 @@ const benchmarks = {
     report("keystroke to redrawn graph", await keystrokes(page, "5", KEYSTROKES, 100));
   },
   large: largeMesh,
-  burst: async () => report("100,000 requests", await bursts(await visited())),
+  async burst() {
+    const page = await visited();
+    report("100,000 requests", await bursts(page));
+    // Each request then turns on the one before, so none shares a run.
+    const text = await page.locator("xds-lab").evaluate((lab) => lab.scenario.files[0].text);
+    await paste(page, `${text}  trafficPolicy: {loadBalancer: {simple: ROUND_ROBIN}}\n`);
+    report("100,000 requests, round robin", await bursts(page));
+  },
   async cold() {
     const times = [];
     // The first has the server compress each file.

@@ -55,6 +55,18 @@ onPage("a pod can be made to refuse", async (page) => {
   assert.match(await verdict(page), /^503 .*UF: could not connect/);
 });
 
+onPage("a long burst shows its progress, and Stop ends it", async (page) => {
+  await page.locator("xds-lab").evaluate((lab) => {
+    lab.scenario = { ...lab.scenario, requests: [{ url: "http://reviews:9080/", count: 10_000_000 }] };
+  });
+  const progress = page.getByRole("progressbar", { name: "Requests sent" });
+  await progress.and(page.locator(':not([value="101"])')).waitFor();
+  await page.getByRole("button", { name: "Stop" }).click();
+  await settled(page);
+  assert.equal(await progress.count(), 0);
+  assert.equal(await page.locator("xds-lab").evaluate((lab) => lab.scenario.requests), undefined);
+});
+
 onPage("a burst tallies as the native command does, for each seed", async (page) => {
   const burst = { url: "http://reviews:9080/", count: 10_000 };
   const native = (seed) => {
