@@ -86,6 +86,23 @@ fn every_source_of_variety_comes_out_as_if_sent_one_by_one() {
 }
 
 #[test]
+fn endpoints_of_uneven_weight_take_their_turns() {
+    let text = "apiVersion: networking.istio.io/v1
+kind: ServiceEntry
+metadata: {name: shop}
+spec:
+  hosts: [shop.example.com]
+  resolution: STATIC
+  ports: [{name: http, number: 80, protocol: HTTP}]
+  endpoints: [{address: 192.0.2.1, weight: 3}, {address: 192.0.2.2, weight: 1}]
+";
+    let mut scenario = Scenario::of_text("shop.yaml", text);
+    (scenario.requests).push(Request::get("http://shop.example.com/"));
+    let tallies = &checked(&scenario)[0];
+    assert!(tallies.contains("\"192.0.2.2:80\":20"), "{tallies}");
+}
+
+#[test]
 fn the_examples_come_out_as_if_sent_one_by_one() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../static/examples");
     for file in fs::read_dir(folder).unwrap() {
