@@ -51,7 +51,7 @@ fn reader(command: &str) -> Option<Reader> {
 
 enum Piece {
     Text(SmolStr),
-    /// The first of `names` that is there, cut to `length` characters.
+    /// The first of `names` that is there, cut to `length` bytes, even within a character.
     Header {
         of_response: bool,
         names: SmolStr,
@@ -96,7 +96,8 @@ impl Piece {
                         from.request.first(name)
                     }
                 })?;
-                Some(value.chars().take(*length).collect())
+                let kept = &value.as_bytes()[..value.len().min(*length)];
+                Some(String::from_utf8_lossy(kept).into())
             }
         }
     }

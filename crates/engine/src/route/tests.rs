@@ -89,6 +89,17 @@ fn check(route: &str, request: &str, fact: &str, expected: &str) {
 }
 
 #[test]
+fn a_command_cuts_a_header_by_bytes() {
+    let added = r#"request_headers_to_add: [{header: {key: x-cut, value: "%REQ(x-a):3%"}}]"#;
+    check(
+        &format!("{FORWARD}, {added}"),
+        "/a x-a=aébc",
+        ">x-cut",
+        "aé",
+    );
+}
+
+#[test]
 fn a_target_must_be_ascii() {
     check(FORWARD, "/aé", "status", "400");
     check(FORWARD, "/a?q=é", "status", "400");
