@@ -9,7 +9,7 @@ const KEYSTROKES = 200;
 const BURSTS = 5;
 const PROOFS = 7;
 const ROUTES = 200;
-const VISITS = 5;
+const VISITS = 11;
 const EDITS = 1000;
 
 /** Collects the time from each `from` event until the page has been laid out after `to`. */

@@ -1,6 +1,7 @@
 /** Nothing that matters is out of sight on a phone, in Chromium. */
 
 import assert from "node:assert/strict";
+import { send } from "./site.mjs";
 import { button, inChromium, site, visit } from "./suite.mjs";
 
 const PHONE = { viewport: { width: 360, height: 740 } };
@@ -27,6 +28,18 @@ inChromium(
   async (page) => {
     await visit(page);
     assert.equal(await button(page, "Pin as a check").evaluate((it) => getComputedStyle(it).opacity), "1");
+  },
+  PHONE,
+);
+
+inChromium(
+  "a bar's label keeps to one line beside six-digit counts",
+  async (page) => {
+    await visit(page);
+    await send(page, { url: "http://reviews:9080/", count: 100_000 });
+    const heights = await page.locator(".bar .label").evaluateAll((all) => all.map((it) => it.offsetHeight));
+    assert.ok(heights.length > 0 && Math.max(...heights) < 25, String(heights));
+    assert.deepEqual(await clipped(page.locator(".bar span, .times")), []);
   },
   PHONE,
 );

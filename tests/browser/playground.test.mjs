@@ -65,6 +65,17 @@ onPage("a long burst shows its progress, and Stop ends it", async (page) => {
   await settled(page);
   assert.equal(await progress.count(), 0);
   assert.equal(await page.locator("xds-lab").evaluate((lab) => lab.scenario.requests), undefined);
+  await page.locator(".notice", { hasText: "Stopped" }).getByRole("button", { name: "Undo" }).click();
+  await progress.waitFor();
+});
+
+onPage("a burst says how many were retried", async (page) => {
+  await page.locator("xds-lab").evaluate((lab) => {
+    lab.scenario = { ...lab.scenario, upstreams: { "default/reviews-broken": "status:503" } };
+  });
+  await send(page, { url: "http://reviews:9080/flaky", count: 100 });
+  assert.match((await texts(page, ".bars .caveat"))[0], /^Retried: 100\./);
+  assert.deepEqual(await texts(page, ".by-cluster .expected"), ["expected 100%"]);
 });
 
 onPage("a burst tallies as the native command does, for each seed", async (page) => {

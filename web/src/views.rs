@@ -1,5 +1,6 @@
 //! The tabs over what the YAML compiles to.
 
+use xdslab::page::Problem;
 use xdslab::{Panel, Tab};
 use yew::prelude::*;
 
@@ -49,7 +50,7 @@ pub fn draw(page: &Page) -> Html {
     let view_tab = |(_, to, name): &(Panel, Tab, &str)| {
         let worst = input.problems.iter().map(|problem| problem.level).max();
         let count = worst.filter(|_| *to == Tab::Problems).map(|worst| {
-            html!(<span class="count" data-level={worst.as_str()}>{input.problems.len()}</span>)
+            html!(<span class="count" data-level={worst.as_str()}>{problem_count(&input.problems)}</span>)
         });
         let count = count.or((*to == Tab::Checks).then(|| checks::count(page)));
         tab(
@@ -87,5 +88,18 @@ pub fn draw(page: &Page) -> Html {
                 _ => html!(<><ChainView ..page.clone() />{chain::inspector(page)}</>),
             }}
         </section>
+    }
+}
+
+/// Some may be unlisted, or still being looked for.
+fn problem_count(problems: &[Problem]) -> String {
+    match problems
+        .iter()
+        .filter(|it| it.code != Problem::MORE)
+        .count()
+    {
+        listed if listed == problems.len() => listed.to_string(),
+        0 => "…".to_owned(),
+        listed => format!("{listed}+"),
     }
 }

@@ -24,6 +24,8 @@ pub struct Tally {
     pub apps: BTreeMap<SocketAddr, u64>,
     /// Calls that gRPC reports as failed, whatever their HTTP status.
     pub grpc_errors: u64,
+    /// Those that took more than one attempt.
+    pub retried: u64,
     /// Whether any of the journeys was.
     pub uncertain: bool,
 }
@@ -43,6 +45,7 @@ impl Tally {
         let Some(log) = journey.hops.first().map(|hop| &hop.handled.log) else {
             return;
         };
+        self.retried += times * u64::from(log.attempts > 1);
         if !log.flags.is_empty() {
             count(&mut self.flags, &log.flags, times);
         }

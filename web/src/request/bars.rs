@@ -33,9 +33,13 @@ pub fn draw(burst: &Burst, linking: &Linking) -> Html {
                     <span class="chance">{"the range that luck allows (99%)"}</span>
                 </p>
             }
-            if burst.sent == burst.count && burst.clusters.iter().chain(&burst.pods).any(strays) {
+            if burst.retried > 0 {
                 <p class="caveat">
-                    {"A bar outside its band is chance 1 time in 100. If other seeds do the same, retries or hashing are at work."}
+                    {format!("Retried: {}. A pod's bar counts only each request's last attempt.", thousands(burst.retried))}
+                </p>
+            } else if burst.sent == burst.count && burst.clusters.iter().chain(&burst.pods).any(strays) {
+                <p class="caveat">
+                    {"A bar outside its band is chance 1 time in 100. If other seeds do the same, hashing or ejection is at work."}
                 </p>
             }
         </div>
@@ -57,8 +61,9 @@ fn bar(bar: &Bar, linking: &Linking) -> Html {
         </svg>
         <span class="tally"><b>{thousands(bar.observed)}</b>{format!(" ({})", percentage(share(bar.observed)))}</span>
         <span class="expected">
-            {bar.expected.map(|it| {
-                format!("expected {}: {}–{}", percentage(it.share), thousands(it.low), thousands(it.high))
+            {bar.expected.map(|it| match it.low == it.high {
+                true => format!("expected {}", percentage(it.share)),
+                false => format!("expected {}: {}–{}", percentage(it.share), thousands(it.low), thousands(it.high)),
             })}
         </span>
     </>};

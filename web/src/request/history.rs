@@ -46,17 +46,16 @@ pub fn History(
         }
     };
     // Either way, checks stay.
-    let (label, kept) = if run.busy {
-        ("Stop", run.finished.len())
-    } else {
-        ("Clear", 0)
+    let (label, kept, action) = match run.finished.len() {
+        finished if run.busy => ("Stop", finished, Action::Stop(finished)),
+        _ => ("Clear", 0, Action::KeepRequests(0)),
     };
     html! {
         if requests.len() > 1 || run.busy {
             <div class="history">
                 <nav ref={strip} aria-label="Sent requests">{for requests.iter().enumerate().map(chip)}</nav>
                 if requests.iter().skip(kept).any(|request| !state.is_check(request)) {
-                    {button("quiet", label, linking.on(Action::KeepRequests(kept)))}
+                    {button("quiet", label, linking.on(action))}
                 }
             </div>
         }

@@ -77,9 +77,12 @@ fn outcome(story: &Story, page: &Page) -> Html {
         None => (story.failed, story.status.clone(), &story.verdict),
     };
     let shown = (state.shown_request()).and_then(|index| state.scenario.requests.get(index));
+    // Of a crowded mesh's hosts, the first says nothing about a request that got somewhere.
+    let is_beside_the_point = page.views.chain.finder.is_some() && !story.hops.is_empty();
     let suggestion = input
         .suggested_url
         .as_ref()
+        .filter(|_| !is_beside_the_point)
         .filter(|url| !story.reached_a_rule && shown.is_none_or(|it| it.url != **url));
     let trace = html! {<>
         if page.shown_tab().is_none() {{hops::draw(page)}}

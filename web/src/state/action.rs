@@ -39,6 +39,8 @@ pub enum Action {
     ShowHop(usize),
     /// Keeps only the first so many requests, and the checks.
     KeepRequests(usize),
+    /// Drops the requests after the so many that have finished.
+    Stop(usize),
     Wish(Wish),
     Grant(Result<String, String>),
     RemoveCheck(usize),
@@ -98,6 +100,7 @@ impl State {
             Action::ShowRequest(index) => self.show_request(index),
             Action::ShowHop(hop) => self.view.hop = hop,
             Action::KeepRequests(count) => self.keep_requests(count),
+            Action::Stop(finished) => self.stop(finished),
             Action::Wish(wish) => self.wish = Some(wish),
             Action::Grant(granted) => self.grant(granted),
             Action::RemoveCheck(index) => self.remove_check(index),

@@ -30,6 +30,13 @@ impl State {
         (self.view.request, self.view.hop) = (None, 0);
     }
 
+    pub(super) fn stop(&mut self, finished: usize) {
+        let before = self.snapshot();
+        self.keep_requests(finished);
+        let text = "Stopped. What had not finished is not counted, and is off the list.";
+        self.offer_undo(text.to_owned(), before);
+    }
+
     pub(super) fn show_request(&mut self, index: usize) {
         if let Some(request) = self.scenario.requests.get(index) {
             self.draft = Rc::new(request.clone());

@@ -70,9 +70,12 @@ impl Count {
                 .then(|| estimate::of(resource, &self.stock))?;
             size.rivals.is_none().then_some(size.parts)
         };
+        // The assumed client is added after all that is written has been counted.
+        let added = resources.get(self.resources.len()..)?;
+        let are_pods = added.iter().all(|it| matches!(it.kind, Kind::Pod(_)));
         // With none left, what small resources took beyond the budget is not on record.
-        (self.resources.len() == resources.len() && self.left > 0).then_some(())?;
-        let mut relabelled = 0;
+        (are_pods && self.left > 0).then_some(())?;
+        let mut uncounted_pods = added.len();
         for (old, new) in self.resources.iter_mut().zip(resources) {
             if Rc::ptr_eq(old, new) {
                 continue;
@@ -81,7 +84,7 @@ impl Count {
                 _ if stock::count_alike(old, new) => {}
                 // The counted version stays on record, so that further typing adds no doubt.
                 (Kind::Pod(_), Kind::Pod(_)) => {
-                    relabelled += 1;
+                    uncounted_pods += 1;
                     continue;
                 }
                 _ => self.left = (self.left + parts(old)?).checked_sub(parts(new)?)?,
@@ -90,7 +93,7 @@ impl Count {
         }
         // One more pod behind every selector would at most add thrice what there is.
         let is_roomy = self.left >= budget(resources) / 4 * 3 && !self.stock.pools_selected_pods;
-        (relabelled <= u32::from(is_roomy)).then_some(self)
+        (uncounted_pods <= usize::from(is_roomy)).then_some(self)
     }
 }
 

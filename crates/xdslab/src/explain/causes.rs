@@ -104,7 +104,7 @@ pub(super) fn diagnose(steps: &[Step], atlas: &Atlas) -> Option<Diagnosis> {
             }
         )
     });
-    steps.iter().rev().find_map(|step| {
+    let blamed = steps.iter().rev().find_map(|step| {
         let (cause, node, view) = blame(step, routed, atlas)?;
         let mut link = atlas.line_link(step.origin);
         link.node = node;
@@ -114,6 +114,29 @@ pub(super) fn diagnose(steps: &[Step], atlas: &Atlas) -> Option<Diagnosis> {
             link,
             command,
         })
+    });
+    blamed.or_else(|| steps.iter().find_map(|step| blocked(step, atlas)))
+}
+
+/// REGISTRY_ONLY has answered for a service that exists, but that the proxy is not told of.
+fn blocked(step: &Step, atlas: &Atlas) -> Option<Diagnosis> {
+    let Event::VirtualHost {
+        authority,
+        matched: Some(found),
+        ..
+    } = &step.event
+    else {
+        return None;
+    };
+    let (host, _) = sim::split_authority(authority).ok()?;
+    let (id, reason) =
+        omissions::hidden(&host, atlas).filter(|_| found.virtual_host == "block_all")?;
+    Some(Diagnosis {
+        cause: format!(
+            "REGISTRY_ONLY blocks what the proxy does not know. {id} is left out: {reason}."
+        ),
+        link: atlas.line_link(reason.span().map_or(step.origin, Into::into)),
+        command: None,
     })
 }
 

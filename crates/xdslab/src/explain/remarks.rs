@@ -89,6 +89,14 @@ fn misplaced_tls(cluster: &str, steps: &[Step], atlas: &Atlas) -> Option<&'stati
     (steps.iter().any(is_to_80)).then_some("; it sends TLS to port 80, where a real server would answer in plain text (WRONG_VERSION_NUMBER)")
 }
 
+/// A patch may overrule the very rule that the step seems to follow.
+pub(super) fn on_patch(step: &Step, atlas: &Atlas) -> Option<String> {
+    let span = step.origin.span()?;
+    let patch = (atlas.mesh.extensions().iter()).find(|it| it.span.contains(span))?;
+    let (kind, name) = (patch.kind.name(), &patch.meta.name.value);
+    Some(format!("; set by {kind} {}/{name}", patch.meta.namespace))
+}
+
 fn taken<'a>(steps: &[Step], atlas: &Atlas<'a>) -> Option<&'a Node> {
     steps.iter().rev().find_map(|step| match &step.event {
         Event::Route { id, verdict, .. } if *verdict == Verdict::Matched => {

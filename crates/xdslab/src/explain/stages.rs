@@ -51,6 +51,10 @@ pub(super) fn hop(passage: &sim::Hop, atlas: &Atlas) -> Hop {
             .head
             .text
             .extend(remark.or_else(|| remarks::on_alternatives(own)));
+        stage
+            .head
+            .text
+            .extend(remarks::on_patch(own.first()?, atlas));
         Some(stage)
     };
     let mut stages = steps.chunk_by(same_stage).filter_map(remarked).collect();

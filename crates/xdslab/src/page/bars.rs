@@ -16,6 +16,7 @@ pub(super) fn draw(outcome: &Outcome, lab: &Lab) -> Burst {
     let mut burst = Burst {
         sent: tally.sent,
         count: outcome.count,
+        retried: tally.retried,
         summary: summary(outcome),
         failed: has_failures(outcome),
         ..Burst::default()

@@ -111,6 +111,34 @@ fn a_failure_names_its_cause() {
 }
 
 #[test]
+fn a_blocked_service_is_blamed_on_the_sidecar_that_hides_it() {
+    let text = "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{name: http, port: 80}]}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: db, namespace: far}, spec: {ports: [{name: http, port: 80}]}}
+---
+apiVersion: networking.istio.io/v1
+kind: Sidecar
+metadata: {name: default}
+spec:
+  outboundTrafficPolicy: {mode: REGISTRY_ONLY}
+  egress: [{hosts: [./*]}]
+";
+    let mut scenario = Scenario::of_text("mesh.yaml", text);
+    scenario.requests.push(Request::get("http://db.far/"));
+    let answer = show(&mut Session::default(), scenario, Selection::default());
+    let diagnosis = answer
+        .run
+        .story
+        .as_ref()
+        .unwrap()
+        .diagnosis
+        .clone()
+        .unwrap();
+    assert!(diagnosis.cause.contains("Service far/db is left out"));
+    assert_eq!(diagnosis.link.lines.unwrap().first, 10);
+}
+
+#[test]
 fn a_verdict_warns_of_what_would_mislead() {
     let cases = [
         (

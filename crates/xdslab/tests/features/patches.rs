@@ -155,6 +155,22 @@ fn a_server_can_be_routed_to_another_service() {
 }
 
 #[test]
+fn a_trace_names_the_patch_that_chose_its_cluster() {
+    let detour = "route: {cluster: PassthroughCluster}";
+    let mut lab = patched(&[["HTTP_ROUTE", "context: SIDECAR_OUTBOUND", "MERGE", detour]]);
+    let outcome = lab.send(&Request::get("http://web/")).unwrap();
+    let story = xdslab::explain::Story::of(&outcome, &lab);
+    let rows = story.hops[0].stages.iter().map(|it| &it.head);
+    let patched: Vec<_> = rows.filter(|it| it.text.contains("set by")).collect();
+    assert_eq!(patched[0].label, "Cluster");
+    assert!(
+        patched[0]
+            .text
+            .ends_with("; set by EnvoyFilter default/test")
+    );
+}
+
+#[test]
 fn extension_configs_are_listed_when_a_filter_asks_for_them() {
     let config = |name| format!("name: {name}, typed_config: {{'@type': {HTTP}.lua.v3.Lua}}");
     let asks = format!(

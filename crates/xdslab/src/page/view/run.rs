@@ -63,6 +63,7 @@ pub struct Caller {
 pub struct Burst {
     pub sent: u64,
     pub count: u64,
+    pub retried: u64,
     pub summary: String,
     pub failed: bool,
     pub clusters: Vec<Bar>,
