@@ -80,6 +80,25 @@ inChromium("a long block of text keeps its colour far below its key, and a line 
   await holds(page, `${block}# last: 1`);
 });
 
+inChromium("a long paste goes in at the cursor, and is typed after and undone like any other", async (page) => {
+  await visit(page);
+  const comments = `# ${"한".repeat(60)}\r\n`.repeat(4000);
+  await paste(page, "a: 1\nb: 2");
+  await page.keyboard.press("Home");
+  await page.locator(".cm-content").evaluate((element, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    element.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, comments);
+  const above = `a: 1\n${comments.replaceAll("\r", "")}`;
+  await holds(page, `${above}b: 2`);
+  await page.keyboard.press("ControlOrMeta+z");
+  await holds(page, "a: 1\nb: 2");
+  await page.keyboard.press("ControlOrMeta+Shift+z");
+  await page.keyboard.type("c");
+  await holds(page, `${above}cb: 2`);
+});
+
 inChromium("the editor colours keys, strings and comments, and indents a new line", async (page) => {
   await visit(page);
   const text = 'a: {b: "c # d"} # e\nf: |\n  g: h\ni:\n- j:';

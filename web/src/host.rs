@@ -78,6 +78,10 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn show(this: &Editor, name: &str, text: &str, read_only: bool);
 
+    /// Shows a long paste, which the editor holds back until the lab has been sent it.
+    #[wasm_bindgen(method, js_name = catchUp)]
+    pub fn catch_up(this: &Editor);
+
     #[wasm_bindgen(method)]
     pub fn mark(this: &Editor, json: &str);
 

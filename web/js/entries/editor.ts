@@ -27,8 +27,11 @@ export interface EditorEvents {
   files(): string[];
 }
 
-/** Marks a change that the app made, and so need not be told of. */
+/** Marks a change that the app knows of, and so need not be told of. */
 const fromApp = Annotation.define<true>();
+
+/** In characters. CodeMirror takes long enough over more for the lab to start meanwhile. */
+const LONG_PASTE = 200_000;
 
 const helpSlot = new Compartment();
 
@@ -51,6 +54,8 @@ export class Editor {
   #name?: string;
   #text = "";
   #hasReturns = false;
+  /** A long paste that the app has been told of, but that is not shown yet. */
+  #unshown?: Change;
   #pointed = 0;
   #help: Extension = [];
   #loadingHelp?: Promise<void>;
@@ -87,6 +92,15 @@ export class Editor {
       // One step of the history, however soon it follows or is followed by typing.
       view.dispatch({ changes, annotations: [fromApp.of(true), isolateHistory.of("full")] });
     }
+  }
+
+  /** The app calls this whenever it is drawn, and so before any other input is handled. */
+  catchUp(): void {
+    const changes = this.#unshown;
+    if (!changes) return;
+    this.#unshown = undefined;
+    const selection = { anchor: changes.from + changes.insert.length };
+    this.#view.dispatch({ changes, selection, scrollIntoView: true, userEvent: "input.paste", annotations: fromApp.of(true) });
   }
 
   mark(json: string): void {
@@ -138,6 +152,7 @@ export class Editor {
       lineNumbers(),
       history(),
       typeOverSelection,
+      EditorView.domEventHandlers({ paste: (event) => this.#takeLongPaste(name, event) }),
       yaml,
       placeholder("Paste a VirtualService and its DestinationRule here."),
       // Escape and then Tab leaves the editor.
@@ -157,15 +172,30 @@ export class Editor {
           if (this.#hasReturns) [from, to] = [0, changes.length];
           const insert = state.sliceDoc(from, to + changes.newLength - changes.length);
           if (this.#hasReturns) [to, this.#hasReturns] = [this.#text.length, false];
-          this.#text = this.#text.slice(0, from) + insert + this.#text.slice(to);
-          this.#point(0);
-          this.#events.onChange(name, this.#text, { from, to, insert, line });
+          this.#tell(name, { from, to, insert, line });
         } else if (selectionSet) {
           this.#events.onPick(line);
         }
       }),
     ];
     return EditorState.create({ doc: text, extensions });
+  }
+
+  #takeLongPaste(name: string, { clipboardData }: ClipboardEvent): boolean {
+    const { doc, readOnly, selection } = this.#view.state;
+    const pasted = clipboardData?.getData("text/plain") ?? "";
+    if (pasted.length < LONG_PASTE || readOnly || this.#hasReturns || this.#unshown) return false;
+    const [{ from, to }, insert] = [selection.main, pasted.replace(/\r\n?/g, "\n")];
+    let line = doc.lineAt(from).number;
+    for (let at = 0; (at = insert.indexOf("\n", at) + 1); ) line++;
+    this.#tell(name, (this.#unshown = { from, to, insert, line }));
+    return true;
+  }
+
+  #tell(name: string, change: Change): void {
+    this.#text = this.#text.slice(0, change.from) + change.insert + this.#text.slice(change.to);
+    this.#point(0);
+    this.#events.onChange(name, this.#text, change);
   }
 
   #lineUnder(event: MouseEvent): number {

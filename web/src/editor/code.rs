@@ -119,6 +119,7 @@ impl Component for CodeEditor {
             self.open(context);
         }
         if let Some(Ok(editor)) = &self.editor {
+            editor.catch_up();
             self.shown.update(editor, context.props());
         }
     }
