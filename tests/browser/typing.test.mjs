@@ -94,7 +94,7 @@ inChromium("a long paste goes in at the cursor, and is typed after and undone li
   await holds(page, `${above}b: 2`);
   await page.keyboard.press("ControlOrMeta+z");
   await holds(page, "a: 1\nb: 2");
-  await page.keyboard.press("ControlOrMeta+Shift+z");
+  await page.keyboard.press("ControlOrMeta+Shift+Z");
   await page.keyboard.type("c");
   await holds(page, `${above}cb: 2`);
 });

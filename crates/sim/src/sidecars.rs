@@ -146,7 +146,13 @@ impl Sidecars {
     #[expect(clippy::iter_over_hash_type, reason = "any order will do")]
     pub fn stop(&mut self) {
         for sidecar in self.all.get_mut().values_mut() {
-            (sidecar.client.running, sidecar.server.running) = (None, None);
+            for half in [
+                &mut sidecar.client,
+                &mut sidecar.excerpt,
+                &mut sidecar.server,
+            ] {
+                half.running = None;
+            }
             sidecar.stats = Stats::default();
         }
     }

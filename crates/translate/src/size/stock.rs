@@ -226,32 +226,31 @@ impl Reach {
 
 /// Whether they are two versions of a Pod, a workload or a Service that make no difference to a count.
 pub(super) fn count_alike(old: &Resource, new: &Resource) -> bool {
-    let template = |it: &Resource| {
-        Some(
-            it.kind
-                .workload()?
-                .template
-                .metadata
-                .as_ref()?
-                .labels
-                .clone(),
+    let (Some((a, many)), Some((b, as_many))) = (counted(old), counted(new)) else {
+        return false;
+    };
+    let (one, other) = (&old.meta, &new.meta);
+    (old.kind.name(), &one.namespace, &one.name.value, many)
+        == (
+            new.kind.name(),
+            &other.namespace,
+            &other.name.value,
+            as_many,
         )
-    };
-    let counted = |it: &Resource| match &it.kind {
-        Kind::Pod(_) => Some((it.meta.labels.clone(), 1)),
-        Kind::Service(spec) => Some((spec.selector.clone(), spec.ports.len() as u64)),
-        kind => Some((template(it)?, replicas(kind))),
-    };
-    let id = |it: &Resource| {
-        (
-            it.kind.name(),
-            it.meta.namespace.clone(),
-            it.meta.name.value.clone(),
-        )
-    };
-    (counted(old).zip(counted(new))).is_some_and(|((a, m), (b, n))| {
-        m == n && a.selects(&b) && b.selects(&a) && id(old) == id(new)
-    })
+        && a.selects(b)
+        && b.selects(a)
+}
+
+/// The labels that it has or selects, and its pods or ports.
+fn counted(resource: &Resource) -> Option<(&Labels, u64)> {
+    match &resource.kind {
+        Kind::Pod(_) => Some((&resource.meta.labels, 1)),
+        Kind::Service(spec) => Some((&spec.selector, spec.ports.len() as u64)),
+        kind => {
+            let template = kind.workload()?.template.metadata.as_ref()?;
+            Some((&template.labels, replicas(kind)))
+        }
+    }
 }
 
 /// How many pods it makes from a template.

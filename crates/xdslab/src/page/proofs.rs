@@ -87,7 +87,6 @@ impl Proofs {
         changed
     }
 
-    /// `pod` is that of the drawn proxy.
     pub fn add_to(&self, all: &mut Vec<Problem>, most_problems: usize) {
         let mut listed: Vec<_> = self.problems.iter().collect();
         if listed.len() > most_problems {

@@ -197,6 +197,34 @@ fn problems_stand_while_typing_and_follow_once_it_pauses() {
 }
 
 #[test]
+fn a_glance_starts_its_proxies_afresh_when_the_seed_changes() {
+    let turns = "host: s3, trafficPolicy: {loadBalancer: {simple: ROUND_ROBIN}}";
+    let twin = resource("Pod", "twin", "containers: [{name: app}]").replace("app: twin", "app: s3");
+    let service = |number| {
+        let spec = format!("selector: {{app: s{number}}}, ports: [{}]", PORTS[0]);
+        let name = format!("s{number}");
+        resource("Service", &name, &spec) + &resource("Pod", &name, "containers: [{name: app}]")
+    };
+    let text = String::from_iter((0..SERVICES).map(service)) + &twin;
+    let mut scenario = Scenario::of_text(
+        "mesh.yaml",
+        text + &resource("DestinationRule", "turns", turns),
+    );
+    scenario.requests.push(Request::get("http://s3/"));
+    let mut session = Session::default();
+    for seed in 1..7 {
+        scenario.seed = seed;
+        let [again, first] = [&mut session, &mut Session::default()].map(|session| {
+            show(session, &scenario, Difference::Other)
+                .run
+                .story
+                .clone()
+        });
+        assert_eq!(again.unwrap().app, first.unwrap().app);
+    }
+}
+
+#[test]
 fn a_long_list_of_problems_starts_with_the_gravest() {
     let note = |number| {
         resource(
