@@ -5,10 +5,10 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { transform } from "esbuild";
 import { mesh } from "../bench/mesh.mjs";
 import { encode, scenario, yaml } from "./links.mjs";
 import { causing, paste, ROOT, send, xdslab } from "./site.mjs";
+import { importSource } from "./source-module.mjs";
 import { inChromium, rename, routedBy, scenarioOf, site, visit } from "./suite.mjs";
 
 const DIST = path.join(ROOT, "dist");
@@ -47,8 +47,7 @@ inChromium("all but the page comes from one release's folder", async (page, requ
 test("the two parts make the whole module", async () => {
   const [folder] = readdirSync(DIST).filter((name) => name.startsWith("release-"));
   const [first, rest, whole] = ["first", "rest", "bg"].map((name) => readFileSync(path.join(DIST, folder, `xdslab_${name}.wasm`)));
-  const { code } = await transform(readFileSync(path.join(ROOT, "web/js/parts.ts"), "utf8"), { loader: "ts" });
-  const { join } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+  const { join } = await importSource("parts.ts");
   assert.ok(first.length < whole.length);
   assert.ok(whole.equals(join(first, rest)));
 });

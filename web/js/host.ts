@@ -8,9 +8,8 @@ import { picture } from "./picture.js";
 import type { Playground } from "./playground.js";
 import { download, EXAMPLE_PREFIX } from "./sources.js";
 import { toggleTheme } from "./theme.js";
+import { TypingPace } from "./typing-pace.js";
 
-/** In milliseconds: longer than lies between two keystrokes. */
-const PAUSE = 350;
 /** A longer text is stored once typing pauses, and not at each keystroke. */
 const LONGEST_STORED_AT_ONCE = 100_000;
 
@@ -32,6 +31,7 @@ export class Host {
   readonly #port: LabPort;
   readonly #keeper: Keeper;
   readonly #app: App;
+  readonly #pace = new TypingPace();
   #editor?: Editor;
   /** If the change that the app is about to tell of is typing, how long storing it may wait. */
   #storeAfter?: number;
@@ -63,7 +63,8 @@ export class Host {
     const { Editor } = await import("./editor.js");
     const onChange = (name: string, text: string, { from, to, insert, line }: Change): void => {
       this.#keeper.type(name, text);
-      this.#storeAfter = text.length > LONGEST_STORED_AT_ONCE ? 2 * PAUSE : 0;
+      this.#pace.noteKeystroke(performance.now());
+      this.#storeAfter = text.length > LONGEST_STORED_AT_ONCE ? 2 * this.#pace.pause : 0;
       tellApp(from, to, bytesOf(insert), line);
     };
     const files = (): string[] => this.#keeper.files().map(({ text }) => text);
@@ -162,7 +163,7 @@ export class Host {
   }
 
   pause(untilTypingStops: boolean): Promise<void> {
-    return new Promise((resolve) => setTimeout(resolve, untilTypingStops ? PAUSE : 0));
+    return new Promise((resolve) => setTimeout(resolve, untilTypingStops ? this.#pace.pause : 0));
   }
 
   toggleTheme(): void {
