@@ -11,12 +11,14 @@ import { percentile } from "./report.mjs";
 const RUNS = 11;
 const time = findProgram("GNU_TIME", ["gtime", "time"]);
 
-function measure(args) {
-  const line = ["-f", "%U %S %M", process.env.XDSLAB_BIN, ...args];
+/** GNU time drops what is under 10 ms, so a short run is repeated, and gives the mean. */
+function measure(args, repeats) {
+  const script = Array(repeats).fill('"$@"').join(" && ");
+  const line = ["-f", "%U %S %M", "sh", "-c", script, "sh", process.env.XDSLAB_BIN, ...args];
   const { status, stderr } = spawnSync(time, line, { stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" });
   if (status !== 0) throw new Error(`xdslab ${args.join(" ")} failed: ${stderr}`);
   const [user, system, kibibytes] = stderr.trim().split("\n").at(-1).split(" ").map(Number);
-  return { ms: 1000 * (user + system), mb: (kibibytes * 1024) / 1e6 };
+  return { ms: (1000 * (user + system)) / repeats, mb: (kibibytes * 1024) / 1e6 };
 }
 
 function medians(runs) {
@@ -32,7 +34,8 @@ const files = [1000, 10_000].map((services) => {
 });
 for (const verb of ["proxy-config all -o json", "analyze"]) {
   // In turns, so that a machine whose speed drifts treats both alike.
-  const pairs = Array.from({ length: RUNS }, () => files.map((file) => measure([...verb.split(" "), "-f", file])));
+  const both = () => files.map((file, size) => measure([...verb.split(" "), "-f", file], size ? 1 : 10));
+  const pairs = Array.from({ length: RUNS }, both);
   const [small, large] = [0, 1].map((size) => medians(pairs.map((pair) => pair[size])));
   const figures = ({ ms, mb }) => `${ms.toFixed(0)} ms of CPU, ${mb.toFixed(0)} MB`;
   const growth = `${(large.ms / small.ms).toFixed(1)} and ${(large.mb / small.mb).toFixed(1)} times`;

@@ -30,12 +30,12 @@ function stopwatch(page, from, to) {
   );
 }
 
-/** Deletes the digit before the cursor and types it again. `rest` is the wait after each redraw. */
-async function keystrokes(page, digit, count, rest) {
+/** Deletes the digit before the cursor and types it again. `rests` are the waits after the redraws, in turn. */
+async function keystrokes(page, digit, count, ...rests) {
   const times = await stopwatch(page, "keydown", "xdslab-change");
   for (let stroke = 0; stroke < count; stroke++) {
     await causing(page, "xdslab-change", () => page.keyboard.press(stroke % 2 ? digit : "Backspace"));
-    await page.waitForTimeout(rest);
+    await page.waitForTimeout(rests[stroke % rests.length]);
   }
   return times.jsonValue();
 }
@@ -84,7 +84,10 @@ async function largeMesh() {
   await page.waitForTimeout(4000);
   const tasks = await longTasks(page);
   report("1,000 services: keystroke to redrawn graph", await keystrokes(page, "0", KEYSTROKES, 100));
-  report("1,000 services: the same, half a second apart", await keystrokes(page, "0", 30, 500));
+  report("1,000 services: the same, half a second apart", await keystrokes(page, "0", 60, 500));
+  await page.waitForTimeout(4000);
+  const pairs = await keystrokes(page, "0", 30, 500, 1500);
+  report("1,000 services: a keystroke that meets the whole mesh's check", pairs.filter((_, stroke) => stroke % 2));
   await page.keyboard.press("ControlOrMeta+End");
   await endOfLine(page, "version: v2");
   await page.waitForTimeout(4000);
