@@ -81,6 +81,7 @@ pub fn config_of(pod: Option<&str>, manifests: &Manifests) -> Result<(ProxyConfi
     let mut scenario = manifests.scenario()?;
     scenario.from = pod.map(namespace_first);
     let (lab, sound) = report::load(&scenario);
+    drop(scenario);
     let config = lab.config(None)?;
     crate::leave(lab);
     Ok((config, sound))

@@ -45,8 +45,10 @@ impl<'a> Config<'a> {
     }
 
     pub fn children(self, path: &str) -> impl Iterator<Item = Self> + use<'a> {
-        let list = self.child(path).into_iter();
-        list.flat_map(|list| list.node.items().iter().map(move |item| list.enter(item)))
+        // Of a known length, so that what is collected from it has no spare room.
+        let list = self.child(path);
+        let (holder, items) = list.map_or((self, &[][..]), |list| (list, list.node.items()));
+        items.iter().map(move |item| holder.enter(item))
     }
 
     pub fn entries(self) -> impl Iterator<Item = (&'a SmolStr, Self)> {

@@ -10,7 +10,7 @@ use crate::{Dice, Event, Purpose};
 pub(crate) struct Split<T> {
     origin: xds::Origin,
     shares: Rc<[Share]>,
-    targets: Vec<T>,
+    targets: Box<[T]>,
     total: u64,
 }
 

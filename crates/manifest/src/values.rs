@@ -1,5 +1,6 @@
 //! The leaves and containers that resources are made of.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
@@ -57,15 +58,24 @@ impl<T> Map<T> {
 impl<T: Clone> Map<T> {
     /// Does nothing if the key is there already.
     pub fn add_new(&mut self, pair: Pair<T>) {
-        self.inherit(&Map::new(vec![pair]));
+        if let Err(at) = self.place_of(&pair.key) {
+            self.splice(at..at, pair);
+        }
     }
 
     /// Adds the pairs of `base` whose keys are missing.
     pub fn inherit(&mut self, base: &Map<T>) {
-        let missing = base.iter().filter(|it| self.get(&it.key).is_none());
-        let mut pairs: Vec<_> = self.iter().chain(missing).cloned().collect();
-        pairs.order_by(|a, b| a.key.cmp(&b.key));
-        *self = Map::new(pairs);
+        let mut missing = (base.iter().filter(|it| self.get(&it.key).is_none())).peekable();
+        if missing.peek().is_some() {
+            let mut pairs: Vec<_> = self.iter().chain(missing).cloned().collect();
+            pairs.order_by(|a, b| a.key.cmp(&b.key));
+            *self = Map::new(pairs);
+        }
+    }
+
+    fn splice(&mut self, replaced: Range<usize>, pair: Pair<T>) {
+        let pairs = self.pairs();
+        *self = Map::new([&pairs[..replaced.start], &[pair], &pairs[replaced.end..]].concat());
     }
 }
 
@@ -87,15 +97,9 @@ impl<'a, T> IntoIterator for &'a Map<T> {
 impl Labels {
     /// Adds the label, or replaces its value.
     pub fn set(&mut self, key: &str, value: Text) {
-        let (start, end) = self
-            .place_of(key)
-            .map_or_else(|at| (at, at), |at| (at, at + 1));
-        let own = [Pair {
-            key: key.into(),
-            span: value.span,
-            value,
-        }];
-        *self = Map::new([&self.pairs()[..start], &own, &self.pairs()[end..]].concat());
+        let replaced = (self.place_of(key)).map_or_else(|at| at..at, |at| at..at + 1);
+        let (key, span) = (key.into(), value.span);
+        self.splice(replaced, Pair { key, value, span });
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {

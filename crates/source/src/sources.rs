@@ -1,4 +1,4 @@
-//! The files being edited, as documents that are parsed once.
+//! The files being edited, as documents that outlive the edits to others.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use crate::content::Content;
 use crate::cut::{Cut, Layout, document_of_length};
-use crate::{Document, DocumentId, LineRange, Location, Position, Span, heirs, limits, syntax};
+use crate::{Document, DocumentId, LineRange, Location, Position, Span, heirs, limits};
 
 #[derive(Debug, Default)]
 pub struct Sources {
@@ -54,7 +54,7 @@ impl Sources {
                         .update(|was| was || content.is_regular.get());
                     old[at].clone()
                 }
-                None => self.parse(content),
+                None => self.number(content),
             };
             self.documents.push(document);
             self.layouts.push(layout);
@@ -96,7 +96,7 @@ impl Sources {
             (lines.first, lines.last) = (shift(lines.first), shift(lines.last));
             *offset = offset.map(|at| at + inserted - replaced.len());
         }
-        let new = self.parse(content);
+        let new = self.number(content);
         self.places.remove(&old.id);
         self.places.insert(new.id, place);
         self.documents[place] = new.clone();
@@ -105,20 +105,9 @@ impl Sources {
         Some(place)
     }
 
-    fn parse(&mut self, content: Rc<Content>) -> Rc<Document> {
+    fn number(&mut self, content: Rc<Content>) -> Rc<Document> {
         self.last_id += 1;
-        let id = DocumentId(self.last_id);
-        let (root, diagnostics) = match syntax::parse_pasted(&content.text, id) {
-            Ok(root) => (Some(root), Vec::new()),
-            Err(error) => (None, vec![error]),
-        };
-        Rc::new(Document {
-            id,
-            root,
-            diagnostics,
-            default_namespace: content.namespace.clone(),
-            content,
-        })
+        Rc::new(Document::new(DocumentId(self.last_id), content))
     }
 
     /// Links each vanished document, and its own earlier versions, to the one that replaced it.

@@ -14,15 +14,14 @@ fuzz_target!(|bytes: &[u8]| {
     sources.update(&[&text[..text.floor_char_boundary(text.len() / 2)]]);
     let earlier = sources.documents().to_vec();
     sources.update(&[&text]);
-    for root in earlier.iter().flat_map(|document| &document.root) {
+    for root in earlier.iter().flat_map(|document| document.root()) {
         sources.locate(root.span);
     }
     for document in sources.documents() {
-        document
-            .root
-            .iter()
-            .for_each(|root| locate_all(root, &sources));
-        for found in &document.diagnostics {
+        if let Some(root) = document.root() {
+            locate_all(root, &sources);
+        }
+        if let Err(found) = document.tree() {
             assert!(sources.locate(found.span).is_some());
             if let Some(edit) = found
                 .fix

@@ -135,6 +135,7 @@ impl Check {
                 test,
             ));
         }
+        checks.shrink_to_fit();
         checks
     }
 

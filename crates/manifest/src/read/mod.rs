@@ -43,22 +43,17 @@ pub(crate) const METADATA: crate::schema::Type = <Metadata as crate::schema::dec
 
 /// The diagnostics include the document's own, such as a syntax error.
 pub fn read(document: &Document) -> Loaded {
-    let mut loaded = Loaded {
-        resources: Vec::new(),
-        diagnostics: document.diagnostics.clone(),
-    };
-    if let Some(root) = document
-        .root
-        .as_ref()
-        .filter(|root| root.value != Value::Null)
-    {
-        match fragment::complete(root) {
+    let mut loaded = Loaded::default();
+    match &*document.tree_in_passing() {
+        Err(error) => loaded.diagnostics.push(error.clone()),
+        Ok(root) if root.value == Value::Null => {}
+        Ok(root) => match fragment::complete(root) {
             Some((whole, notice)) => {
                 loaded.diagnostics.push(notice);
                 loaded.add(&whole, document);
             }
             None => loaded.add(root, document),
-        }
+        },
     }
     loaded
 }

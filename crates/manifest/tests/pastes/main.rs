@@ -87,7 +87,7 @@ impl Paste {
     /// Every key and scalar, after checking that its place in the text as typed holds just that.
     fn words(&self) -> Vec<String> {
         let mut words = Vec::new();
-        let roots = self.sources.documents().iter().flat_map(|it| &it.root);
+        let roots = self.sources.documents().iter().flat_map(|it| it.root());
         roots.for_each(|root| self.collect(root, &mut words));
         words
     }

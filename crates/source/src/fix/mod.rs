@@ -108,7 +108,7 @@ impl Fix {
             }
         }
         let mut text = spliced(&document.content.text, splices)?;
-        if document.root.is_some() {
+        if document.root().is_some() {
             syntax::parse_pasted(&text, document.id).ok()?;
         }
         for more in appended {
@@ -139,7 +139,7 @@ impl Edit {
     }
 
     fn splice(&self, document: &Document) -> Option<Splice> {
-        let (text, root) = (document.content.text.as_str(), document.root.as_ref());
+        let (text, root) = (document.content.text.as_str(), document.root());
         match self {
             Edit::Replace { span, text } => Some((layout::bytes(*span), text.clone())),
             Edit::Reword { span, old, new } => {

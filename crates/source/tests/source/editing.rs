@@ -14,7 +14,7 @@ fn ids(sources: &Sources) -> Vec<u32> {
 fn unchanged_documents_keep_their_ids_wherever_they_move() {
     let mut sources = load(&["a: 1\n---\nb: 2\n---\na: 1\n"]);
     assert_eq!(ids(&sources), [1, 2, 3]);
-    let span = sources.documents()[1].root.as_ref().unwrap().span;
+    let span = sources.documents()[1].root().unwrap().span;
     sources.update(&["c: 3\n---\na: 1\n---\na: 1\n", "```\n  b: 2\n```\n"]);
     assert_eq!(ids(&sources), [4, 1, 3, 2]);
     assert_eq!(place(sources.locate(span).unwrap()), "1/2:3-2:7");
@@ -24,7 +24,7 @@ fn unchanged_documents_keep_their_ids_wherever_they_move() {
 fn an_earlier_version_is_followed_only_while_it_is_held() {
     let mut sources = load(&["a: 1\nb: 2\nc: 3\n"]);
     let held = sources.documents()[0].clone();
-    let span = |key| held.root.as_ref().unwrap().entry(key).unwrap().span();
+    let span = |key| held.root().unwrap().entry(key).unwrap().span();
     sources.update(&["a: 1\nb: 2\nc:\n"]);
     sources.update(&["---\na: 1\nb:\n"]);
     assert_eq!(place(sources.locate(span("a")).unwrap()), "0/2:1-2:5");
@@ -48,11 +48,9 @@ fn random_edits_read_as_a_fresh_load_does() {
     };
     let summary = |sources: &Sources| -> Vec<_> {
         let documents = sources.documents().iter();
-        let spans = documents.flat_map(|d| {
-            d.root
-                .iter()
-                .map(|root| root.span)
-                .chain(d.diagnostics.iter().map(|e| e.span))
+        let spans = documents.map(|it| match it.tree() {
+            Ok(root) => root.span,
+            Err(error) => error.span,
         });
         spans
             .map(|span| sources.locate(span).unwrap())
@@ -67,7 +65,7 @@ fn random_edits_read_as_a_fresh_load_does() {
         let held = sources.documents().to_vec();
         sources.update(&[&text]);
         assert_eq!(summary(&sources), summary(&load(&[&text])), "for {text:?}");
-        for root in held.iter().filter_map(|document| document.root.as_ref()) {
+        for root in held.iter().filter_map(|document| document.root()) {
             assert_eq!(
                 sources.locate(root.span).is_some(),
                 sources.current(root.span.document).is_some()

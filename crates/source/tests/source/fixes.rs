@@ -6,7 +6,7 @@ use crate::load;
 
 fn fixed(text: &str, edit: &dyn Fn(&Node) -> Edit) -> Option<String> {
     let sources = load(&[text]);
-    let root = sources.documents()[0].root.as_ref().unwrap();
+    let root = sources.documents()[0].root().unwrap();
     let edit = sources.edit(&Fix::new("", edit(root)), &[text])?;
     edit.apply(text)
 }
@@ -136,10 +136,7 @@ fn a_fix_that_breaks_the_text_is_not_offered() {
 fn an_edit_refuses_text_that_has_changed() {
     let text = "http: [a, b]\n";
     let sources = load(&[text]);
-    let fix = Fix::new(
-        "",
-        last_first(sources.documents()[0].root.as_ref().unwrap()),
-    );
+    let fix = Fix::new("", last_first(sources.documents()[0].root().unwrap()));
     let edit = sources.edit(&fix, &[text]).unwrap();
     assert_eq!(edit.apply("http: [a, c]\n"), None);
 }

@@ -23,18 +23,12 @@ fn check(text: &str, expected: &[&str]) {
             .default_namespace
             .as_ref()
             .map_or(String::new(), |name| format!(" -n {name}"));
-        let read = document
-            .root
-            .iter()
-            .map(|root| (root.span, show(root) + &namespace));
-        let errors = document
-            .diagnostics
-            .iter()
-            .map(|error| (error.span, error.message.clone()));
-        for (span, text) in read.chain(errors) {
-            let start = sources.locate(span).unwrap().start;
-            lines.push(format!("{}:{} {text}", start.line, start.column));
-        }
+        let (span, text) = match document.tree() {
+            Ok(root) => (root.span, show(root) + &namespace),
+            Err(error) => (error.span, error.message.clone()),
+        };
+        let start = sources.locate(span).unwrap().start;
+        lines.push(format!("{}:{} {text}", start.line, start.column));
     }
     lines.extend(
         sources

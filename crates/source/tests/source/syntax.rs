@@ -124,11 +124,7 @@ fn places(sources: &Sources, node: &Node, found: &mut Vec<String>) {
 
 fn all_places(text: &str) -> Vec<String> {
     let (sources, mut found) = (load(&[text]), Vec::new());
-    places(
-        &sources,
-        sources.documents()[0].root.as_ref().unwrap(),
-        &mut found,
-    );
+    places(&sources, sources.documents()[0].root().unwrap(), &mut found);
     found
 }
 

@@ -30,7 +30,7 @@ struct Entry {
     rule: Rule,
     /// What takes its requests. `None` once it may be live somewhere.
     covers: Option<Vec<Rule>>,
-    witness: Option<Request>,
+    witness: Option<Box<Request>>,
 }
 
 impl Ledger {
@@ -70,7 +70,7 @@ impl Ledger {
             known.extend(covers);
             if let (None, Some((example, taker))) = (&entry.witness, example) {
                 prover.budget.spend(STEPS_PER_REQUEST);
-                entry.witness = case.confirm(example, Some(*taker));
+                entry.witness = case.confirm(example, Some(*taker)).map(Box::new);
             }
         }
     }
@@ -79,7 +79,7 @@ impl Ledger {
         self.seen.extend(rule.condition);
         let place = *self.places.entry(rule.id).or_insert(self.rules.len());
         if place == self.rules.len() {
-            self.rules.push(Vec::new());
+            self.rules.push(Vec::with_capacity(1));
         }
         let entries = &mut self.rules[place];
         let known = entries
@@ -200,7 +200,7 @@ fn dead_rule(rule: &Rule, entries: &[&Entry], lab: &Lab) -> Finding {
     );
     Finding {
         diagnostic: Diagnostic::new(Level::Warning, DEAD_RULE, rule.mark, message).with_fix(fix),
-        witness: entries.iter().find_map(|it| it.witness.clone()),
+        witness: entries.iter().find_map(|it| it.witness.as_deref().cloned()),
         is_echo: false,
     }
 }
@@ -226,7 +226,7 @@ fn dead_match(
     let message = format!("this match of {} brings it no traffic: {cause}", rule.label);
     Finding {
         diagnostic: Diagnostic::new(Level::Info, DEAD_MATCH, span, message),
-        witness: witness.clone(),
+        witness: witness.as_deref().cloned(),
         is_echo: false,
     }
 }

@@ -155,9 +155,14 @@ impl Input {
     /// After a cut. The assumed file stays as it is, since most edits leave it so.
     fn read_written(&mut self) {
         let files = self.files.len();
+        // Manifests come first, so that their trees need not all be held to tell what the input is.
+        self.load_manifests();
+        let was_envoys = self.envoy.is_in_use();
         self.envoy
             .read_written(&self.sources, &self.files, self.keep_last_good);
-        self.load_manifests();
+        if self.envoy.is_in_use() != was_envoys {
+            self.load_manifests();
+        }
         // An old assumption must not hide a resource that has just been written.
         let mut diagnostics = self.contents.diagnostics.iter();
         if !self.assumed.is_empty() && diagnostics.any(|it| it.code == "duplicate-resource") {

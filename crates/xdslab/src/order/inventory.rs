@@ -37,7 +37,7 @@ impl Inventory {
             let typed = range
                 .and_then(|it| lines.get((it.first as usize).saturating_sub(1)..it.last as usize));
             let typed = typed.unwrap_or_default().join("\n");
-            if let Some(root) = &document.root {
+            if let Some(root) = document.root() {
                 self.add(root, &typed, document.default_namespace.as_deref());
             }
         }
@@ -153,7 +153,7 @@ impl Item {
     /// Changes the text in its own style. Returns `None`, and changes nothing, where it cannot.
     pub fn edit(&mut self, make: &dyn Fn(&Node) -> Option<Edit>) -> Option<()> {
         let sources = parsed(&self.text);
-        let fix = Fix::new("", make(sources.documents().first()?.root.as_ref()?)?);
+        let fix = Fix::new("", make(sources.documents().first()?.root()?)?);
         let text = sources.edit(&fix, &[&self.text])?.apply(&self.text)?;
         (self.root, self.text) = (source::parse(&text).ok()?, text);
         Some(())

@@ -91,9 +91,9 @@ fn read(lab: &Lab) -> Vec<XdsFile> {
         let Some(file) = lines.and_then(|at| files.get_mut(at.file)) else {
             continue;
         };
-        let found = document.root.as_ref().and_then(xds::read_document);
+        let found = document.root().and_then(xds::read_document);
         let all = found.iter().flat_map(|it| &it.diagnostics);
-        for error in all.chain(&document.diagnostics) {
+        for error in all.chain(document.tree().as_ref().err()) {
             if error.level == Level::Error {
                 let (message, origin) = (error.message.clone(), error.span.into());
                 file.errors.push(Rejection { message, origin });

@@ -57,6 +57,8 @@ pub(super) fn merge<'a>(list: &mut Vec<MergedRule<'a>>, rule: &Rule<'a>) {
             selectors.0.is_some() != selectors.1.is_some() && (theirs.len() != wanted.len());
     }
     if stands_alone {
+        // Most hosts have one rule, and a first push would make room for four.
+        list.reserve_exact(usize::from(list.is_empty()));
         list.push(MergedRule::new(rule));
     }
 }

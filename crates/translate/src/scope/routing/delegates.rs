@@ -1,12 +1,10 @@
 //! Puts a delegate's rules where another VirtualService hands over to it.
 
-use std::borrow::Cow;
-
 use foldhash::HashMap;
 use manifest::{Delegate, HttpRoute, VirtualService};
 use smol_str::SmolStr;
 
-use super::{Rule, export_list, full_gateway, merge, not_exported};
+use super::{Rule, RuleSpec, export_list, full_gateway, merge, not_exported};
 use crate::mesh::Config;
 use crate::{Mesh, Reason, Settings};
 
@@ -35,7 +33,7 @@ impl<'a> Delegates<'a> {
         for (index, rule) in root.http.iter().enumerate() {
             let found = rule.delegate.as_ref().map(|to| self.find(to, namespace));
             rules.push(Rule {
-                spec: Cow::Borrowed(rule),
+                spec: RuleSpec::Written(rule),
                 index,
                 delegate: None,
                 dropped: found.clone().and_then(Result::err),
@@ -71,7 +69,7 @@ impl<'a> Delegates<'a> {
             let mut rule = self.in_full(rule, &to.id.namespace);
             let dropped = merge::under(root, &mut rule).err();
             rules.push(Rule {
-                spec: Cow::Owned(rule),
+                spec: RuleSpec::Merged(Box::new(rule)),
                 index,
                 delegate: Some(to.id.clone()),
                 dropped,

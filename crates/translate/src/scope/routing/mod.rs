@@ -3,7 +3,7 @@
 mod delegates;
 mod merge;
 
-use std::borrow::Cow;
+use std::ops::Deref;
 
 use manifest::{HttpRoute, Text, VirtualService};
 use smol_str::{SmolStr, StrExt, format_smolstr};
@@ -30,14 +30,31 @@ pub(crate) struct Routing<'a> {
 }
 
 pub(crate) struct Rule<'a> {
-    /// A delegate's is merged with the rule that delegates, and has its names in full.
-    pub spec: Cow<'a, HttpRoute>,
+    pub spec: RuleSpec<'a>,
     /// Its place among its own VirtualService's rules.
     pub index: usize,
     /// The delegate, HTTPRoute or GRPCRoute that it is written in.
     pub delegate: Option<ResourceId>,
     /// Why it makes no route for any proxy.
     pub dropped: Option<Reason>,
+}
+
+/// A `Cow` would give every rule the room of an owned one.
+pub(crate) enum RuleSpec<'a> {
+    Written(&'a HttpRoute),
+    /// A delegate's, merged with the rule that delegates, and with its names in full.
+    Merged(Box<HttpRoute>),
+}
+
+impl Deref for RuleSpec<'_> {
+    type Target = HttpRoute;
+
+    fn deref(&self) -> &HttpRoute {
+        match self {
+            RuleSpec::Written(rule) => rule,
+            RuleSpec::Merged(rule) => rule,
+        }
+    }
 }
 
 /// In order of precedence, and barred only by `exportTo`.

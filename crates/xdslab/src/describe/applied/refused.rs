@@ -20,10 +20,10 @@ impl Lab {
             facts.push(Fact { depth, text, lines });
         };
         for document in self.input.sources.documents() {
-            let (Some(all), Some(root)) = (by_document.get(&document.id), &document.root) else {
+            let Some(all) = by_document.get(&document.id) else {
                 continue;
             };
-            for node in resources(root) {
+            for node in document.root().into_iter().flat_map(resources) {
                 let kind = node.entry("kind").map(source::Entry::span);
                 let mut told = false;
                 for found in all.iter().filter(|it| node.span.contains(it.span)) {

@@ -41,7 +41,7 @@ struct Piece {
 
 impl Piece {
     fn read(document: &Rc<Document>) -> Rc<Piece> {
-        let mut found = document.root.as_ref().and_then(xds::read_document);
+        let mut found = document.root().and_then(xds::read_document);
         if let Some(found) = &mut found {
             found.diagnostics = without_repeats(std::mem::take(&mut found.diagnostics));
         }
@@ -50,15 +50,15 @@ impl Piece {
     }
 
     fn is_manifest(&self) -> bool {
-        let root = self.document.root.as_ref();
+        let root = self.document.root();
         root.is_some_and(|root| root.get("kind").or(root.get("apiVersion")).is_some())
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {
-        let root = match (&self.found, &self.document.root) {
+        let root = match (&self.found, self.document.tree()) {
             (Some(found), _) => return found.diagnostics.clone(),
-            (None, None) => return self.document.diagnostics.clone(),
-            (None, Some(root)) => root,
+            (None, Err(error)) => return vec![error.clone()],
+            (None, Ok(root)) => root,
         };
         let (code, message) = match self.is_manifest() {
             true => (
@@ -99,13 +99,9 @@ impl EnvoyInput {
 
     /// Reads the documents of the scenario's `files`, and decides whether the input is Envoy's.
     pub fn read_written(&mut self, sources: &Sources, files: &[File], keep_last_good: bool) {
-        let is_versioned = |it: &Rc<Document>| {
-            it.root
-                .as_ref()
-                .is_some_and(|root| root.get("apiVersion").is_some())
-        };
+        let is_versioned = |it: &Rc<Document>| it.is_versioned();
         let is_envoys = |it: &Rc<Document>| {
-            !is_versioned(it) && it.root.as_ref().and_then(xds::read_document).is_some()
+            !it.is_versioned() && it.root().and_then(xds::read_document).is_some()
         };
         // The usual case needs no piece, of which a large mesh would have thousands.
         let all = sources.documents();
@@ -118,7 +114,7 @@ impl EnvoyInput {
         let is_edit = |old: &Rc<Piece>| sources.current(old.document.id).is_some();
         let can_stand_in =
             keep_last_good && !self.last_good.is_empty() && self.last_good.iter().all(is_edit);
-        let has_syntax_error = pieces.iter().any(|piece| piece.document.root.is_none());
+        let has_syntax_error = pieces.iter().any(|piece| piece.document.root().is_none());
         let was_meant =
             || can_stand_in || (has_syntax_error && files.iter().any(looks_like_envoys));
         let is_envoys = pieces.iter().any(|piece| piece.found.is_some())

@@ -60,7 +60,7 @@ fn by_structure(text: &str) -> Vec<Removal> {
     let lines = Lines::new(text);
     let mut removals = Vec::new();
     for document in sources.documents() {
-        match (&document.root, sources.lines(document.id)) {
+        match (document.root(), sources.lines(document.id)) {
             (Some(root), _) => removals.extend(tree::find(root, &sources, &lines)),
             (None, Some(at)) => removals.extend(loose::in_broken(&lines, lines.whole(at))),
             (None, None) => {}
