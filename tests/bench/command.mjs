@@ -4,14 +4,17 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { findProgram } from "../browser/site.mjs";
 import { mesh } from "./mesh.mjs";
 import { percentile } from "./report.mjs";
 
 const RUNS = 11;
+/** Linux hands a virtual machine's free memory back to its host after 2 s. */
+const IDLE_MS = 4000;
 const time = findProgram("GNU_TIME", ["gtime", "time"]);
 
-/** GNU time drops what is under 10 ms, so a short run is repeated, and gives the mean. */
+/** The mean of several runs, back to back. */
 function measure(args, repeats) {
   const script = Array(repeats).fill('"$@"').join(" && ");
   const line = ["-f", "%U %S %M", "sh", "-c", script, "sh", process.env.XDSLAB_BIN, ...args];
@@ -19,6 +22,15 @@ function measure(args, repeats) {
   if (status !== 0) throw new Error(`xdslab ${args.join(" ")} failed: ${stderr}`);
   const [user, system, kibibytes] = stderr.trim().split("\n").at(-1).split(" ").map(Number);
   return { ms: (1000 * (user + system)) / repeats, mb: (kibibytes * 1024) / 1e6 };
+}
+
+/**
+ * Memory that has been handed back costs several times as much to touch, so sizes are only compared
+ * from the same start. GNU time drops what is under 10 ms, so a short warm run is repeated.
+ */
+async function coldAndWarm(args, repeats) {
+  await setTimeout(IDLE_MS);
+  return { cold: measure(args, 1), warm: measure(args, repeats) };
 }
 
 function medians(runs) {
@@ -33,12 +45,19 @@ const files = [1000, 10_000].map((services) => {
   return file;
 });
 for (const verb of ["proxy-config all -o json", "analyze"]) {
+  const samples = [[], []];
   // In turns, so that a machine whose speed drifts treats both alike.
-  const both = () => files.map((file, size) => measure([...verb.split(" "), "-f", file], size ? 1 : 10));
-  const pairs = Array.from({ length: RUNS }, both);
-  const [small, large] = [0, 1].map((size) => medians(pairs.map((pair) => pair[size])));
-  const figures = ({ ms, mb }) => `${ms.toFixed(0)} ms of CPU, ${mb.toFixed(0)} MB`;
-  const growth = `${(large.ms / small.ms).toFixed(1)} and ${(large.mb / small.mb).toFixed(1)} times`;
-  console.log(`${verb}: 1,000 services ${figures(small)}; 10,000 ${figures(large)} (${growth}); median of ${RUNS}`);
+  for (let run = 0; run < RUNS; run++) {
+    for (const [size, file] of files.entries()) {
+      samples[size].push(await coldAndWarm([...verb.split(" "), "-f", file], size ? 1 : 10));
+    }
+  }
+  for (const start of ["warm", "cold"]) {
+    const [small, large] = samples.map((all) => medians(all.map((sample) => sample[start])));
+    const figures = ({ ms, mb }) => `${ms.toFixed(0)} ms of CPU, ${mb.toFixed(0)} MB`;
+    const growth = `${(large.ms / small.ms).toFixed(1)} and ${(large.mb / small.mb).toFixed(1)} times`;
+    const sizes = `1,000 services ${figures(small)}; 10,000 ${figures(large)} (${growth})`;
+    console.log(`${verb}, ${start}: ${sizes}; median of ${RUNS}`);
+  }
 }
 rmSync(folder, { recursive: true });
