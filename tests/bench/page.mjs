@@ -86,7 +86,8 @@ async function largeMesh() {
   report("1,000 services: keystroke to redrawn graph", await keystrokes(page, "0", KEYSTROKES, 100));
   report("1,000 services: the same, half a second apart", await keystrokes(page, "0", 60, 500));
   await page.waitForTimeout(4000);
-  const pairs = await keystrokes(page, "0", 30, 500, 1500);
+  // The check starts 350 ms after the first of a pair, and the second falls into each of its steps in turn.
+  const pairs = await keystrokes(page, "0", 120, ...[400, 450, 500, 550, 600].flatMap((rest) => [rest, 1500]));
   report("1,000 services: a keystroke that meets the whole mesh's check", pairs.filter((_, stroke) => stroke % 2));
   await page.keyboard.press("ControlOrMeta+End");
   await endOfLine(page, "version: v2");

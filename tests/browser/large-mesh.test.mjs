@@ -1,9 +1,9 @@
 /** Finding one's way in a mesh that is too large to draw, in Chromium. */
 
 import assert from "node:assert/strict";
-import { encode } from "./links.mjs";
+import { encode, yaml } from "./links.mjs";
 import { causing, send, texts } from "./site.mjs";
-import { button, inChromium, visit } from "./suite.mjs";
+import { button, inChromium, rename, routedBy, visit } from "./suite.mjs";
 
 /** One line a resource, so that a test can put the cursor in any of them. */
 function mesh(count) {
@@ -40,7 +40,7 @@ function scrollOn(scroller) {
 
 async function unfold(page) {
   await openMesh(page);
-  await button(page, "Show the rest of this proxy (59 more)").click();
+  await button(page, "Show the rest of the mesh (59 more)").click();
   await says(page, "1–25 of 60 services");
 }
 
@@ -172,4 +172,37 @@ inChromium("Config's long lists can be read to their ends, a part at a time", as
   await button(page, "istioctl's tables").click();
   await page.getByLabel("Table").selectOption("endpoint");
   await reaches(".summary .scrolls", "tr", "svc-59.team-2");
+});
+
+/** Runs before the product. While `held` is a list, a slice of the check never reaches its worker. */
+function holdSlices() {
+  const post = Worker.prototype.postMessage;
+  Worker.prototype.postMessage = function (...args) {
+    if (globalThis.held && args[0].query === '"Continue"') globalThis.held.push(() => post.apply(this, args));
+    else post.apply(this, args);
+  };
+}
+
+inChromium("typing is drawn while the whole mesh is checked, and the check has the last word", async (page) => {
+  await page.addInitScript(holdSlices);
+  const scenario = mesh(60);
+  const shop = "{apiVersion: v1, kind: Service, metadata: {name: shop}, spec: {ports: [{name: http, port: 80}]}}";
+  scenario.files[0].text = [yaml("first"), shop, scenario.files[0].text].join("\n---\n");
+  await visit(page, `#${encode({ ...scenario, requests: [{ url: "http://shop/" }] })}`);
+  await page.evaluate(() => (globalThis.held = []));
+  await rename(page, "first", "second");
+  await page.waitForFunction(() => globalThis.held.length === 1);
+  await rename(page, "second", "third");
+  await page.locator(".card", { hasText: "third" }).waitFor();
+  await page.getByRole("button", { name: /^Problems/ }).click();
+  await page.getByText("Checking the whole mesh…").waitFor();
+
+  const release = () =>
+    page.evaluate(() => {
+      globalThis.held.pop()();
+      globalThis.held = undefined;
+    });
+  assert.equal((await causing(page, "xdslab-result", release)).route, "third");
+  await page.getByText("Checking the whole mesh…").waitFor({ state: "detached" });
+  await routedBy(page, "third");
 });

@@ -18,6 +18,18 @@ function siteUrl(name: string): string {
   return new URL(`../${name}`, import.meta.url.toString()).href;
 }
 
+/** An app that traps meanwhile never comes back for the answer, nor for its failure. */
+function unwatched<T>(answer: T): T {
+  if (answer instanceof Promise) answer.catch(() => undefined);
+  return answer;
+}
+
+/** The second lab is for `web/src/deputy.rs`. */
+export interface Labs {
+  main: LabPort;
+  openDeputy(): LabPort;
+}
+
 interface App {
   readonly hasTrapped: boolean;
   /** As JSON. */
@@ -28,17 +40,18 @@ export class Host {
   /** Set on the full page only: a widget never touches its host's address or storage. */
   playground?: Playground;
   readonly #element: HTMLElement;
-  readonly #port: LabPort;
+  readonly #labs: Labs;
   readonly #keeper: Keeper;
   readonly #app: App;
   readonly #pace = new TypingPace();
   #editor?: Editor;
+  #deputy?: LabPort;
   /** If the change that the app is about to tell of is typing, how long storing it may wait. */
   #storeAfter?: number;
 
-  constructor(element: HTMLElement, port: LabPort, keeper: Keeper, app: App) {
+  constructor(element: HTMLElement, labs: Labs, keeper: Keeper, app: App) {
     this.#element = element;
-    this.#port = port;
+    this.#labs = labs;
     this.#keeper = keeper;
     this.#app = app;
   }
@@ -48,10 +61,17 @@ export class Host {
   }
 
   ask(query: string, isTyping: boolean): Promise<Uint8Array> | Uint8Array {
-    const answer = this.#port.ask(query, isTyping);
-    // An app that traps meanwhile never comes back for it.
-    if (answer instanceof Promise) answer.catch(() => undefined);
-    return answer;
+    return unwatched(this.#labs.main.ask(query, isTyping));
+  }
+
+  askDeputy(query: string): Promise<Uint8Array> {
+    const ask = async (): Promise<Uint8Array> => (this.#deputy ??= this.#labs.openDeputy()).ask(query);
+    return unwatched(ask());
+  }
+
+  dismissDeputy(): void {
+    this.#deputy?.close();
+    this.#deputy = undefined;
   }
 
   async openEditor(

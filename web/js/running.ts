@@ -39,7 +39,8 @@ export class Running {
     for (const type of ["pointermove", "pointerdown", "focusin", "dragenter"]) {
       root.addEventListener(type, () => this.#port.prepare(), { once: true, signal: this.#listening.signal });
     }
-    this.#host = new Host(element, this.#port, keeper, this);
+    const openDeputy = (): LabPort => new GrowingPort(program, (module) => new WorkerPort(module, false));
+    this.#host = new Host(element, { main: this.#port, openDeputy }, keeper, this);
     this.#app = instance.bindings.mount(root, this.#host, fullPage);
     this.#opener = new Opener(this.#app);
     this.configure();
@@ -79,6 +80,7 @@ export class Running {
     this.#listening.abort();
     this.#opener.cancel();
     this.#port.close();
+    this.#host.dismissDeputy();
     if (this.#instance.trapped) this.#host.closeEditor();
     else this.#app.destroy();
   }

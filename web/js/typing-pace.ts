@@ -1,4 +1,4 @@
-/** Tells a pause from slow typing. A keystroke that meets the check of a large mesh has to wait for it. */
+/** Tells a pause from slow typing. Each keystroke wastes the check of a large mesh that it meets. */
 
 /** In milliseconds. */
 const SHORTEST_PAUSE = 350;

@@ -7,6 +7,7 @@ use xdslab::explain::Link;
 use xdslab::page::{Answer, Difference, Export, Run, Views};
 use yew::prelude::*;
 
+use crate::deputy::{Deputy, Outcome};
 use crate::focus::Focus;
 use crate::frame;
 use crate::host::Host;
@@ -33,6 +34,7 @@ pub enum Message {
     Export(Export),
     Point(Option<Link>),
     Answered(Result<Answer, String>),
+    DeputyAnswered(Result<Answer, String>),
     Rested(u32),
 }
 
@@ -49,6 +51,8 @@ pub struct Page {
     pub on_export: Callback<Export>,
     /// Whether the views are of the scenario as it stands.
     pub current: bool,
+    /// A large mesh has yet to be checked, so any problems are from before the last edit.
+    pub is_glance: bool,
 }
 
 /// By identity, since the state may hold megabytes. The rest stays as it is for an app's life.
@@ -58,7 +62,8 @@ impl PartialEq for Page {
             && Rc::ptr_eq(&self.run, &other.run)
             && Rc::ptr_eq(&self.options, &other.options)
             && self.views.is(&other.views)
-            && (self.current, &self.linking) == (other.current, &other.linking)
+            && (self.current, self.is_glance) == (other.current, other.is_glance)
+            && self.linking == other.linking
     }
 }
 
@@ -67,6 +72,7 @@ pub struct App {
     /// Nothing runs until a scenario has been opened.
     opened: bool,
     lab: LabClient,
+    deputy: Deputy,
     pointed: Option<Link>,
     /// The scenario that was last drawn and announced.
     announced: Option<Rc<Scenario>>,
@@ -95,11 +101,13 @@ impl Component for App {
             },
             on_export: context.link().callback(Message::Export),
             current: false,
+            is_glance: false,
         };
         App {
             page,
             opened: false,
             lab: LabClient::default(),
+            deputy: Deputy::default(),
             pointed: None,
             announced: None,
             pointing: false,
@@ -116,11 +124,19 @@ impl Component for App {
             Message::Export(export) => self.lab.export = Some(export),
             Message::Point(link) if link == self.pointed => return false,
             Message::Point(link) => self.pointed = link,
-            Message::Answered(answer) if self.is_silent(&answer) => {
-                self.lab.heard(&answer);
-                return self.ask_lab(context);
+            Message::Answered(answer) => {
+                let is_overtaken = answer.as_ref().is_ok_and(|it| self.deputy.overhear(it));
+                if is_overtaken || self.is_silent(&answer) {
+                    self.lab.heard(&answer);
+                    return self.ask_lab(context);
+                }
+                self.take(answer, context, false);
             }
-            Message::Answered(answer) => self.take(answer, context, false),
+            Message::DeputyAnswered(answer) => {
+                if !self.hear_deputy(answer) {
+                    return self.ask_lab(context);
+                }
+            }
             Message::Rested(revision) => {
                 self.lab.rested(revision);
                 return self.ask_lab(context);
@@ -213,10 +229,9 @@ impl App {
     /// Returns whether the lab has answered at once.
     fn ask_lab(&mut self, context: &Context<Self>) -> bool {
         let query = self.opened.then(|| self.lab.next_query(&self.page.state));
-        match query
-            .flatten()
-            .map(|it| lab_client::ask(&self.page.host, &it))
-        {
+        let asked = (query.flatten()).map(|it| lab_client::ask(&self.page.host, &it));
+        self.ask_deputy(context);
+        match asked {
             None => false,
             Some(Asked::Pending(promise)) => {
                 let answered = async { Message::Answered(lab_client::answer(promise).await) };
@@ -229,6 +244,35 @@ impl App {
                 true
             }
         }
+    }
+
+    /// A widget has no workers.
+    fn ask_deputy(&mut self, context: &Context<Self>) {
+        if self.page.full_page
+            && let Some(query) = self.deputy.next_query(&self.page.state, &self.lab)
+        {
+            let answered = lab_client::ask_deputy(&self.page.host, &query);
+            let message = async { Message::DeputyAnswered(answered.await) };
+            context.link().send_future(message);
+        }
+    }
+
+    /// Returns whether there is something to draw.
+    fn hear_deputy(&mut self, answer: Result<Answer, String>) -> bool {
+        match self.deputy.heard(answer, &self.page.state) {
+            Outcome::Draw(mut answer, current) => {
+                if let Some(views) = &mut answer.views {
+                    views.input = self.page.views.input.clone();
+                }
+                self.page.current = current;
+                self.announce(&[]);
+                self.draw(answer);
+                return true;
+            }
+            Outcome::Dismissed => self.page.host.dismiss_deputy(),
+            Outcome::Nothing => {}
+        }
+        false
     }
 
     /// After a glance, the lab rests until typing stops. After an answer that came `at_once`, it
@@ -282,7 +326,7 @@ impl App {
 
     fn draw(&mut self, answer: Answer) {
         if let Some(views) = answer.views {
-            self.page.views = views;
+            (self.page.views, self.page.is_glance) = (views, answer.is_glance);
         }
         let mut run = answer.run;
         // While a replay catches up, the old outcome stays, so that nothing flickers.

@@ -11,6 +11,13 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn ask(this: &Host, query: &str, is_typing: bool) -> JsValue;
 
+    /// Starts its worker, if need be.
+    #[wasm_bindgen(method, js_name = askDeputy)]
+    pub fn ask_deputy(this: &Host, query: &str) -> js_sys::Promise;
+
+    #[wasm_bindgen(method, js_name = dismissDeputy)]
+    pub fn dismiss_deputy(this: &Host);
+
     #[wasm_bindgen(method, catch, js_name = openEditor)]
     pub async fn open_editor(
         this: &Host,

@@ -17,6 +17,8 @@ pub struct LabClient {
     revision: u32,
     generation: u32,
     waiting: bool,
+    /// What it waits for is a slice.
+    slicing: bool,
     /// The lab has requests left to send, or proofs to run.
     busy: bool,
     /// That can wait, since another keystroke may follow.
@@ -30,20 +32,38 @@ pub struct LabClient {
 impl LabClient {
     /// The query to send now, if any.
     pub fn next_query(&mut self, state: &State) -> Option<Query> {
-        let (scenario, selection) = (&state.scenario, state.selection());
         if self.waiting {
             return None;
         }
-        let told = self.told.as_ref();
-        if told.is_some_and(|(old, chosen)| Rc::ptr_eq(old, scenario) && *chosen == selection) {
-            let query = self
-                .export
-                .take()
-                .map(Query::Export)
-                .or((self.busy && !self.resting).then_some(Query::Continue));
-            self.waiting = query.is_some();
-            return query;
-        }
+        let selection = state.selection();
+        let is_shown = self.told.as_ref().is_some_and(|(_, it)| *it == selection);
+        let query = match is_shown && self.knows(&state.scenario) {
+            false => Some(self.show(state, selection)),
+            true => (self.export.take().map(Query::Export))
+                .or((self.busy && !self.resting).then_some(Query::Continue)),
+        };
+        self.waiting = query.is_some();
+        self.slicing = matches!(query, Some(Query::Continue));
+        query
+    }
+
+    /// Whether this is the scenario that the lab was last told.
+    pub fn knows(&self, scenario: &Rc<Scenario>) -> bool {
+        (self.told.as_ref()).is_some_and(|(old, _)| Rc::ptr_eq(old, scenario))
+    }
+
+    /// Whether the lab was told of this scenario, or of one from which edits have led to it.
+    pub fn has_opened(&self, state: &State) -> bool {
+        self.generation == state.generation
+    }
+
+    /// The lab cannot hear of an edit until this slice has run.
+    pub fn is_slicing(&self) -> bool {
+        self.slicing
+    }
+
+    fn show(&mut self, state: &State, selection: Selection) -> Query {
+        let (scenario, told) = (&state.scenario, self.told.as_ref());
         let fresh = std::mem::replace(&mut self.generation, state.generation) != state.generation;
         let difference = match told.filter(|_| !self.crashed && !fresh) {
             Some((old, _)) if Rc::ptr_eq(old, scenario) => Difference::None,
@@ -56,18 +76,17 @@ impl LabClient {
         });
         self.told = Some((scenario.clone(), selection.clone()));
         self.revision += 1;
-        self.waiting = true;
-        Some(Query::Show {
+        Query::Show {
             revision: self.revision,
             scenario: sent,
             difference,
             fresh,
             selection,
-        })
+        }
     }
 
     pub fn heard(&mut self, answer: &Result<Answer, String>) {
-        self.waiting = false;
+        (self.waiting, self.slicing) = (false, false);
         self.crashed = answer.is_err();
         self.resting = false;
         self.busy = answer
@@ -88,8 +107,7 @@ impl LabClient {
 
     /// Whether `answer` is about this scenario, and not one that has been edited since.
     pub fn is_current(&self, answer: &Answer, scenario: &Rc<Scenario>) -> bool {
-        let told = self.told.as_ref();
-        answer.revision == self.revision && told.is_some_and(|(old, _)| Rc::ptr_eq(old, scenario))
+        answer.revision == self.revision && self.knows(scenario)
     }
 }
 
@@ -108,6 +126,15 @@ pub fn ask(host: &Host, query: &Query) -> Asked {
         Ok(Err(bytes)) => Asked::Answered(read(&bytes)),
         Err(error) => Asked::Answered(Err(error.to_string())),
     }
+}
+
+/// As [`ask`], but the answer never comes at once.
+pub fn ask_deputy(
+    host: &Host,
+    query: &Query,
+) -> impl Future<Output = Result<Answer, String>> + use<> {
+    let promise = query.encode().map(|text| host.ask_deputy(&text));
+    async { answer(promise.map_err(|error| error.to_string())?).await }
 }
 
 pub async fn answer(promise: js_sys::Promise) -> Result<Answer, String> {

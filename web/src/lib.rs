@@ -6,6 +6,7 @@ mod chain;
 mod checks;
 mod config;
 mod controls;
+mod deputy;
 mod dialogs;
 mod diff;
 mod editor;

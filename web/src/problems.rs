@@ -10,13 +10,18 @@ use crate::controls::button;
 use crate::long_list;
 use crate::state::Action;
 
+const CHECKING: &str = "Checking the whole mesh…";
+
 pub fn draw(page: &Page) -> Html {
     let problems = &page.views.input.problems;
     html! {
         if problems.is_empty() {
-            <p class="empty">{"No problems found."}</p>
+            <p class="empty">{if page.is_glance { CHECKING } else { "No problems found." }}</p>
         } else {
             <div class="problems scrolls">{long_list::rows(page, "ul", (problems.len(), 56), row)}</div>
+            if page.is_glance {
+                <p class="checking">{"These are from before your edit. "}{CHECKING}</p>
+            }
         }
     }
 }

@@ -90,12 +90,16 @@ fn foot(page: &Page) -> Html {
     } else {
         "YAML"
     };
+    let whole = match chain.folds_services {
+        true => "the mesh",
+        false => "this proxy",
+    };
     html! {
         <p class="chain-foot">
             if unfolded {
                 {button("quiet", &format!("Show only what the {touching} or the request touches"), unfold)}
             } else if chain.folded > 0 {
-                {button("quiet", &format!("Show the rest of this proxy ({} more)", thousands(chain.folded as u64)), unfold)}
+                {button("quiet", &format!("Show the rest of {whole} ({} more)", thousands(chain.folded as u64)), unfold)}
             }
             if chain.cards().any(|card| card.assumed) {
                 <span><i>{"Italic"}</i>{": assumed. Pick a pod to make it fail."}</span>

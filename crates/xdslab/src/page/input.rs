@@ -27,7 +27,7 @@ pub(super) fn draw(lab: &Lab, most_problems: usize) -> Input {
         reason: None,
     });
     let (problems, hints) = match lab.network.has_spotlight() {
-        true => (vec![unchecked()], Vec::new()),
+        true => Default::default(),
         false => (problems(lab, most_problems), super::hints::draw(lab)),
     };
     Input {
@@ -74,14 +74,6 @@ pub(super) fn put_the_gravest_first(problems: &mut [Problem]) {
     if problems.len() > MOST_IN_VIEW {
         problems.order_by_key(|it| (it.code == Problem::MORE, std::cmp::Reverse(it.level)));
     }
-}
-
-fn unchecked() -> Problem {
-    let message = "the whole mesh is still being checked";
-    problem((
-        Diagnostic::new(Level::Info, "more", Span::default(), message),
-        None,
-    ))
 }
 
 pub(super) fn remedy(lab: &Lab, found: &Diagnostic, offered: &mut usize) -> Option<Remedy> {

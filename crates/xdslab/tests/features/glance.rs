@@ -182,7 +182,7 @@ fn problems_stand_while_typing_and_follow_once_it_pauses() {
     let scenario = Scenario::of_text("mesh.yaml", mesh(&mut Dice::new(2)));
     let mut session = Session::default();
     let first = show(&mut session, &scenario, Difference::Other);
-    assert_eq!(messages(first), ["the whole mesh is still being checked"]);
+    assert!(first.is_glance && messages(first).is_empty());
     let before = messages(settle(&mut session));
 
     let rule = "hosts: [s3], http: [{route: [{destination: {host: nowhere}}]}]";

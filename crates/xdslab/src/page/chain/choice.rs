@@ -73,6 +73,7 @@ impl Drawing<'_> {
         });
         finder.opens_on = self.first_pointed(&chosen);
         (self.chain.finder, self.chain.folded) = (Some(finder), scope.others);
+        self.chain.folds_services = true;
         chosen
     }
 

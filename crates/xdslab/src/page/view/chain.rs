@@ -13,8 +13,10 @@ pub struct Chain {
     pub edges: Vec<Edge>,
     /// A request for each route that one is known to reach.
     pub trials: Vec<(NodeId, crate::page::Trial)>,
-    /// How many listeners and virtual hosts are left out, or of a large mesh how many services.
+    /// How many listeners and virtual hosts are left out.
     pub folded: usize,
+    /// `folded` counts the services of a large mesh instead, whether or not this proxy has them.
+    pub folds_services: bool,
     /// Set where there is more than can be drawn at once.
     pub finder: Option<Finder>,
     /// Why there is nothing to draw.
