@@ -109,3 +109,11 @@ inChromium("the editor colours keys, strings and comments, and indents a new lin
   await page.keyboard.type("\nk: 1\nl: 2");
   await holds(page, `${text}\n    k: 1\n    l: 2`);
 });
+
+inChromium("a quotation keeps its colour over several lines, but an unclosed one spares the next key", async (page) => {
+  await visit(page);
+  await paste(page, `a:\n  b: "c\n    d: \\" # e" # f\n  g: 'h''\n    i: j'\n  k: "l\n  m: 1`);
+  assert.deepEqual(await texts(page, ".syntax-key"), ["a", "b", "g", "k", "m"]);
+  assert.deepEqual(await texts(page, ".syntax-text"), ['"c', 'd: \\" # e"', "'h''", "i: j'", '"l']);
+  assert.deepEqual(await texts(page, ".syntax-comment"), ["# f"]);
+});

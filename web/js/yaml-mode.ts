@@ -10,11 +10,13 @@ import { Decoration, type DecorationSet, type EditorView, ViewPlugin, type ViewU
 interface State {
   /** The column of the key whose `|` or `>` text may go on. */
   blockText?: number;
+  /** A quotation that is still open, and the indentation of the line that opened it. */
+  open?: { end: RegExp; indentation: number };
   /** How many brackets are open. */
   depth: number;
 }
 
-const QUOTED = /^(?:"(?:[^"\\]|\\.)*"?|'[^']*'?)/;
+const [DOUBLE_QUOTE_END, SINGLE_QUOTE_END] = [/^(?:[^"\\]|\\.)*"/, /^(?:[^']|'')*'(?!')/];
 const MARK = /^(?:---(?= |$)|[-:](?= |$)|[&*!][^\s,\]}]+)/;
 const PLAIN = /^(?:[^:\s]|:(?=\S)|\s+(?=[^\s#]))+/;
 const PLAIN_IN_BRACKETS = /^(?:[^:\s,[\]{}]|:(?=\S)|\s+(?=[^\s#]))+/;
@@ -30,6 +32,13 @@ const LONGEST_COLOURED = 2000;
 /** Where the line's key starts, past any dashes. */
 const keyColumn = (line: string): number => /^[ ]*(?:- +)*/.exec(line)?.[0].length ?? 0;
 
+/** Reads on to the closing quote, or else to the end of the line. */
+function quotation(stream: StringStream, state: State, open: NonNullable<State["open"]>): Decoration {
+  state.open = stream.match(open.end) ? undefined : open;
+  if (state.open) stream.skipToEnd();
+  return TEXT;
+}
+
 function token(stream: StringStream, state: State): Decoration | null {
   if (stream.sol()) {
     if (stream.indentation() === 0) state.depth = 0;
@@ -38,6 +47,9 @@ function token(stream: StringStream, state: State): Decoration | null {
       return TEXT;
     }
     state.blockText = undefined;
+    // Otherwise a quote that is being typed would colour all below it.
+    if (state.open && stream.indentation() > state.open.indentation) return quotation(stream, state, state.open);
+    state.open = undefined;
   }
   if (stream.eatSpace()) return null;
   if (stream.match(/^#.*/)) return COMMENT;
@@ -49,9 +61,11 @@ function token(stream: StringStream, state: State): Decoration | null {
   } else if (state.depth > 0 && stream.eat(/[\]},]/)) {
     state.depth -= Number(stream.current() !== ",");
   } else if (!stream.match(MARK)) {
-    const isQuoted = stream.match(QUOTED);
-    if (!isQuoted && !stream.match(state.depth ? PLAIN_IN_BRACKETS : PLAIN)) stream.next();
-    return stream.match(/^ *:(?= |$)/, false) ? KEY : isQuoted ? TEXT : null;
+    const quote = stream.eat(/["']/);
+    const end = quote === '"' ? DOUBLE_QUOTE_END : SINGLE_QUOTE_END;
+    if (quote) quotation(stream, state, { end, indentation: stream.indentation() });
+    else if (!stream.match(state.depth ? PLAIN_IN_BRACKETS : PLAIN)) stream.next();
+    return stream.match(/^ *:(?= |$)/, false) ? KEY : quote ? TEXT : null;
   }
   return SIGN;
 }
