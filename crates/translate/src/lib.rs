@@ -43,7 +43,7 @@ pub use mesh::{
 };
 pub use names::{Meaning, Name, Names};
 pub use patch::{Edit, Miss, PatchRecord, Patching, patches_pod};
-pub use plumbing::{INBOUND_LISTENER, INBOUND_PASSTHROUGH_CLUSTER, Plumbing};
+pub use plumbing::{BLOCK_ALL, INBOUND_LISTENER, INBOUND_PASSTHROUGH_CLUSTER, Plumbing};
 pub use settings::Settings;
 
 /// The port to which a pod's outbound connections are redirected.

@@ -11,7 +11,7 @@ pub const INBOUND_LISTENER: &str = "virtualInbound";
 /// Leads to the app on a port that no Service lists.
 pub const INBOUND_PASSTHROUGH_CLUSTER: &str = "InboundPassthroughCluster";
 pub(crate) const ALLOW_ANY: &str = "allow_any";
-pub(crate) const BLOCK_ALL: &str = "block_all";
+pub const BLOCK_ALL: &str = "block_all";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plumbing {

@@ -128,9 +128,11 @@ fn blocked(step: &Step, atlas: &Atlas) -> Option<Diagnosis> {
     else {
         return None;
     };
+    if found.virtual_host != translate::BLOCK_ALL {
+        return None;
+    }
     let (host, _) = sim::split_authority(authority).ok()?;
-    let (id, reason) =
-        omissions::hidden(&host, atlas).filter(|_| found.virtual_host == "block_all")?;
+    let (id, reason) = omissions::hidden(&host, atlas)?;
     Some(Diagnosis {
         cause: format!(
             "REGISTRY_ONLY blocks what the proxy does not know. {id} is left out: {reason}."

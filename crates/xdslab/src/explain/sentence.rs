@@ -102,7 +102,7 @@ fn waypoint(step: &Step, atlas: &Atlas) -> Option<String> {
             verdict: Verdict::Matched,
             ..
         } => Some(match name {
-            Some(name) if name == "block_all" && atlas.pod.is_some() => {
+            Some(name) if name == translate::BLOCK_ALL && atlas.pod.is_some() => {
                 "REGISTRY_ONLY, which blocks unknown hosts".to_owned()
             }
             Some(name) if !name.is_empty() => format!("route \"{name}\""),

@@ -38,7 +38,7 @@ impl Atlas<'_> {
         let name = host.text("name").map_or("", |name| name);
         match name.rsplit_once(':') {
             _ if name == "allow_any" => "any other host".to_owned(),
-            _ if name == "block_all" => "any other host (blocked)".to_owned(),
+            _ if name == translate::BLOCK_ALL => "any other host (blocked)".to_owned(),
             _ if name.starts_with("inbound|") => "any host".to_owned(),
             Some(("blackhole", _)) => "any host (no routes)".to_owned(),
             Some((host, port)) => format!("{}:{port}", self.short_host(host)),
