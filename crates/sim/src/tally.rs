@@ -18,6 +18,8 @@ pub struct Tally {
     pub clusters: BTreeMap<SmolStr, u64>,
     /// Like `clusters`, with those that were asked for but do not exist.
     pub destinations: BTreeMap<SmolStr, u64>,
+    /// Of `destinations`, those that ended in a 5xx or in a broken connection.
+    pub failures: BTreeMap<SmolStr, u64>,
     /// For each cluster, the last endpoint that a request tried.
     pub endpoints: BTreeMap<SmolStr, BTreeMap<Address, u64>>,
     /// By the address at which the request arrived.
@@ -35,7 +37,8 @@ impl Tally {
     pub fn add(&mut self, journey: &Journey, times: u64) {
         self.sent += times;
         self.uncertain |= journey.is_uncertain();
-        count(&mut self.statuses, &journey.answer.reply.status(), times);
+        let status = journey.answer.reply.status();
+        count(&mut self.statuses, &status, times);
         if let Reply::Response(response) = &journey.answer.reply {
             self.grpc_errors += times * u64::from(response.grpc_error().is_some());
         }
@@ -51,6 +54,9 @@ impl Tally {
         }
         if let Some(wanted) = log.cluster.as_ref().or(log.missing_cluster.as_ref()) {
             count(&mut self.destinations, wanted, times);
+            if status >= 500 || (status == 0 && !log.flags.is_empty()) {
+                count(&mut self.failures, wanted, times);
+            }
         }
         if let Some(cluster) = &log.cluster {
             count(&mut self.clusters, cluster, times);

@@ -40,7 +40,7 @@ pub(super) fn draw(outcome: &Outcome, lab: &Lab) -> Burst {
             observed,
             total,
             expected,
-            ailing: false,
+            ailing: tally.failures.get(cluster) == Some(&observed),
         });
         burst.pods.extend(pods(cluster, share, tally, &atlas));
     }

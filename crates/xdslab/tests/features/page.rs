@@ -181,6 +181,21 @@ fn a_missing_cluster_has_a_card_and_a_bar() {
 }
 
 #[test]
+fn a_clusters_bar_ails_only_if_all_its_requests_fail() {
+    let ailing = |rules: &str| {
+        let run = answer(rules, times(200)).run;
+        Vec::from_iter((run.burst.iter().flat_map(|it| &it.clusters)).map(|bar| bar.ailing))
+    };
+    let faulty = |kind: &str, share: u8| {
+        format!("[{{fault: {{{kind}, percentage: {{value: {share}}}}}}}, {TO_V1}}}]")
+    };
+    assert_eq!(ailing(SPLIT), [false, true]);
+    assert_eq!(ailing(&faulty("abort: {httpStatus: 503", 100)), [true]);
+    assert_eq!(ailing(&faulty("abort: {httpStatus: 503", 50)), [false]);
+    assert_eq!(ailing(&faulty("delay: {fixedDelay: 1s", 100)), [false]);
+}
+
+#[test]
 fn only_new_requests_are_sent_until_something_is_edited() {
     let mut session = Session::default();
     let mut sent = |rules: &str, requests: &[Request]| {

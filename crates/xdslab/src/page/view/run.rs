@@ -80,7 +80,7 @@ pub struct Bar {
     /// Of how many.
     pub total: u64,
     pub expected: Option<Expected>,
-    /// Whether it counts requests to an app that is set to misbehave.
+    /// Its app is set to misbehave, or all the requests to its cluster failed.
     pub ailing: bool,
 }
 
