@@ -112,8 +112,8 @@ inChromium("the editor colours keys, strings and comments, and indents a new lin
 
 inChromium("a quotation keeps its colour over several lines, but an unclosed one spares the next key", async (page) => {
   await visit(page);
-  await paste(page, `a:\n  b: "c\n    d: \\" # e" # f\n  g: 'h''\n    i: j'\n  k: "l\n  m: 1`);
-  assert.deepEqual(await texts(page, ".syntax-key"), ["a", "b", "g", "k", "m"]);
-  assert.deepEqual(await texts(page, ".syntax-text"), ['"c', 'd: \\" # e"', "'h''", "i: j'", '"l']);
+  await paste(page, `a:\n  b: "c\n    d: \\" # e" # f\n  g: 'h''\n    i: j'\n  k:\n  - l: "\n    m:\n      "n\n      o: p"`);
+  assert.deepEqual(await texts(page, ".syntax-key"), ["a", "b", "g", "k", "l", "m"]);
+  assert.deepEqual(await texts(page, ".syntax-text"), ['"c', 'd: \\" # e"', "'h''", "i: j'", '"', '"n', 'o: p"']);
   assert.deepEqual(await texts(page, ".syntax-comment"), ["# f"]);
 });

@@ -10,7 +10,7 @@ import { Decoration, type DecorationSet, type EditorView, ViewPlugin, type ViewU
 interface State {
   /** The column of the key whose `|` or `>` text may go on. */
   blockText?: number;
-  /** A quotation that is still open, and the indentation of the line that opened it. */
+  /** A quotation that is still open, and the column past which its lines start. */
   open?: { end: RegExp; indentation: number };
   /** How many brackets are open. */
   depth: number;
@@ -63,7 +63,8 @@ function token(stream: StringStream, state: State): Decoration | null {
   } else if (!stream.match(MARK)) {
     const quote = stream.eat(/["']/);
     const end = quote === '"' ? DOUBLE_QUOTE_END : SINGLE_QUOTE_END;
-    if (quote) quotation(stream, state, { end, indentation: stream.indentation() });
+    const indentation = Math.min(keyColumn(stream.string), stream.start - 1);
+    if (quote) quotation(stream, state, { end, indentation });
     else if (!stream.match(state.depth ? PLAIN_IN_BRACKETS : PLAIN)) stream.next();
     return stream.match(/^ *:(?= |$)/, false) ? KEY : quote ? TEXT : null;
   }

@@ -76,9 +76,14 @@ fn earlier_cause(
 ) -> Option<(Range<usize>, String)> {
     match mistake {
         Mistake::OpenQuote | Mistake::AfterQuote => {
-            let (range, _) = upwards(text, line)
-                .filter(|(_, content)| leaves_quote_open(content))
-                .last()?;
+            let openers = || {
+                let lines = upwards(text, line);
+                lines.filter_map(|(range, content)| Some((range, open_quote(content)?)))
+            };
+            // A quotation may well run over several lines.
+            let unclosed = openers().filter(|(range, quote)| !closes(&text[range.end..], *quote));
+            let nearest = || openers().find(|_| matches!(mistake, Mistake::OpenQuote));
+            let (range, _) = unclosed.last().or_else(nearest)?;
             Some((range, OPEN_QUOTE.to_owned()))
         }
         Mistake::NoColon | Mistake::StrayColon | Mistake::Comma => {
@@ -114,12 +119,31 @@ fn open_bracket(open: char) -> String {
     )
 }
 
-fn leaves_quote_open(line: &str) -> bool {
+/// Whether the next such quote is one that ends a value.
+fn closes(text: &str, quote: char) -> bool {
+    let mut rest = text.chars();
+    while let Some(character) = rest.next() {
+        let is_escape = match quote {
+            '"' => character == '\\',
+            _ => character == quote && rest.as_str().starts_with(quote),
+        };
+        if is_escape {
+            rest.next();
+        } else if character == quote {
+            let next = rest.find(|it| *it != ' ');
+            return next.is_none_or(|it| "\n#,]}".contains(it));
+        }
+    }
+    false
+}
+
+/// The quote with which the line's value starts, unless the line closes it.
+fn open_quote(line: &str) -> Option<char> {
     let value = line
         .split_once(": ")
         .map_or(line.trim_start_matches("- "), |(_, value)| value)
         .trim_start();
-    ['"', '\''].into_iter().any(|quote| {
+    ['"', '\''].into_iter().find(|&quote| {
         value
             .strip_prefix(quote)
             .is_some_and(|rest| !rest.contains(quote))
