@@ -29,8 +29,16 @@ pub fn draw(burst: &Burst, linking: &Linking) -> Html {
             if burst.clusters.iter().any(|bar| bar.expected.is_some()) {
                 <p class="legend">
                     <span class="observed">{"observed"}</span>
+                    if burst.pods.iter().chain(&burst.clusters).any(|bar| bar.ailing || bar.failed > 0) {
+                        <span class="failed">{"failed, or set to fail"}</span>
+                    }
                     <span class="configured">{"configured"}</span>
                     <span class="chance">{"the range that luck allows (99%)"}</span>
+                </p>
+            }
+            if burst.stopped > 0 {
+                <p class="caveat">
+                    {format!("Stopped before any pod: {}. No pod's bar counts these.", thousands(burst.stopped))}
                 </p>
             }
             if burst.retried > 0 {
@@ -49,10 +57,18 @@ pub fn draw(burst: &Burst, linking: &Linking) -> Html {
 fn bar(bar: &Bar, linking: &Linking) -> Html {
     let share = |count: u64| count as f64 / bar.total.max(1) as f64;
     let content = html! {<>
-        <span class="label">{&bar.label}</span>
+        <span class="label">
+            {&bar.label}
+            if bar.failed > 0 {
+                {" "}<small>{thousands(bar.failed)}{" failed"}</small>
+            }
+        </span>
         <svg aria-hidden="true">
             <rect class="axis" y="4" width="100%" height="10" rx="2" />
             <rect class="observed" y="4" width={percent(share(bar.observed))} height="10" rx="2" />
+            if bar.failed > 0 {
+                <rect class="observed failed" y="4" width={percent(share(bar.failed))} height="10" rx="2" />
+            }
             if let Some(expected) = bar.expected {
                 <rect class="chance" x={percent(share(expected.low))} height="18"
                     width={percent(share(expected.high - expected.low))} />

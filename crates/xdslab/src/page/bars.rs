@@ -25,6 +25,7 @@ pub(super) fn draw(outcome: &Outcome, lab: &Lab) -> Burst {
         return burst;
     };
     let atlas = Atlas::of_envoy(lab, &hop.envoy);
+    let mut homes = Vec::new();
     for (cluster, origin, share) in clusters(&hop.handled.trace, tally) {
         let (id, label) = (
             NodeId::new(Layer::Cluster, cluster),
@@ -40,10 +41,18 @@ pub(super) fn draw(outcome: &Outcome, lab: &Lab) -> Burst {
             observed,
             total,
             expected,
-            ailing: tally.failures.get(cluster) == Some(&observed),
+            failed: tally.failures.get(cluster).copied().unwrap_or(0),
+            ailing: false,
         });
-        burst.pods.extend(pods(cluster, share, tally, &atlas));
+        let sent_on = tally.endpoints.get(cluster);
+        let stopped = observed - sent_on.map_or(0, |it| it.values().sum());
+        // A fault or a breaker takes its share first, and the weights do not say how large that is.
+        let own = pods(cluster, share.filter(|_| stopped == 0), tally, &atlas);
+        burst.stopped += if own.is_empty() { 0 } else { stopped };
+        homes.extend(own.iter().map(|_| cluster));
+        burst.pods.extend(own);
     }
+    tell_apart(&mut burst.pods, &homes, &atlas);
     let reached = burst
         .clusters
         .iter()
@@ -52,6 +61,16 @@ pub(super) fn draw(outcome: &Outcome, lab: &Lab) -> Burst {
     burst.path = reached.filter_map(|bar| bar.link.node.clone()).collect();
     burst.pods.truncate(MOST_PODS);
     burst
+}
+
+/// A pod has a bar for each cluster that it is in. `homes` has the cluster of each bar.
+fn tell_apart(pods: &mut [Bar], homes: &[&str], atlas: &Atlas) {
+    let labels = Vec::from_iter(pods.iter().take(MOST_PODS).map(|it| it.label.clone()));
+    for (bar, home) in pods.iter_mut().zip(homes).take(MOST_PODS) {
+        if labels.iter().filter(|it| **it == bar.label).count() > 1 {
+            bar.label = format!("{} in {}", bar.label, atlas.cluster_title(home));
+        }
+    }
 }
 
 /// In one line, for where there is no room for bars.
@@ -130,6 +149,7 @@ fn pods(cluster: &str, of_cluster: Option<f64>, tally: &Tally, atlas: &Atlas) ->
     let total = tally.destinations.values().sum();
     let bar = |address: &Address, origin: Origin, share: Option<f64>| Bar {
         label: atlas.endpoint_title(address),
+        failed: 0,
         ailing: atlas.app_misbehaves(address),
         link: atlas.link(atlas.endpoint_id(cluster, address), origin),
         observed: counts

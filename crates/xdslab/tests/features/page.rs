@@ -181,18 +181,40 @@ fn a_missing_cluster_has_a_card_and_a_bar() {
 }
 
 #[test]
-fn a_clusters_bar_ails_only_if_all_its_requests_fail() {
-    let ailing = |rules: &str| {
-        let run = answer(rules, times(200)).run;
-        Vec::from_iter((run.burst.iter().flat_map(|it| &it.clusters)).map(|bar| bar.ailing))
+fn bars_tell_failures_and_expect_nothing_of_pods_behind_a_fault() {
+    let burst = |rules: &str| answer(rules, times(200)).run.burst.clone().unwrap();
+    let faulty = |kind: &str| {
+        let fault = format!("{kind}, percentage: {{value: 50}}}}");
+        burst(&format!("[{{fault: {{{fault}}}, {TO_V1}}}]"))
     };
-    let faulty = |kind: &str, share: u8| {
-        format!("[{{fault: {{{kind}, percentage: {{value: {share}}}}}}}, {TO_V1}}}]")
-    };
-    assert_eq!(ailing(SPLIT), [false, true]);
-    assert_eq!(ailing(&faulty("abort: {httpStatus: 503", 100)), [true]);
-    assert_eq!(ailing(&faulty("abort: {httpStatus: 503", 50)), [false]);
-    assert_eq!(ailing(&faulty("delay: {fixedDelay: 1s", 100)), [false]);
+    let missing = burst(SPLIT);
+    let failed = Vec::from_iter(missing.clusters.iter().map(|it| it.failed));
+    assert_eq!(failed, [0, missing.clusters[1].observed]);
+    assert_eq!(missing.stopped, 0, "that cluster has no pods");
+
+    let aborted = faulty("abort: {httpStatus: 503");
+    let served: u64 = aborted.pods.iter().map(|it| it.observed).sum();
+    assert!((70..130).contains(&served));
+    assert_eq!(
+        [aborted.clusters[0].failed, aborted.stopped],
+        [200 - served; 2]
+    );
+    assert!(aborted.pods.iter().all(|it| it.expected.is_none()));
+
+    let delayed = faulty("delay: {fixedDelay: 1s");
+    assert_eq!([delayed.clusters[0].failed, delayed.stopped], [0, 0]);
+    assert!(delayed.pods.iter().all(|it| it.expected.is_some()));
+}
+
+#[test]
+fn a_pod_in_two_clusters_has_two_bars_that_say_which() {
+    let run = answer(&SPLIT.replace(", subset: v3", ""), times(200)).run;
+    let labels = run.burst.iter().flat_map(|it| &it.pods).map(|it| &it.label);
+    let labels = Vec::from_iter(labels.filter(|it| it.contains("-0")));
+    assert_eq!(
+        labels,
+        ["web-v1-0 in web · v1", "web-v1-0 in web", "web-v2-0"]
+    );
 }
 
 #[test]

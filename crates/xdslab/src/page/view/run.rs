@@ -64,6 +64,8 @@ pub struct Burst {
     pub sent: u64,
     pub count: u64,
     pub retried: u64,
+    /// How many were for a cluster that has pods, but were sent to none.
+    pub stopped: u64,
     pub summary: String,
     pub failed: bool,
     pub clusters: Vec<Bar>,
@@ -80,7 +82,9 @@ pub struct Bar {
     /// Of how many.
     pub total: u64,
     pub expected: Option<Expected>,
-    /// Its app is set to misbehave, or all the requests to its cluster failed.
+    /// How many of a cluster's ended in a 5xx or in a broken connection.
+    pub failed: u64,
+    /// Whether it counts requests to an app that is set to misbehave.
     pub ailing: bool,
 }
 
