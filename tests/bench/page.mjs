@@ -93,6 +93,9 @@ async function largeMesh() {
   await endOfLine(page, "version: v2");
   await page.waitForTimeout(4000);
   report("1,000 services: keystroke in a pod's label", await keystrokes(page, "2", KEYSTROKES, 100));
+  await page.keyboard.press(":");
+  await page.waitForTimeout(4000);
+  report("1,000 services: keystroke that breaks or mends the YAML", await keystrokes(page, ":", KEYSTROKES, 100));
   await reportLongTasks("1,000 services: typing", tasks);
 }
 

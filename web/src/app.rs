@@ -51,8 +51,8 @@ pub struct Page {
     pub on_export: Callback<Export>,
     /// Whether the views are of the scenario as it stands.
     pub current: bool,
-    /// A large mesh has yet to be checked, so any problems are from before the last edit.
-    pub is_glance: bool,
+    /// A large mesh is yet to be checked or proven, so its problems may change.
+    pub is_checking: bool,
 }
 
 /// By identity, since the state may hold megabytes. The rest stays as it is for an app's life.
@@ -62,8 +62,16 @@ impl PartialEq for Page {
             && Rc::ptr_eq(&self.run, &other.run)
             && Rc::ptr_eq(&self.options, &other.options)
             && self.views.is(&other.views)
-            && (self.current, self.is_glance) == (other.current, other.is_glance)
+            && (self.current, self.is_checking) == (other.current, other.is_checking)
             && self.linking == other.linking
+    }
+}
+
+impl Page {
+    /// The classes of a pane whose content is not that of the text as it stands.
+    pub fn staleness(&self) -> Classes {
+        let stale = self.views.input.stale.then_some("stale");
+        classes!(stale, (!self.current).then_some("behind"))
     }
 }
 
@@ -101,7 +109,7 @@ impl Component for App {
             },
             on_export: context.link().callback(Message::Export),
             current: false,
-            is_glance: false,
+            is_checking: false,
         };
         App {
             page,
@@ -293,7 +301,8 @@ impl App {
     fn is_silent(&self, answer: &Result<Answer, String>) -> bool {
         answer.as_ref().is_ok_and(|it| {
             let is_empty = it.views.is_none() && it.file.is_none() && it.results.is_empty();
-            is_empty && self.page.current && it.run == self.page.run
+            let ends_check = self.page.is_checking && !it.proving;
+            is_empty && !ends_check && self.page.current && it.run == self.page.run
         })
     }
 
@@ -325,8 +334,9 @@ impl App {
     }
 
     fn draw(&mut self, answer: Answer) {
+        self.page.is_checking = answer.is_glance || (self.page.is_checking && answer.proving);
         if let Some(views) = answer.views {
-            (self.page.views, self.page.is_glance) = (views, answer.is_glance);
+            self.page.views = views;
         }
         let mut run = answer.run;
         // While a replay catches up, the old outcome stays, so that nothing flickers.

@@ -16,11 +16,11 @@ pub fn draw(page: &Page) -> Html {
     let problems = &page.views.input.problems;
     html! {
         if problems.is_empty() {
-            <p class="empty">{if page.is_glance { CHECKING } else { "No problems found." }}</p>
+            <p class="empty">{if page.is_checking { CHECKING } else { "No problems found." }}</p>
         } else {
             <div class="problems scrolls">{long_list::rows(page, "ul", (problems.len(), 56), row)}</div>
-            if page.is_glance {
-                <p class="checking">{"These are from before your edit. "}{CHECKING}</p>
+            if page.is_checking {
+                <p class="checking">{CHECKING}{" This list may change."}</p>
             }
         }
     }

@@ -65,7 +65,7 @@ pub fn draw(page: &Page) -> Html {
         .map(view_tab)
         .collect();
     html! {
-        <section class={classes!("pane", "views-pane", input.stale.then_some("stale"))}
+        <section class={classes!("pane", "views-pane", page.staleness())}
             aria-label="Envoy configuration">
             <div class="views-head">
                 if tabs.len() > 1 || input.stale {

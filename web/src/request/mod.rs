@@ -38,9 +38,9 @@ pub fn spell(request: &Request) -> String {
 }
 
 pub fn draw(page: &Page) -> Html {
-    let (input, run) = (&page.views.input, &page.run);
+    let run = &page.run;
     html! {
-        <section class={classes!("pane", "request-pane", input.stale.then_some("stale"))} aria-label="Request">
+        <section class={classes!("pane", "request-pane", page.staleness())} aria-label="Request">
             <RequestForm ..page.clone() />
             if let Some(traced) = crate::rollout::traced(page) {{traced}} else {<History ..page.clone() />}
             <div class="outcome scrolls" aria-busy={(run.busy || !page.current).to_string()}>

@@ -5,7 +5,9 @@ use std::any::Any;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
+use source::Span;
 
+use super::input::reading_errors;
 use super::spotlight::Spotlight;
 use super::{Difference, Input, Selection};
 use crate::{Lab, Request, Scenario};
@@ -15,25 +17,31 @@ pub(super) struct Glance {
     steps_taken: u8,
     /// The problems of the whole mesh before the edit, which stand until the next are there.
     pub input: Option<Rc<Input>>,
+    /// Where the documents had errors then.
+    errors: Vec<Span>,
     /// Freeing what was made of the whole mesh takes longer than a keystroke may.
     litter: Option<Box<dyn Any>>,
 }
 
 impl Glance {
     /// For a mesh that was already large before the edit.
-    pub fn keeping(input: Rc<Input>, litter: Box<dyn Any>) -> Glance {
+    pub fn keeping(lab: &Lab, input: Rc<Input>, litter: Box<dyn Any>) -> Glance {
         Glance {
             steps_taken: 0,
             input: Some(input),
+            errors: reading_errors(lab).map(|it| it.span).collect(),
             litter: Some(litter),
         }
     }
 
-    /// The whole mesh has to be taken in anew.
-    pub fn after(self, difference: &Difference) -> Glance {
+    /// The whole mesh has to be taken in anew. That a document is broken or mended cannot wait so long.
+    pub fn after(self, lab: &Lab, difference: &Difference) -> Glance {
+        let has_same_errors = || reading_errors(lab).map(|it| &it.span).eq(&self.errors);
         Glance {
             steps_taken: 0,
-            input: self.input.filter(|_| difference.is_slight()),
+            input: self
+                .input
+                .filter(|_| difference.is_slight() && has_same_errors()),
             ..self
         }
     }

@@ -27,7 +27,11 @@ pub(super) fn draw(lab: &Lab, most_problems: usize) -> Input {
         reason: None,
     });
     let (problems, hints) = match lab.network.has_spotlight() {
-        true => Default::default(),
+        true => {
+            let errors = reading_errors(lab).take(most_problems);
+            let placed = errors.map(|it| problem((it.clone(), lab.input.sources.locate(it.span))));
+            (placed.collect(), Vec::new())
+        }
         false => (problems(lab, most_problems), super::hints::draw(lab)),
     };
     Input {
@@ -43,6 +47,12 @@ pub(super) fn draw(lab: &Lab, most_problems: usize) -> Input {
         suggested_url: None,
         mentions: Default::default(),
     }
+}
+
+/// What is wrong with a document by itself, which is known without a look at the mesh.
+pub(super) fn reading_errors(lab: &Lab) -> impl Iterator<Item = &Diagnostic> {
+    let all = lab.input.contents.diagnostics.iter();
+    all.filter(|it| it.level == Level::Error && !lab.is_suppressed(it))
 }
 
 /// Of too many, the gravest stay.

@@ -156,7 +156,7 @@ impl Session {
             .and_then(|_| Glance::hosts(&self.lab, &self.spotlight, &self.scenario.requests));
         self.glance = glance
             .filter(|_| hosts.is_some())
-            .map(|it| it.after(difference));
+            .map(|it| it.after(&self.lab, difference));
         let moved = self.lab.network.move_spotlight(hosts);
         if moved {
             self.lab.restart();
@@ -168,7 +168,7 @@ impl Session {
         match self.spotlight.scope {
             Some(_) => {
                 let litter = (self.lab.network.proxies(), self.proofs.take_analysis());
-                Glance::keeping(self.drawn.input.clone(), Box::new(litter))
+                Glance::keeping(&self.lab, self.drawn.input.clone(), Box::new(litter))
             }
             None => Glance::default(),
         }
@@ -176,7 +176,10 @@ impl Session {
 
     fn catch_up(&mut self, difference: &Difference) {
         let restarted = self.take_scenario(difference);
-        if restarted {
+        if self.glance.is_some() && !difference.is_slight() {
+            // What was proven of other text would stand for as long as a large mesh takes.
+            self.proofs = Proofs::default();
+        } else if restarted {
             self.proofs.outdate();
         }
         if self

@@ -197,6 +197,48 @@ fn problems_stand_while_typing_and_follow_once_it_pauses() {
 }
 
 #[test]
+fn a_pasted_mesh_does_not_show_what_was_proven_of_the_text_before() {
+    let rule = |matched| format!("{{match: [{matched}], route: [{{destination: {{host: a}}}}]}}");
+    let rules = ["{uri: {regex: /a.*}}", "{uri: {exact: /ab}}"].map(rule);
+    let spec = format!("hosts: [a], http: [{}]", rules.join(", "));
+    let small = Scenario::of_text("mesh.yaml", resource("VirtualService", "a", &spec));
+    let count = |answer: &Answer| {
+        let problems = answer.views.as_ref()?.input.problems.iter();
+        Some(problems.filter(|it| it.code == "IST0130").count())
+    };
+    let mut session = Session::default();
+    let mut answer = show(&mut session, &small, Difference::Other);
+    let mut proven = None;
+    while answer.proving {
+        answer = session.answer(Query::Continue);
+        proven = count(&answer).or(proven);
+    }
+    let large = Scenario::of_text("mesh.yaml", mesh(&mut Dice::new(2)));
+    let pasted = show(&mut session, &large, Difference::Other);
+    assert_eq!((proven, count(&pasted)), (Some(1), Some(0)));
+}
+
+#[test]
+fn a_broken_or_mended_document_is_told_of_at_once() {
+    let whole = mesh(&mut Dice::new(2));
+    let broken = whole.replacen("name: s3,", "name: s3: ,", 1);
+    let mut scenario = Scenario::of_text("mesh.yaml", &whole);
+    let mut session = Session::default();
+    show(&mut session, &scenario, Difference::Other);
+    for (text, is_broken) in [(broken, true), (whole, false)] {
+        settle(&mut session);
+        let files = vec![File::new("mesh.yaml", text)];
+        let difference = Difference::between(&scenario.files, &files);
+        scenario.files = files;
+        let answer = show(&mut session, &scenario, difference);
+        let input = answer.views.unwrap().input;
+        let has_error = input.problems.iter().any(|it| it.code == "syntax");
+        assert!(answer.is_glance);
+        assert_eq!((input.stale, has_error), (is_broken, is_broken));
+    }
+}
+
+#[test]
 fn a_glance_starts_its_proxies_afresh_when_the_seed_changes() {
     let turns = "host: s3, trafficPolicy: {loadBalancer: {simple: ROUND_ROBIN}}";
     let twin = resource("Pod", "twin", "containers: [{name: app}]").replace("app: twin", "app: s3");
