@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use xdslab::Scenario;
 use xdslab::explain::Link;
-use xdslab::page::{Answer, Difference, Export, Run, Views};
+use xdslab::page::{Answer, Difference, Export, Views};
 use yew::prelude::*;
 
 use crate::deputy::{Deputy, Outcome};
@@ -14,6 +14,7 @@ use crate::host::Host;
 use crate::lab_client::{self, Asked, LabClient};
 use crate::linking::Linking;
 use crate::options::Options;
+use crate::page::Page;
 use crate::state::{Action, Notice, Offer, Pin, State};
 
 /// How the notice starts that stands until the lab answers again.
@@ -36,43 +37,6 @@ pub enum Message {
     Answered(Result<Answer, String>),
     DeputyAnswered(Result<Answer, String>),
     Rested(u32),
-}
-
-/// All that the panes draw from. Cloning it is cheap.
-#[derive(Clone, Properties)]
-pub struct Page {
-    pub host: Host,
-    pub full_page: bool,
-    pub options: Rc<Options>,
-    pub state: Rc<State>,
-    pub views: Views,
-    pub run: Rc<Run>,
-    pub linking: Linking,
-    pub on_export: Callback<Export>,
-    /// Whether the views are of the scenario as it stands.
-    pub current: bool,
-    /// A large mesh is yet to be checked or proven, so its problems may change.
-    pub is_checking: bool,
-}
-
-/// By identity, since the state may hold megabytes. The rest stays as it is for an app's life.
-impl PartialEq for Page {
-    fn eq(&self, other: &Page) -> bool {
-        Rc::ptr_eq(&self.state, &other.state)
-            && Rc::ptr_eq(&self.run, &other.run)
-            && Rc::ptr_eq(&self.options, &other.options)
-            && self.views.is(&other.views)
-            && (self.current, self.is_checking) == (other.current, other.is_checking)
-            && self.linking == other.linking
-    }
-}
-
-impl Page {
-    /// The classes of a pane whose content is not that of the text as it stands.
-    pub fn staleness(&self) -> Classes {
-        let stale = self.views.input.stale.then_some("stale");
-        classes!(stale, (!self.current).then_some("behind"))
-    }
 }
 
 pub struct App {

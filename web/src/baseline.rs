@@ -3,8 +3,8 @@
 use xdslab::page::Difference;
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::button;
+use crate::page::Page;
 use crate::state::{Action, Baseline};
 
 impl Page {

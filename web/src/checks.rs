@@ -4,9 +4,9 @@ use xdslab::page::{CheckRow, CoverageView, List, Wish};
 use xdslab::{Panel, Request, Tab};
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::button;
 use crate::long_list;
+use crate::page::Page;
 use crate::problems::place;
 use crate::request::spell;
 use crate::state::Action;

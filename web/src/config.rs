@@ -6,10 +6,10 @@ use xdslab::explain::Layer;
 use xdslab::page::{Export, JsonLine, List, Resource, Standing};
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::{TextField, button};
 use crate::linking::Linking;
 use crate::long_list::{self, LongList};
+use crate::page::Page;
 use crate::state::Action;
 use crate::{stats, summary};
 

@@ -5,8 +5,8 @@ use xdslab::explain::{Lines, Link, Story};
 use xdslab::page::{ChangeView, DiffView, List};
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::button;
+use crate::page::Page;
 use crate::request::trace;
 use crate::state::Action;
 use crate::{baseline, long_list, problems};

@@ -4,9 +4,9 @@ use xdslab::Panel;
 use xdslab::page::Browsing;
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::{button, icon_button};
 use crate::dialogs::TopBar;
+use crate::page::Page;
 use crate::state::{Action, Notice, Offer};
 use crate::{editor, lesson, request, views};
 

@@ -3,8 +3,8 @@
 use xdslab::explain::Hop;
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::button;
+use crate::page::Page;
 use crate::state::Action;
 
 const PADLOCK: &str = "M1 5h1V3.5a3 3 0 0 1 6 0V5h1v6H1zm2.5 0h3V3.5a1.5 1.5 0 0 0-3 0z";

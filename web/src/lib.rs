@@ -21,6 +21,7 @@ mod linking;
 mod long_list;
 mod mounted;
 mod options;
+mod page;
 mod problems;
 mod request;
 mod rollout;

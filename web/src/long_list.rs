@@ -6,8 +6,8 @@ use xdslab::explain::thousands;
 use xdslab::page::List;
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::button;
+use crate::page::Page;
 
 /// A list this short is drawn whole, so that the browser's own search finds all of it.
 const MOST_DRAWN_WHOLE: usize = 150;

@@ -5,9 +5,9 @@ use xdslab::page::{List, Problem, Remedy, Trial};
 use xdslab::{ASSUMED_FILE, Panel, Scenario};
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::button;
 use crate::long_list;
+use crate::page::Page;
 use crate::state::Action;
 
 const CHECKING: &str = "Checking the whole mesh…";

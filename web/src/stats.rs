@@ -3,9 +3,9 @@
 use xdslab::explain::thousands;
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::button;
 use crate::long_list;
+use crate::page::Page;
 use crate::state::Action;
 
 pub fn draw(page: &Page) -> Html {

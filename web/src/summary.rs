@@ -3,9 +3,9 @@
 use xdslab::page::{List, SummaryRow, TABLES, table_kind};
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::{Choice, TextField, message};
 use crate::long_list;
+use crate::page::Page;
 use crate::state::Action;
 
 pub fn table(page: &Page) -> Html {

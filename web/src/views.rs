@@ -4,9 +4,9 @@ use xdslab::page::Problem;
 use xdslab::{Panel, Tab};
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::chain::{self, ChainView};
 use crate::controls::tab;
+use crate::page::Page;
 use crate::state::{Action, holder};
 use crate::{checks, config, diff, hops, problems, rollout};
 

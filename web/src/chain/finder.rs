@@ -3,8 +3,8 @@
 use xdslab::page::Finder;
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::TextField;
+use crate::page::Page;
 
 pub fn draw(finder: &Finder, page: &Page) -> Html {
     let on_input = page.browse(|it, text| (it.search, it.page, it.cursor) = (text, 0, None));

@@ -4,7 +4,7 @@ use xdslab::explain::{Layer, thousands};
 use xdslab::page::Group;
 use yew::prelude::*;
 
-use crate::app::Page;
+use crate::page::Page;
 
 /// How many more members one press draws.
 const BATCH: usize = 100;

@@ -6,8 +6,8 @@ use yew::prelude::*;
 
 use super::layout::{Area, COLUMNS, Curve, Layout, shorten};
 use super::{card_classes, folding, secrets_in_brief};
-use crate::app::Page;
 use crate::linking::Linking;
+use crate::page::Page;
 
 const PADDING: f64 = 8.0;
 /// Roughly how wide a letter is, in a title and in a detail.

@@ -5,9 +5,9 @@ use xdslab::page::{App, Standing};
 use xdslab::{Panel, Tab};
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::{Choice, button, icon_button};
 use crate::linking::Linking;
+use crate::page::Page;
 use crate::problems::{place, try_button};
 use crate::state::Action;
 

@@ -5,8 +5,8 @@ use xdslab::page::{Card, Group};
 use yew::prelude::*;
 
 use super::{card_classes, folding, secrets_in_brief};
-use crate::app::Page;
 use crate::controls::button;
+use crate::page::Page;
 
 pub fn draw(page: &Page, path: &[NodeId]) -> Html {
     let (chain, linking) = (&page.views.chain, &page.linking);

@@ -16,8 +16,8 @@ use yew::prelude::*;
 
 pub use self::inspector::inspector;
 use self::viewport::Viewport;
-use crate::app::Page;
 use crate::controls::button;
+use crate::page::Page;
 use crate::state::Action;
 
 /// Below this many pixels, four columns cannot be read.

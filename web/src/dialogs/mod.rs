@@ -13,9 +13,9 @@ use yew::prelude::*;
 use self::embed::Embed;
 use self::learn::Learn;
 use self::share::Share;
-use crate::app::Page;
 use crate::controls::{button, icon_button};
 use crate::host::Host;
+use crate::page::Page;
 
 const LEARN: &str = "Learn";
 const SHARE: &str = "Share";

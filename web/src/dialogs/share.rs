@@ -5,8 +5,8 @@ use xdslab::explain::{Side, markdown_report};
 use yew::prelude::*;
 
 use super::{DialogProps, notices, use_clipboard};
-use crate::app::Page;
 use crate::controls::{button, message};
+use crate::page::Page;
 
 #[function_component]
 pub fn Share(DialogProps { page, close }: &DialogProps) -> Html {

@@ -10,9 +10,9 @@ use xdslab::{ASSUMED_FILE, Scenario};
 use yew::prelude::*;
 
 use super::typing::Typing;
-use crate::app::Page;
 use crate::focus::Focus;
 use crate::host::{self, Editor};
+use crate::page::Page;
 use crate::state::{Action, Pin};
 
 pub enum Message {

@@ -3,8 +3,8 @@
 use xdslab::explain::{Lines, Link};
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::button;
+use crate::page::Page;
 
 /// Of a longer file, only the lines around the pinned one are drawn.
 const MOST_LINES: usize = 400;

@@ -9,8 +9,8 @@ use xdslab::page::Level;
 use yew::prelude::*;
 
 use self::code::CodeEditor;
-use crate::app::Page;
 use crate::controls::{button, icon_button, tab};
+use crate::page::Page;
 use crate::state::Action;
 
 /// A larger file opens read-only, since an editor would stall on each keystroke.

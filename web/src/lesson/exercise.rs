@@ -5,8 +5,8 @@ use xdslab::{Choice, Prediction, Request, Step};
 use yew::prelude::*;
 
 use super::prose;
-use crate::app::Page;
 use crate::controls::button;
+use crate::page::Page;
 use crate::request::spell;
 use crate::state::Action;
 

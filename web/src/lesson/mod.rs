@@ -5,9 +5,9 @@ mod exercise;
 use xdslab::Step;
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::button;
 use crate::host::Host;
+use crate::page::Page;
 use crate::state::Action;
 
 pub fn draw(page: &Page) -> Html {

@@ -3,8 +3,8 @@
 use xdslab::Request;
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::TextField;
+use crate::page::Page;
 use crate::state::Action;
 
 pub fn draw(page: &Page) -> Html {

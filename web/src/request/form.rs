@@ -8,8 +8,8 @@ use xdslab::explain::thousands;
 use yew::prelude::*;
 
 use super::paste::{Reader, Remark};
-use crate::app::Page;
 use crate::controls::{Choice, TextField, button, icon_button};
+use crate::page::Page;
 use crate::state::Action;
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];

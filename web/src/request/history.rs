@@ -5,8 +5,8 @@ use xdslab::{Request, Scenario};
 use yew::prelude::*;
 
 use super::spell;
-use crate::app::Page;
 use crate::controls::button;
+use crate::page::Page;
 use crate::state::Action;
 
 const EXAMPLE: &str = include_str!("../../example.yaml");

@@ -16,9 +16,9 @@ use yew::prelude::*;
 use self::form::RequestForm;
 use self::history::History;
 pub use self::history::has_only_a_leftover;
-use crate::app::Page;
 use crate::controls::{TextField, button, message};
 use crate::hops;
+use crate::page::Page;
 use crate::problems::place;
 use crate::state::Action;
 

@@ -7,8 +7,8 @@ use web_sys::HtmlInputElement;
 use xdslab::Request;
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::{button, message};
+use crate::page::Page;
 use crate::state::Action;
 
 #[wasm_bindgen]

@@ -4,9 +4,9 @@ use web_sys::{Element, HtmlInputElement};
 use xdslab::explain::thousands;
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::Choice;
 use crate::long_list::LongList;
+use crate::page::Page;
 use crate::state::Action;
 
 const LABEL: &str = "The pod that sends";

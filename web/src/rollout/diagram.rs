@@ -7,8 +7,8 @@ use xdslab::page::{Arrow, Axis, Lane, Strip, Timeline, Wait, clock};
 use yew::prelude::*;
 
 use super::transport::slider;
-use crate::app::Page;
 use crate::chain::use_width;
+use crate::page::Page;
 
 const LANES: [f64; 3] = [32.0, 68.0, 124.0];
 const STRIPS_TOP: f64 = 170.0;

@@ -13,8 +13,8 @@ use yew::prelude::*;
 
 use self::diagram::Diagram;
 pub use self::transport::Transport;
-use crate::app::Page;
 use crate::controls::{button, message};
+use crate::page::Page;
 use crate::state::Action;
 
 impl Page {

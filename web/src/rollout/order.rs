@@ -3,8 +3,8 @@
 use xdslab::page::{OrderStep, OrderView};
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::{button, message};
+use crate::page::Page;
 use crate::state::Action;
 
 pub fn draw(order: &std::rc::Rc<OrderView>, page: &Page) -> Html {

@@ -9,8 +9,8 @@ use xdslab::Tab;
 use xdslab::page::{Axis, clock};
 use yew::prelude::*;
 
-use crate::app::Page;
 use crate::controls::{button, icon_button};
+use crate::page::Page;
 use crate::state::Action;
 
 /// The slider's positions, and how many of them one frame of playing passes.
