@@ -107,10 +107,8 @@ pub(super) fn push_key(text: &mut String, slot: Slot) {
 }
 
 pub(super) fn push_scalar(text: &mut String, scalar: Scalar) {
-    // Without a way out in the middle, the loop is vectorised.
-    let escapes = |any, byte: u8| any | (byte < b' ') | (byte == b'"') | (byte == b'\\');
     match scalar {
-        Scalar::Text(plain) if !plain.bytes().fold(false, escapes) => {
+        Scalar::Text(plain) if !needs_escaping(plain.as_bytes()) => {
             text.push('"');
             text.push_str(plain);
             text.push('"');
@@ -118,5 +116,40 @@ pub(super) fn push_scalar(text: &mut String, scalar: Scalar) {
         Scalar::Bool(flag) => text.push_str(if flag { "true" } else { "false" }),
         Scalar::Int(number) => text.push_str(&number.to_smolstr()),
         _ => text.push_str(&Json::from(scalar).to_string()),
+    }
+}
+
+/// Most texts are too short for a vectorised loop, so their bytes are tested eight at a time.
+fn needs_escaping(text: &[u8]) -> bool {
+    let in_each = |byte: u8| u64::from_ne_bytes([byte; 8]);
+    let has_less = |word: u64, byte| word.wrapping_sub(in_each(byte)) & !word & in_each(0x80) != 0;
+    let in_word = |bytes: &[u8; 8]| {
+        let word = u64::from_ne_bytes(*bytes);
+        has_less(word, b' ')
+            | has_less(word ^ in_each(b'"'), 1)
+            | has_less(word ^ in_each(b'\\'), 1)
+    };
+    match text.last_chunk() {
+        Some(last) => in_word(last) || text.as_chunks().0.iter().any(in_word),
+        None => text
+            .iter()
+            .any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_character_at_any_place_is_written_as_serde_writes_it() {
+        for character in ('\0'..='\u{ff}').chain(['\u{2028}', '😀']) {
+            for (before, after) in (0..18).flat_map(|before| [0, 1, 8].map(|it| (before, it))) {
+                let text = format!("{}{character}{}", "a".repeat(before), " ".repeat(after));
+                let mut written = String::new();
+                push_scalar(&mut written, Scalar::Text(&text));
+                assert_eq!(written, Json::from(text).to_string());
+            }
+        }
     }
 }
