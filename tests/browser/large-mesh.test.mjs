@@ -174,17 +174,35 @@ inChromium("Config's long lists can be read to their ends, a part at a time", as
   await reaches(".summary .scrolls", "tr", "svc-59.team-2");
 });
 
-/** Runs before the product. While `held` is a list, a slice of the check never reaches its worker. */
-function holdSlices() {
+/** Runs before the product. While `held` is a list, a query of this kind never reaches its worker. */
+function hold(kind) {
   const post = Worker.prototype.postMessage;
   Worker.prototype.postMessage = function (...args) {
-    if (globalThis.held && args[0].query === '"Continue"') globalThis.held.push(() => post.apply(this, args));
+    if (globalThis.held && args[0].query?.includes(`"${kind}"`)) globalThis.held.push(() => post.apply(this, args));
     else post.apply(this, args);
   };
 }
 
+const release = (page) =>
+  page.evaluate(() => {
+    globalThis.held.pop()();
+    globalThis.held = undefined;
+  });
+
+inChromium("what waits long for an answer is dimmed until it comes", async (page) => {
+  await page.addInitScript(hold, "Show");
+  await openMesh(page);
+  const isDimmed = (wanted) =>
+    page.locator(".chain").waitForFunction((it, dim) => (getComputedStyle(it).maskImage !== "none") === dim, wanted);
+  await page.evaluate(() => (globalThis.held = []));
+  await button(page, "Send").click();
+  await isDimmed(true);
+  await release(page);
+  await isDimmed(false);
+});
+
 inChromium("typing is drawn while the whole mesh is checked, and the check has the last word", async (page) => {
-  await page.addInitScript(holdSlices);
+  await page.addInitScript(hold, "Continue");
   const scenario = mesh(60);
   const shop = "{apiVersion: v1, kind: Service, metadata: {name: shop}, spec: {ports: [{name: http, port: 80}]}}";
   scenario.files[0].text = [yaml("first"), shop, scenario.files[0].text].join("\n---\n");
@@ -197,12 +215,7 @@ inChromium("typing is drawn while the whole mesh is checked, and the check has t
   await page.getByRole("button", { name: /^Problems/ }).click();
   await page.getByText("Checking the whole mesh…").waitFor();
 
-  const release = () =>
-    page.evaluate(() => {
-      globalThis.held.pop()();
-      globalThis.held = undefined;
-    });
-  assert.equal((await causing(page, "xdslab-result", release)).route, "third");
+  assert.equal((await causing(page, "xdslab-result", () => release(page))).route, "third");
   await page.getByText("Checking the whole mesh…").waitFor({ state: "detached" });
   await routedBy(page, "third");
 });
