@@ -2,38 +2,51 @@
 
 use std::io::{self, Write};
 use std::process::Command;
-use std::{panic, thread};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{iter, panic, thread};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::files;
-use crate::tools::run;
 
-/// Installing compiles, and the browser tests leave a core idle, so the two run side by side.
-pub(crate) fn run_all(node: impl Fn() -> Result<Command>) -> Result<()> {
-    let mut browsing = with_tests(node()?, &["tests/manual", "tests/browser"])?;
-    let mut installing = with_tests(node()?, &["tests/install"])?;
-    let (browsed, installed) = thread::scope(|scope| {
-        // Its report is held back, so that the two do not mix.
-        let installed = scope.spawn(|| installing.output());
-        (run(&mut browsing), installed.join())
+/// Two files at a time: each starts a browser or a compiler, and more starve each other. The
+/// install tests share what they compile, so one thread takes them all before it helps the other.
+pub(crate) fn run_all(node: impl Fn() -> Result<Command> + Sync) -> Result<()> {
+    let installs = tests_in("tests/install")?;
+    let others = [tests_in("tests/manual")?, tests_in("tests/browser")?].concat();
+    let taken = AtomicUsize::new(0);
+    let run_from = |first: &[String]| -> Result<Vec<String>> {
+        let rest = iter::from_fn(|| others.get(taken.fetch_add(1, Ordering::Relaxed)));
+        let mut failed = Vec::new();
+        for file in first.iter().chain(rest) {
+            if !passes(node()?, file)? {
+                failed.push(file.clone());
+            }
+        }
+        Ok(failed)
+    };
+    let (own, helpers) = thread::scope(|scope| {
+        let helper = scope.spawn(|| run_from(&installs));
+        (run_from(&[]), helper.join())
     });
-    let installed = installed.unwrap_or_else(|panic| panic::resume_unwind(panic));
-    let installed = installed.context("cannot start the install tests")?;
-    io::stdout().write_all(&installed.stdout)?;
-    io::stderr().write_all(&installed.stderr)?;
-    browsed?;
-    ensure!(installed.status.success(), "the install tests failed");
+    let helpers = helpers.unwrap_or_else(|panic| panic::resume_unwind(panic));
+    let failed = [own?, helpers?].concat();
+    ensure!(failed.is_empty(), "tests failed in {}", failed.join(", "));
     Ok(())
 }
 
-fn with_tests(mut node: Command, folders: &[&str]) -> Result<Command> {
-    // Each file starts a browser or a compiler, and several at once starve each other.
-    node.args(["--test", "--test-concurrency=1"]);
-    for folder in folders {
-        let names = files::stems(folder, ".test.mjs")?;
-        ensure!(!names.is_empty(), "{folder} has no *.test.mjs");
-        node.args(names.iter().map(|name| format!("{folder}/{name}.test.mjs")));
-    }
-    Ok(node)
+fn tests_in(folder: &str) -> Result<Vec<String>> {
+    let names = files::stems(folder, ".test.mjs")?;
+    ensure!(!names.is_empty(), "{folder} has no *.test.mjs");
+    let paths = names.iter().map(|name| format!("{folder}/{name}.test.mjs"));
+    Ok(paths.collect())
+}
+
+/// The report is held back to the end, so that two do not mix.
+fn passes(mut node: Command, file: &str) -> Result<bool> {
+    let output = node.args(["--test", file]).output();
+    let output = output.with_context(|| format!("cannot start {file}"))?;
+    let heading = format!("$ node --test {file}\n");
+    io::stdout().write_all(&[heading.as_bytes(), &output.stdout, &output.stderr].concat())?;
+    Ok(output.status.success())
 }
