@@ -12,7 +12,7 @@ use crate::page::Page;
 const PADDING: f64 = 8.0;
 /// Roughly how wide a letter is, in a title and in a detail.
 const TITLE_LETTER: f64 = 6.9;
-const DETAIL_LETTER: f64 = 5.9;
+const DETAIL_LETTER: f64 = 6.0;
 const FOLD_WIDTH: f64 = 24.0;
 
 pub fn draw(page: &Page, path: &[NodeId], width: f64, folds: bool) -> Html {

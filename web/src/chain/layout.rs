@@ -183,10 +183,10 @@ impl Curve {
     }
 }
 
-/// From Hangul on, letters are mostly twice as wide; the arrows and signs in between are not.
+/// From Hangul on, letters are mostly twice as wide; of the signs in between, only the ellipsis.
 fn width(letter: char) -> usize {
     match letter {
-        '\u{1100}'..='\u{115f}' | '\u{2e80}'.. => 2,
+        '\u{1100}'..='\u{115f}' | '…' | '\u{2e80}'.. => 2,
         _ => 1,
     }
 }
@@ -199,7 +199,7 @@ pub fn shorten(text: &str, columns: usize, tail: usize) -> String {
     }
     let mut ending: Vec<char> = text.chars().rev().take(tail.min(columns / 2)).collect();
     ending.reverse();
-    let mut used = 1 + ending.iter().copied().map(width).sum::<usize>();
+    let mut used = width('…') + ending.iter().copied().map(width).sum::<usize>();
     let fits = |letter: &char| {
         used += width(*letter);
         used <= columns
@@ -218,7 +218,7 @@ mod tests {
     #[test]
     fn wide_letters_count_twice() {
         assert_eq!(shorten("reviews", 7, 0), "reviews");
-        assert_eq!(shorten("reviews-v1", 7, 3), "rev…-v1");
+        assert_eq!(shorten("reviews-v1", 7, 3), "re…-v1");
         assert_eq!(shorten("리뷰 서비스", 7, 0), "리뷰 …");
     }
 }
