@@ -9,7 +9,7 @@ import { type LabPort, localPort } from "./lab-port.js";
 import { Playground } from "./playground.js";
 import type { Program } from "./program.js";
 import { Opener, type Source } from "./sources.js";
-import { WorkerPort } from "./worker-port.js";
+import { warmUp, WorkerPort } from "./worker-port.js";
 
 /** What outlasts an app. */
 export interface Setting {
@@ -36,8 +36,14 @@ export class Running {
     this.#instance = instance;
     const inWorker = (module: WebAssembly.Module): LabPort => new WorkerPort(module, program.isWhole);
     this.#port = new GrowingPort(program, fullPage ? inWorker : localPort);
+    let isTouched = false;
+    const prepare = (): void => {
+      this.#port.prepare();
+      if (fullPage && !isTouched) program.whole().then(warmUp).catch(() => undefined);
+      isTouched = true;
+    };
     for (const type of ["pointermove", "pointerdown", "focusin", "dragenter"]) {
-      root.addEventListener(type, () => this.#port.prepare(), { once: true, signal: this.#listening.signal });
+      root.addEventListener(type, prepare, { once: true, signal: this.#listening.signal });
     }
     const openDeputy = (): LabPort => new GrowingPort(program, (module) => new WorkerPort(module, false));
     this.#host = new Host(element, { main: this.#port, openDeputy }, keeper, this);

@@ -22,6 +22,17 @@ export interface Answered {
   memory?: ArrayBuffer;
 }
 
+function startWorker(module: WebAssembly.Module): Worker {
+  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  worker.postMessage(module);
+  return worker;
+}
+
+/** All instances share what the browser compiles of `module`. The worker ends by itself, and its memory with it. */
+export function warmUp(module: WebAssembly.Module): void {
+  startWorker(module).postMessage("warm-up");
+}
+
 export class WorkerPort implements LabPort {
   readonly #module: WebAssembly.Module;
   #worker?: Worker;
@@ -62,9 +73,7 @@ export class WorkerPort implements LabPort {
   }
 
   #start(): Worker {
-    this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-    this.#worker.postMessage(this.#module);
-    return this.#worker;
+    return (this.#worker = startWorker(this.#module));
   }
 
   async #makeRoom(): Promise<void> {

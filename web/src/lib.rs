@@ -41,6 +41,11 @@ static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_all
 const ROOM_PER_BYTE: usize = 25;
 const MOST_ROOM: usize = 100 << 20;
 
+#[wasm_bindgen(js_name = warmUp)]
+pub fn warm_up() {
+    std::hint::black_box(xdslab::page::warm_up());
+}
+
 /// The far end of an app's queries.
 #[wasm_bindgen]
 #[derive(Default)]

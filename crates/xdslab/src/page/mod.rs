@@ -28,6 +28,7 @@ mod suggestion;
 mod table;
 mod trial;
 mod view;
+mod warm_up;
 
 pub use crate::scenario::splice::{Difference, is_same_text};
 pub use browsing::{Browsing, List};
@@ -42,3 +43,4 @@ pub use source::replace_range;
 pub use table::{TABLES, table_kind};
 pub use trial::Trial;
 pub use view::*;
+pub use warm_up::warm_up;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::references::References;
 
 /// How the exports start that only a lab or the headless API calls.
-const LABS_EXPORTS: [&str; 3] = ["labsession_", "__wbg_labsession_", "headless_"];
+const LABS_EXPORTS: [&str; 4] = ["labsession_", "__wbg_labsession_", "headless_", "warmUp"];
 
 /// By name.
 pub(super) fn only_the_labs<'a>(linked: &References<'a>) -> BTreeSet<&'a str> {
