@@ -38,8 +38,7 @@ inChromium("a first visit draws and proves all with the first load alone", async
 
 inChromium("all but the page comes from one release's folder", async (page, requested) => {
   await visit(page, "#lesson=first-match");
-  await page.locator(".cm-content").click();
-  await page.waitForResponse("**/schema.json");
+  await Promise.all([page.waitForResponse("**/schema.json"), page.locator(".cm-content").click()]);
   const folders = new Set(requested.slice(1).map((url) => url.slice(site.url.length).split("/")[0]));
   assert.deepEqual([...folders], readdirSync(DIST).filter((name) => name.startsWith("release-")));
 });
