@@ -1,12 +1,11 @@
 //! A browser compiles a function when it is first called, and optimises it once it has run for a
-//! while. Made-up work gets that done before the first keystroke or paste.
+//! while. Made-up work gets that done before the first large paste.
 
 use super::{Answer, Difference, Query, Selection, Session};
 use crate::{Request, Scenario};
 
-/// Enough services for a glance, and as many keystrokes as make the common functions hot.
-const LARGE: usize = 60;
-const KEYSTROKES: usize = 20;
+/// Enough for a glance. More gain nothing.
+const SERVICES: usize = 60;
 
 const SERVICE: &str = "\
 apiVersion: v1
@@ -53,30 +52,16 @@ spec:
 ---
 ";
 
-/// Pastes a large mesh and a small one, and types in each. Returns the last answer for each.
-pub fn warm_up() -> [Answer; 2] {
-    [LARGE, 1].map(|services| {
-        let named = |index| SERVICE.replace("NAME", &format!("s{index}"));
-        let text: String = (0..services).map(named).collect();
-        let mut scenario = Scenario::of_text("mesh.yaml", text);
-        scenario.requests.push(Request::get("http://s0/a"));
-        let mut session = Session::default();
-        let mut answer = show(&mut session, &scenario, Difference::Other);
-        for _ in 0..KEYSTROKES {
-            let before = scenario.files.clone();
-            scenario.files[0].text = before[0].text.replacen("/a", "/aa", 1);
-            let difference = Difference::between(&before, &scenario.files);
-            answer = show(&mut session, &scenario, difference);
-        }
-        answer
-    })
-}
-
-fn show(session: &mut Session, scenario: &Scenario, difference: Difference) -> Answer {
-    session.answer(Query::Show {
+/// Shows a large mesh, as a paste would.
+pub fn warm_up() -> Answer {
+    let named = |index| SERVICE.replace("NAME", &format!("s{index}"));
+    let text: String = (0..SERVICES).map(named).collect();
+    let mut scenario = Scenario::of_text("mesh.yaml", text);
+    scenario.requests.push(Request::get("http://s0/a"));
+    Session::default().answer(Query::Show {
         revision: 0,
-        scenario: Box::new(scenario.clone()),
-        difference,
+        scenario: Box::new(scenario),
+        difference: Difference::Other,
         fresh: false,
         selection: Selection::default(),
     })
@@ -85,12 +70,9 @@ fn show(session: &mut Session, scenario: &Scenario, difference: Difference) -> A
 #[cfg(test)]
 mod tests {
     #[test]
-    fn it_takes_the_paths_of_a_sound_mesh_of_either_size() {
-        let facts = super::warm_up().map(|answer| {
-            let problems = answer.views.unwrap().input.problems.len();
-            (answer.is_glance, problems, answer.run.finished.clone())
-        });
-        let served = || vec![("200".to_owned(), false)];
-        assert_eq!(facts, [(true, 0, served()), (false, 0, served())]);
+    fn it_takes_the_path_of_a_sound_large_mesh() {
+        let answer = super::warm_up();
+        assert!(answer.is_glance && answer.views.unwrap().input.problems.is_empty());
+        assert_eq!(answer.run.finished, [("200".to_owned(), false)]);
     }
 }
