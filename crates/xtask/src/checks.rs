@@ -3,7 +3,6 @@
 use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
 use std::process::Command;
-use std::{panic, thread};
 
 use anyhow::{Result, ensure};
 
@@ -18,7 +17,7 @@ const LOADER_BUDGET: usize = 5_000;
 
 /// Stops at the first failure. Tools are looked for first, and quick checks precede slow ones.
 pub(crate) fn test() -> Result<()> {
-    let chromium = tools::chromium()?;
+    let chromium = tools::bare_chromium()?;
     let firefox = tools::firefox()?;
     tools::python()?;
     tools::ensure_wasm_target()?;
@@ -28,12 +27,8 @@ pub(crate) fn test() -> Result<()> {
     workflows::lint()?;
     lint_python()?;
     // Linking the wasm keeps one core busy for minutes, so the other checks run beside it.
-    let (checked, built) = thread::scope(|scope| {
-        let building = scope.spawn(|| site::build(Profile::Release));
-        (check_rust(), building.join())
-    });
-    checked?;
-    built.unwrap_or_else(|panic| panic::resume_unwind(panic))?;
+    let [checked, built] = tools::side_by_side(check_rust, || site::build(Profile::Release));
+    checked.and(built)?;
     // After the build, which writes the types of the wasm's exports.
     run(npm_program("tsc")?.arg("--noEmit"))?;
     let first_load = size::report_first_load()?;

@@ -1,16 +1,16 @@
 //! The tests that Node.js runs: the page's, the manual's, and those of each way to install.
 
 use std::io::{self, Write};
+use std::iter;
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{iter, panic, thread};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::files;
+use crate::{files, tools};
 
 /// Two files at a time: each starts a browser or a compiler, and more starve each other. The
-/// install tests share what they compile, so one thread takes them all before it helps the other.
+/// install tests take the longest, so they start first, one after another as each keeps a core busy.
 pub(crate) fn run_all(node: impl Fn() -> Result<Command> + Sync) -> Result<()> {
     let installs = tests_in("tests/install")?;
     let others = [tests_in("tests/manual")?, tests_in("tests/browser")?].concat();
@@ -25,11 +25,7 @@ pub(crate) fn run_all(node: impl Fn() -> Result<Command> + Sync) -> Result<()> {
         }
         Ok(failed)
     };
-    let (own, helpers) = thread::scope(|scope| {
-        let helper = scope.spawn(|| run_from(&installs));
-        (run_from(&[]), helper.join())
-    });
-    let helpers = helpers.unwrap_or_else(|panic| panic::resume_unwind(panic));
+    let [own, helpers] = tools::side_by_side(|| run_from(&[]), || run_from(&installs));
     let failed = [own?, helpers?].concat();
     ensure!(failed.is_empty(), "tests failed in {}", failed.join(", "));
     Ok(())

@@ -1,9 +1,8 @@
 //! The programs that tasks run: finds them, installs what it may, and says how to get the rest.
 
-use std::env;
-use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
+use std::{env, fs, panic, thread};
 
 use anyhow::{Context, Result, ensure};
 
@@ -32,6 +31,20 @@ pub(crate) fn run(command: &mut Command) -> Result<()> {
     let status = status.with_context(|| format!("cannot start `{line}`"))?;
     ensure!(status.success(), "`{line}` failed ({status})");
     Ok(())
+}
+
+/// Returns once both have ended.
+pub(crate) fn side_by_side<T: Send>(
+    one: impl FnOnce() -> T,
+    other: impl FnOnce() -> T + Send,
+) -> [T; 2] {
+    thread::scope(|scope| {
+        let other = scope.spawn(other);
+        [
+            one(),
+            other.join().unwrap_or_else(|it| panic::resume_unwind(it)),
+        ]
+    })
 }
 
 pub(crate) fn cargo(arguments: &str) -> Command {
@@ -71,14 +84,22 @@ pub(crate) fn npm_program(name: &str) -> Result<Command> {
     Ok(Command::new(program))
 }
 
+const CHROMIUMS: [&str; 5] = [
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+];
+
+/// The browser that people use.
 pub(crate) fn chromium() -> Result<PathBuf> {
-    let names = [
-        "chromium",
-        "chromium-browser",
-        "google-chrome",
-        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-        r"C:\Program Files\Google\Chrome\Application\chrome.exe",
-    ];
+    find("CHROMIUM", &CHROMIUMS, GET_CHROMIUM)
+}
+
+/// Without its own windows and toolbars, it runs the tests in half the time.
+pub(crate) fn bare_chromium() -> Result<PathBuf> {
+    let names = [&["chromium-headless-shell"], &CHROMIUMS[..]].concat();
     find("CHROMIUM", &names, GET_CHROMIUM)
 }
 
