@@ -5,8 +5,8 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::{Chain, Check, Config, Difference, Input, Run};
-use crate::Scenario;
 use crate::explain::NodeId;
+use crate::{Request, Scenario};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(clippy::large_enum_variant, reason = "only one is ever in flight")]
@@ -57,6 +57,13 @@ pub struct Selection {
     /// Set while the Config view is open.
     pub config: Option<ConfigSelection>,
     pub browsing: Box<super::Browsing>,
+}
+
+impl Selection {
+    pub(super) fn request_in<'a>(&self, scenario: &'a Scenario) -> Option<&'a Request> {
+        let requests = &scenario.requests;
+        (self.request).map_or(requests.last(), |index| requests.get(index))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
