@@ -13,12 +13,20 @@ export function mayTravel({ buffer }: WebAssembly.Memory, began: number): boolea
   return buffer.byteLength <= LARGEST && performance.now() - began < SLOWEST;
 }
 
+/** The last copy that this thread received. A new one for each keystroke keeps the collector busy. */
+let spare: ArrayBuffer | undefined;
+
 export function pack({ buffer }: WebAssembly.Memory): ArrayBuffer {
-  return buffer.slice(STACK);
+  const live = new Uint8Array(buffer, STACK);
+  const packed = spare?.byteLength === live.length ? spare : new ArrayBuffer(live.length);
+  spare = undefined;
+  new Uint8Array(packed).set(live);
+  return packed;
 }
 
 export function unpack(packed: ArrayBuffer, memory: WebAssembly.Memory): void {
   const lacking = STACK + packed.byteLength - memory.buffer.byteLength;
   if (lacking > 0) memory.grow(lacking / PAGE);
   new Uint8Array(memory.buffer, STACK).set(new Uint8Array(packed));
+  spare = packed;
 }

@@ -36,11 +36,9 @@ export class Running {
     this.#instance = instance;
     const inWorker = (module: WebAssembly.Module): LabPort => new WorkerPort(module, program.isWhole);
     this.#port = new GrowingPort(program, fullPage ? inWorker : localPort);
-    let isTouched = false;
     const prepare = (): void => {
       this.#port.prepare();
-      if (fullPage && !isTouched) program.whole().then(warmUp).catch(() => undefined);
-      isTouched = true;
+      if (fullPage) program.whole().then(warmUp).catch(() => undefined);
     };
     for (const type of ["pointermove", "pointerdown", "focusin", "dragenter"]) {
       root.addEventListener(type, prepare, { once: true, signal: this.#listening.signal });

@@ -28,9 +28,12 @@ function startWorker(module: WebAssembly.Module): Worker {
   return worker;
 }
 
+const warmed = new WeakSet<WebAssembly.Module>();
+
 /** All instances share what the browser compiles of `module`. The worker ends by itself, and its memory with it. */
 export function warmUp(module: WebAssembly.Module): void {
-  startWorker(module).postMessage("warm-up");
+  if (!warmed.has(module)) startWorker(module).postMessage("warm-up");
+  warmed.add(module);
 }
 
 export class WorkerPort implements LabPort {
