@@ -40,8 +40,9 @@ impl<'a> Config<'a> {
     }
 
     pub fn child(self, path: &str) -> Option<Self> {
-        let step = |parent: Self, field| Some(parent.enter(parent.node.get(field)?));
-        path.split('.').try_fold(self, step)
+        let mut origin = self.origin;
+        let node = self.node.trace(path, &mut origin)?;
+        Some(Config { node, origin })
     }
 
     pub fn children(self, path: &str) -> impl Iterator<Item = Self> + use<'a> {
@@ -215,7 +216,7 @@ impl<'a> Compiler<'a> {
     /// Rejects what breaks a constraint of its message, unless its place has been rejected already.
     pub fn check_constraints(&mut self, layer: Layer, resources: &[Node]) {
         let mut told = None;
-        for found in resources.iter().flat_map(|it| xds::violations(it, layer)) {
+        for found in xds::violations(resources, layer) {
             let places = self.rejections.iter().filter_map(|it| it.origin.span());
             let told: &HashSet<_> = told.get_or_insert_with(|| places.collect());
             if found.origin.span().is_none_or(|span| !told.contains(&span)) {
@@ -231,8 +232,9 @@ impl<'a> Compiler<'a> {
 
     /// Records a gap for each field that is not among the `known` (modelled or inert) names.
     pub fn gaps_besides(&mut self, config: Config<'_>, known: &str) {
+        let known: Vec<_> = known.split_ascii_whitespace().chain(["@type"]).collect();
         for (name, field) in config.entries() {
-            if name != "@type" && !known.split(' ').any(|known| name == known) {
+            if !known.iter().any(|known| source::same(name, known)) {
                 self.gap(field.origin, name.clone());
             }
         }

@@ -35,7 +35,12 @@ impl<T> Map<T> {
     }
 
     pub fn get(&self, key: &str) -> Option<&T> {
-        Some(&self.pairs()[self.place_of(key).ok()?].value)
+        // Keys of another length are passed over unread, which beats ordering a few.
+        let pair = match self.pairs() {
+            few if few.len() <= 8 => few.iter().find(|pair| source::same(&pair.key, key))?,
+            many => &many[self.place_of(key).ok()?],
+        };
+        Some(&pair.value)
     }
 
     fn place_of(&self, key: &str) -> Result<usize, usize> {
@@ -74,8 +79,11 @@ impl<T: Clone> Map<T> {
     }
 
     fn splice(&mut self, replaced: Range<usize>, pair: Pair<T>) {
-        let pairs = self.pairs();
-        *self = Map::new([&pairs[..replaced.start], &[pair], &pairs[replaced.end..]].concat());
+        let (pairs, pair) = (self.pairs(), [pair]);
+        let before = pairs[..replaced.start].iter().chain(&pair);
+        *self = Map(Some(
+            before.chain(&pairs[replaced.end..]).cloned().collect(),
+        ));
     }
 }
 

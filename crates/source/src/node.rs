@@ -75,7 +75,9 @@ impl Node {
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
-        self.entries().iter().find(|entry| entry.key == key)
+        self.entries()
+            .iter()
+            .find(|entry| crate::same(&entry.key, key))
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {

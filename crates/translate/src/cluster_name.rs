@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use smol_str::{SmolStr, ToSmolStr, format_smolstr};
+use smol_str::SmolStr;
+use source::joined;
 use xds::Node;
 
 /// Sends a connection on to the address that the app dialled.
@@ -41,18 +42,35 @@ impl ClusterName {
 
     /// The same name in characters that TLS allows.
     pub(crate) fn sni(&self) -> SmolStr {
-        format_smolstr!("outbound_.{}_.{}_.{}", self.port, self.subset, self.host)
+        self.separated_by("_.")
+    }
+
+    pub(crate) fn text(&self) -> SmolStr {
+        self.separated_by("|")
+    }
+
+    fn separated_by(&self, mark: &str) -> SmolStr {
+        let port = self.port.to_string();
+        joined(&[
+            "outbound",
+            mark,
+            &port,
+            mark,
+            &self.subset,
+            mark,
+            &self.host,
+        ])
     }
 }
 
 impl fmt::Display for ClusterName {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "outbound|{}|{}|{}", self.port, self.subset, self.host)
+        out.write_str(&self.text())
     }
 }
 
 impl From<&ClusterName> for Node {
     fn from(name: &ClusterName) -> Node {
-        name.to_smolstr().into()
+        name.text().into()
     }
 }

@@ -1,6 +1,9 @@
 //! Finds the values that break a constraint in the table of messages, for which Envoy refuses them.
 
+use foldhash::HashSet;
+
 use crate::schema::{Constraints, Field, MessageType, Shape, Type};
+use crate::shared::Shared;
 use crate::{Layer, Node, Origin, Value};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -11,41 +14,61 @@ pub struct Violation {
     pub origin: Origin,
 }
 
-pub fn violations(resource: &Node, layer: Layer) -> Vec<Violation> {
-    let mut found = Vec::new();
-    visit(
-        resource,
-        Type::named(layer.message()),
-        Origin::Parent,
-        &mut found,
-    );
-    found
+pub fn violations(resources: &[Node], layer: Layer) -> Vec<Violation> {
+    let (mut search, of) = (Search::default(), Type::named(layer.message()));
+    for resource in resources {
+        search.message(resource, of, Origin::Parent);
+    }
+    search.found
 }
 
-fn visit(node: &Node, of: Type, enclosing: Origin, found: &mut Vec<Violation>) {
-    let Some(message) = of.message_of(node) else {
-        return;
-    };
-    let origin = node.origin.or(enclosing);
-    for field in message.fields.iter().filter(|it| it.constraints.required) {
-        found.extend(missing(node, message, field).map(|message| Violation { message, origin }));
-    }
-    for (name, child) in node.fields() {
-        let Some((_, field)) = message.field(name).filter(|(_, it)| !it.is_unset_by(child)) else {
-            continue;
+#[derive(Default)]
+struct Search {
+    found: Vec<Violation>,
+    sound: HashSet<Shared>,
+}
+
+impl Search {
+    fn message(&mut self, node: &Node, of: Type, origin: Origin) {
+        let Some(message) = of.message_of(node) else {
+            return;
         };
-        let origin = child.origin.or(origin);
+        let origin = node.origin.or(origin);
+        for place in &message.required {
+            let missing = missing(node, message, &message.fields[*place]);
+            (self.found).extend(missing.map(|message| Violation { message, origin }));
+        }
+        for (name, child) in node.fields() {
+            if let Some((_, field)) = message.field(name).filter(|(_, it)| !it.is_unset_by(child)) {
+                self.field(field, child, child.origin.or(origin));
+            }
+        }
+    }
+
+    fn field(&mut self, field: &Field, node: &Node, origin: Origin) {
         let mut check = |value: &Node| {
             if let Some(rule) = broken(&field.constraints, &value.value) {
-                let (message, origin) = (format!("{name} must {rule}"), value.origin.or(origin));
-                found.push(Violation { message, origin });
+                let message = format!("{} must {rule}", field.name);
+                let origin = value.origin.or(origin);
+                self.found.push(Violation { message, origin });
             }
-            visit(value, field.of, origin, found);
+            self.unless_sound(value, field.of, origin);
         };
         match field.shape {
-            Shape::List => child.items().iter().for_each(check),
-            Shape::Map => child.fields().iter().for_each(|(_, entry)| check(entry)),
-            Shape::Single | Shape::Wrapped => check(child),
+            Shape::List => node.items().iter().for_each(check),
+            Shape::Map => node.fields().iter().for_each(|(_, entry)| check(entry)),
+            Shape::Single | Shape::Wrapped => check(node),
+        }
+    }
+
+    /// A faulty block is reported wherever it stands, since its origin may differ.
+    fn unless_sound(&mut self, node: &Node, of: Type, origin: Origin) {
+        let (shared, before) = (Shared::new(node, of, Shape::Single), self.found.len());
+        if !shared.is_some_and(|it| self.sound.contains(&it)) {
+            self.message(node, of, origin);
+            if let Some(shared) = shared.filter(|_| self.found.len() == before) {
+                self.sound.insert(shared);
+            }
         }
     }
 }
@@ -95,5 +118,31 @@ fn broken(constraints: &Constraints, value: &Value) -> Option<String> {
         (Some(min), _) if number < min.into() => Some(format!("be at least {min}, found {number}")),
         (_, Some(max)) if number > max.into() => Some(format!("be at most {max}, found {number}")),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Message;
+
+    #[test]
+    fn a_shared_fault_is_reported_wherever_it_stands() {
+        let route =
+            Node::from(Message::new().set("direct_response", Message::new().set("status", 200)));
+        let host = |origin| {
+            let named = Message::new().set("name", "a").set_all("domains", ["a"]);
+            named.set_all("routes", [route.clone()]).because(origin)
+        };
+        let origins = [Origin::Default("one"), Origin::Default("other")];
+        let table = Message::new().set_all("virtual_hosts", origins.map(host));
+        let message = "Route needs match".to_owned();
+        assert_eq!(
+            violations(&[table.into()], Layer::Route),
+            origins.map(|origin| Violation {
+                message: message.clone(),
+                origin
+            })
+        );
     }
 }

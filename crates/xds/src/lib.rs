@@ -8,6 +8,7 @@ mod node;
 mod path;
 mod read;
 mod schema;
+mod shared;
 mod snapshot;
 mod survey;
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use smol_str::SmolStr;
-use source::{Span, Spanned};
+use source::{Span, Spanned, same};
 
 /// Why a node is there. Never serialised.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -112,18 +112,26 @@ impl Node {
     }
 
     pub fn get(&self, field: &str) -> Option<&Node> {
-        let (_, node) = self.fields().iter().find(|(name, _)| name == field)?;
+        let (_, node) = self.fields().iter().find(|(name, _)| same(name, field))?;
         Some(node)
     }
 
     /// Follows field names separated by dots, as in `address.socket_address.port_value`.
     pub fn at(&self, path: &str) -> Option<&Node> {
+        self.trace(path, &mut Origin::Parent)
+    }
+
+    /// As [`Node::at`], and replaces `origin` by each that it finds on the way.
+    pub fn trace(&self, path: &str, origin: &mut Origin) -> Option<&Node> {
         // `split` takes several times as long, and every reader of the tree comes through here.
-        let (mut node, mut rest) = (self, path);
-        while let Some(dot) = rest.bytes().position(|byte| byte == b'.') {
-            (node, rest) = (node.get(&rest[..dot])?, &rest[dot + 1..]);
+        let (mut node, mut start, bytes) = (self, 0, path.as_bytes());
+        for end in 0..bytes.len() + 1 {
+            if end == bytes.len() || bytes[end] == b'.' {
+                (node, start) = (node.get(&path[start..end])?, end + 1);
+                *origin = node.origin.or(*origin);
+            }
         }
-        node.get(rest)
+        Some(node)
     }
 
     /// The items of the list at `path`; none if it is unset.
@@ -213,12 +221,16 @@ impl Message {
 
     /// Sets a map's entry, or a field whose name is not known in advance.
     pub fn entry(mut self, key: impl Into<SmolStr>, value: impl Into<Node>) -> Self {
-        let (key, value) = (key.into(), value.into());
-        match self.fields.iter_mut().find(|(name, _)| *name == key) {
+        self.put(key.into(), value.into());
+        self
+    }
+
+    fn put(&mut self, key: SmolStr, value: Node) {
+        let field = key.as_str();
+        match self.fields.iter_mut().find(|(name, _)| same(name, field)) {
             Some((_, old)) => *old = value,
             None => self.fields.push((key, value)),
         }
-        self
     }
 
     pub fn because(self, origin: impl Into<Origin>) -> Node {

@@ -1,6 +1,10 @@
 //! IST0140: a gateway sends to a whole service, past the subsets that sidecars choose.
 
+use std::cell::LazyCell;
+
 use foldhash::HashMap;
+use manifest::Meta;
+use smol_str::SmolStr;
 use source::Level;
 use translate::lookup::{Traffic, destinations};
 
@@ -9,24 +13,7 @@ use super::survey::{MESH, is_for_sidecars, name_of};
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
-    let mut steered = HashMap::default();
-    for (meta, spec) in survey
-        .routings
-        .iter()
-        .filter(|(_, it)| is_for_sidecars(&it.gateways))
-    {
-        for (destination, traffic) in destinations(spec) {
-            let host = survey.full_host(&destination.host, meta);
-            let is_own = || {
-                spec.hosts
-                    .iter()
-                    .any(|it| survey.full_host(it, meta) == host)
-            };
-            if destination.subset.is_some() && traffic == Traffic::Requests && is_own() {
-                steered.entry(host).or_insert(*meta);
-            }
-        }
-    }
+    let steered = LazyCell::new(|| steered_hosts(survey));
     for (meta, spec) in &survey.routings {
         if spec.gateways.iter().all(|name| name.value == MESH) {
             continue;
@@ -61,4 +48,27 @@ pub(super) fn check(survey: &Survey, found: &mut Findings) {
             found.add(level, "IST0140", destination.host.span, &message);
         }
     }
+}
+
+/// The hosts whose subsets sidecars choose between, each with the VirtualService that has them do so.
+fn steered_hosts<'a>(survey: &Survey<'a>) -> HashMap<SmolStr, &'a Meta> {
+    let mut steered = HashMap::default();
+    for (meta, spec) in survey
+        .routings
+        .iter()
+        .filter(|(_, it)| is_for_sidecars(&it.gateways))
+    {
+        for (destination, traffic) in destinations(spec) {
+            let host = survey.full_host(&destination.host, meta);
+            let is_own = || {
+                spec.hosts
+                    .iter()
+                    .any(|it| survey.full_host(it, meta) == host)
+            };
+            if destination.subset.is_some() && traffic == Traffic::Requests && is_own() {
+                steered.entry(host).or_insert(*meta);
+            }
+        }
+    }
+    steered
 }

@@ -1,5 +1,7 @@
 //! The indexes that the rules share, so that none scans the mesh for each resource.
 
+use std::cell::OnceCell;
+
 use foldhash::{HashMap, HashSet};
 use manifest::{Gateway, Kind, Labels, Meta, Resource, Text, VirtualService, WorkloadSelector};
 use smol_str::{SmolStr, format_smolstr};
@@ -15,6 +17,9 @@ pub(super) const MESH: &str = "mesh";
 /// In place of a namespace.
 pub(super) const ANYWHERE: &str = "";
 
+/// One pod of each workload, by namespace and label. The empty label stands for any.
+type PodsByLabel<'a> = HashMap<[&'a str; 3], Vec<&'a Pod>>;
+
 pub(super) struct Survey<'a> {
     pub mesh: &'a Mesh,
     pub coverage: Coverage<'a>,
@@ -26,8 +31,7 @@ pub(super) struct Survey<'a> {
     pub services: Vec<&'a Service>,
     /// By `namespace/name`, with those that are assumed.
     entrances: HashMap<SmolStr, Entrance<'a>>,
-    /// One pod of each workload, by namespace and label. The empty label stands for any.
-    pods: HashMap<[&'a str; 3], Vec<&'a Pod>>,
+    pods: OnceCell<PodsByLabel<'a>>,
     /// The codes and places of what is reported already.
     told: HashSet<(&'static str, Span)>,
 }
@@ -43,7 +47,7 @@ impl<'a> Survey<'a> {
             gateways: Vec::new(),
             services: Vec::new(),
             entrances: HashMap::default(),
-            pods: HashMap::default(),
+            pods: OnceCell::new(),
             told: told.map(|it| (it.code, it.span)).collect(),
         };
         for resource in mesh.in_force() {
@@ -52,16 +56,6 @@ impl<'a> Survey<'a> {
         for service in mesh.services() {
             if service.is_kubernetes() && survey.is_written(service.span) {
                 survey.services.push(service);
-            }
-        }
-        let mut workloads = HashSet::default();
-        for pod in mesh.pods().iter().filter(|pod| workloads.insert(pod.span)) {
-            let labels = (pod.labels.iter()).map(|it| (it.key.as_str(), it.value.as_str()));
-            for (key, value) in labels.chain([("", "")]) {
-                for namespace in [pod.namespace.as_str(), ANYWHERE] {
-                    let pods = survey.pods.entry([namespace, key, value]);
-                    pods.or_default().push(pod);
-                }
             }
         }
         survey
@@ -116,7 +110,8 @@ impl<'a> Survey<'a> {
     }
 
     fn pods_with(&self, key: [&'a str; 3]) -> &[&'a Pod] {
-        self.pods.get(&key).map_or(&[], Vec::as_slice)
+        let pods = self.pods.get_or_init(|| pods_by_label(self.mesh));
+        pods.get(&key).map_or(&[], Vec::as_slice)
     }
 
     /// Where a policy that is written in `namespace` applies.
@@ -163,6 +158,19 @@ impl<'a> Survey<'a> {
     pub fn full_host(&self, host: &str, meta: &Meta) -> SmolStr {
         self.mesh.settings().full_host(host, &meta.namespace)
     }
+}
+
+fn pods_by_label(mesh: &Mesh) -> PodsByLabel<'_> {
+    let (mut pods, mut workloads) = (PodsByLabel::default(), HashSet::default());
+    for pod in mesh.pods().iter().filter(|pod| workloads.insert(pod.span)) {
+        let labels = (pod.labels.iter()).map(|it| (it.key.as_str(), it.value.as_str()));
+        for (key, value) in labels.chain([("", "")]) {
+            for namespace in [pod.namespace.as_str(), ANYWHERE] {
+                pods.entry([namespace, key, value]).or_default().push(pod);
+            }
+        }
+    }
+    pods
 }
 
 pub(super) fn name_of(meta: &Meta) -> SmolStr {

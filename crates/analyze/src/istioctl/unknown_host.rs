@@ -1,5 +1,7 @@
 //! IST0174: a DestinationRule's host is no service.
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
 use manifest::{Kind, Resource};
 use source::Level;
@@ -8,10 +10,14 @@ use translate::lookup::{covers, destinations};
 use super::{Findings, Survey};
 
 pub(super) fn check(survey: &Survey, found: &mut Findings) {
-    let (mesh, mut routed) = (survey.mesh, HashSet::default());
-    for (meta, spec) in &survey.routings {
-        routed.extend(destinations(spec).map(|(it, _)| survey.full_host(&it.host, meta)));
-    }
+    let mesh = survey.mesh;
+    let routed = LazyCell::new(|| {
+        let mut routed = HashSet::default();
+        for (meta, spec) in &survey.routings {
+            routed.extend(destinations(spec).map(|(it, _)| survey.full_host(&it.host, meta)));
+        }
+        routed
+    });
     let namespaces: HashSet<_> = survey
         .services
         .iter()

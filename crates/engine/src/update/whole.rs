@@ -110,8 +110,8 @@ pub(super) fn duplicate(kind: &str, node: &Node) -> Vec<Rejection> {
 pub(super) fn undecodable(layer: Layer, resources: &[Node]) -> Vec<Rejection> {
     let faulty = resources
         .iter()
-        .filter(|it| !xds::violations(it, layer).is_empty());
-    let found = faulty.flat_map(|it| xds::violations(&sealed(&it.without("@type")), layer));
+        .filter(|it| !xds::violations(std::slice::from_ref(it), layer).is_empty());
+    let found = faulty.flat_map(|it| xds::violations(&[sealed(&it.without("@type"))], layer));
     found
         .map(|it| Rejection {
             message: it.message,

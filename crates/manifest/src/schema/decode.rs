@@ -30,7 +30,7 @@ pub(crate) fn field<T: Decode>(parent: &Value, key: &str, parent_span: Span) -> 
 
 fn find<'a>(parent: &'a Value, key: &str, parent_span: Span) -> (&'a Value, Span) {
     match parent {
-        Value::Map(entries) => entries.iter().find(|entry| entry.key == key),
+        Value::Map(entries) => entries.iter().find(|entry| source::same(&entry.key, key)),
         _ => None,
     }
     .map_or((&Value::Null, parent_span), |entry| {

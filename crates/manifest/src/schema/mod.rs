@@ -46,7 +46,8 @@ pub struct Message {
 
 impl Message {
     pub fn field(&self, name: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name == name)
+        // The page's build would make a call to compare the lengths.
+        (self.fields.iter()).find(|field| field.name.len() == name.len() && field.name == name)
     }
 }
 

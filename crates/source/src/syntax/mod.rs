@@ -10,7 +10,7 @@ mod yaml;
 
 use std::ops::Range;
 
-use crate::{Diagnostic, DocumentId, Entry, Node, Span, limits};
+use crate::{Diagnostic, DocumentId, Entry, Node, Span, limits, same};
 
 /// The code of every error that keeps a document from being read.
 const SYNTAX: &str = "syntax";
@@ -63,9 +63,8 @@ fn repeated_key(entries: &[Entry]) -> Option<&Entry> {
     const FEW: usize = 16;
     if entries.len() <= FEW {
         let is_repeat = |at: &usize| {
-            entries[..*at]
-                .iter()
-                .any(|earlier| earlier.key == entries[*at].key)
+            let key = entries[*at].key.as_str();
+            entries[..*at].iter().any(|earlier| same(&earlier.key, key))
         };
         return (1..entries.len()).find(is_repeat).map(|at| &entries[at]);
     }

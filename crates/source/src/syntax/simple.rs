@@ -4,7 +4,7 @@
 use smol_str::SmolStr;
 
 use super::{Input, repeated_key, scalar};
-use crate::{Entry, Node, Value, limits};
+use crate::{Entry, Node, Value, limits, same};
 
 /// YAML allows a key on one line 1,024 characters.
 const LONGEST_KEY: usize = 1000;
@@ -30,22 +30,31 @@ pub(super) fn parse(input: Input) -> Option<Node> {
 }
 
 fn is_printable(text: &str) -> bool {
-    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) | (byte == b'\n');
     let is_odd = |it: char| {
         it.is_control()
             || it.is_whitespace()
             || it == '\u{FEFF}'
             || matches!(it, '\u{FFFE}' | '\u{FFFF}')
     };
-    // Without a way out in the middle, the loop is vectorised.
-    let mut all_plain = true;
-    for byte in text.as_bytes() {
-        all_plain &= is_plain(*byte);
+    let mut rest = text[plain_start(text.as_bytes())..].chars();
+    rest.all(|it| matches!(it, ' ' | '\n') || !is_odd(it))
+}
+
+/// The length of a start that is all printable ASCII and line breaks, found eight bytes at a time.
+fn plain_start(bytes: &[u8]) -> usize {
+    const EACH: u64 = u64::from_ne_bytes([1; 8]);
+    // Sets the top bit of each ASCII byte that is `least` or more.
+    let at_least = |word: u64, least: u64| word.wrapping_add((0x80 - least) * EACH);
+    let mut length = 0;
+    for chunk in bytes.as_chunks().0 {
+        let word = u64::from_ne_bytes(*chunk);
+        let controls = !at_least(word, 0x20) & at_least(word ^ (u64::from(b'\n') * EACH), 1);
+        if (word | controls | at_least(word, 0x7F)) & (0x80 * EACH) != 0 {
+            break;
+        }
+        length += 8;
     }
-    all_plain
-        || text
-            .chars()
-            .all(|it| matches!(it, ' ' | '\n') || !is_odd(it))
+    length
 }
 
 struct Reader<'a> {
@@ -189,7 +198,9 @@ impl Reader<'_> {
 
     fn add_entry(&mut self, Node { span, value: key }: Node, value: Node) -> Option<()> {
         match key {
-            Value::Text(key) if key != "<<" && ((span.end - span.start) as usize) < LONGEST_KEY => {
+            Value::Text(key)
+                if !same(&key, "<<") && ((span.end - span.start) as usize) < LONGEST_KEY =>
+            {
                 self.entries.push(Entry {
                     key,
                     key_span: span,
@@ -203,7 +214,7 @@ impl Reader<'_> {
 
     fn close_map(&mut self, base: usize) -> Option<Value> {
         let is_sound = repeated_key(&self.entries[base..]).is_none();
-        is_sound.then(|| Value::Map(self.entries.drain(base..).collect()))
+        is_sound.then(|| Value::Map(self.entries.split_off(base).into()))
     }
 
     /// The lines under a `|` or `|-`, whose key is in the column `outer`.
@@ -337,6 +348,17 @@ mod tests {
     use super::*;
     use crate::DocumentId;
     use crate::mutants::mutants;
+
+    #[test]
+    fn a_character_is_printable_or_not_wherever_it_stands() {
+        for character in ('\0'..='\u{100}').chain(['\u{2028}', '\u{FEFF}', '😀']) {
+            let alone = is_printable(&character.to_string());
+            for place in 0..17 {
+                let text = format!("{}{character}{}", "~".repeat(place), " \n".repeat(8));
+                assert_eq!(is_printable(&text), alone, "{text:?}");
+            }
+        }
+    }
 
     #[test]
     fn what_it_takes_it_reads_as_the_full_parser_does() {

@@ -1,5 +1,7 @@
 //! A subset's labels pick none of its Service's pods, so its clusters have no endpoints.
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
 use smol_str::SmolStr;
 use source::{Diagnostic, Level};
@@ -8,7 +10,7 @@ use crate::Mesh;
 use crate::mesh::{Traffic, destinations};
 
 pub(super) fn check(mesh: &Mesh, found: &mut Vec<Diagnostic>) {
-    let routed = routed_subsets(mesh);
+    let routed = LazyCell::new(|| routed_subsets(mesh));
     for rule in mesh.destination_rules() {
         let host = (mesh.settings()).full_host(&rule.spec.host, &rule.id.namespace);
         let Some(service) = mesh.service(&host).filter(|one| one.has_selector) else {

@@ -9,7 +9,7 @@ pub(super) mod sockets;
 use std::time::Duration;
 
 use manifest::TlsMode;
-use smol_str::{SmolStr, ToSmolStr, format_smolstr};
+use smol_str::SmolStr;
 use xds::{Message, Node, Origin};
 
 use self::pool::{Pools, as_downstream, by_extension};
@@ -62,7 +62,7 @@ impl<'a> Clusters<'a> {
 
     pub(super) fn outbound(&self, cluster: &Cluster) -> Node {
         let policy = &cluster.policy;
-        let base = self.discover(named(cluster.name.to_smolstr()), cluster);
+        let base = self.discover(named(cluster.name.text()), cluster);
         let base = (self.pools).limit(base, policy.connection_pool, policy.retry_budget);
         let from_host = sockets::names_from_host(cluster);
         let http = pool::protocol_options(cluster.http_version, policy.connection_pool, from_host);
@@ -78,7 +78,7 @@ impl<'a> Clusters<'a> {
 }
 
 fn named(name: SmolStr) -> Message {
-    only("name", name.clone()).set("alt_stat_name", format_smolstr!("{name};"))
+    only("name", name.clone()).set("alt_stat_name", source::joined(&[&name, ";"]))
 }
 
 fn metadata(cluster: &Cluster) -> Message {

@@ -53,6 +53,7 @@ pub(crate) fn snapshot(plan: &Plan, proxy: &Pod, settings: &Settings) -> Snapsho
 /// How generated metadata names the resource behind it.
 fn config_path(kind: &str, id: &ResourceId) -> Node {
     let (namespace, name) = (&id.namespace, id.istio_name());
-    let path = format!("/apis/networking.istio.io/v1/namespaces/{namespace}/{kind}/{name}");
+    let start = "/apis/networking.istio.io/v1/namespaces/";
+    let path = source::joined(&[start, namespace, "/", kind, "/", name]);
     Node::from(path).because(id.span)
 }

@@ -1,8 +1,10 @@
 //! Pods and WorkloadEntries, as things that a selector can pick.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 use manifest::{Kind, Labels, Map, Resource, WorkloadEntry};
 use smol_str::SmolStr;
 use source::{Span, Spanned};
@@ -21,8 +23,9 @@ pub(super) struct Backend<'a> {
 /// Finds what a selector picks without looking at the rest.
 pub(super) struct Backends<'a> {
     all: Vec<Backend<'a>>,
-    /// Indexes by namespace, label and value. Under the empty label stands the whole namespace.
-    index: HashMap<[SmolStr; 3], Vec<usize>>,
+    /// Indexes by the hash of a namespace, label and value, which spares copying those. Under the
+    /// empty label stands the whole namespace.
+    index: HashMap<u64, Vec<usize>>,
 }
 
 impl<'a> Backends<'a> {
@@ -43,8 +46,9 @@ impl<'a> Backends<'a> {
         let mut index = HashMap::<_, Vec<_>>::default();
         for (at, Backend { endpoint, .. }) in all.iter().enumerate() {
             let mut file = |key: &str, value: &str| {
-                let key = [endpoint.namespace.clone(), key.into(), value.into()];
-                index.entry(key).or_default().push(at);
+                let hash = hash_of([&endpoint.namespace, key, value]);
+                let filed = index.entry(hash).or_default();
+                filed.extend((filed.last() != Some(&at)).then_some(at));
             };
             file("", "");
             for label in &endpoint.labels {
@@ -57,9 +61,7 @@ impl<'a> Backends<'a> {
     /// An empty selector picks the whole namespace.
     pub fn select(&self, namespace: &str, selector: &Labels) -> Vec<&Backend<'a>> {
         let with = |key: &str, value: &str| {
-            let found = self
-                .index
-                .get(&[namespace.into(), key.into(), value.into()]);
+            let found = self.index.get(&hash_of([namespace, key, value]));
             found.map_or(&[][..], Vec::as_slice)
         };
         let lists = selector.iter().map(|label| with(&label.key, &label.value));
@@ -68,9 +70,14 @@ impl<'a> Backends<'a> {
             .unwrap_or_else(|| with("", ""));
         let candidates = rarest.iter().map(|&at| &self.all[at]);
         candidates
+            .filter(|one| one.endpoint.namespace == namespace)
             .filter(|one| selector.selects(&one.endpoint.labels))
             .collect()
     }
+}
+
+fn hash_of(key: [&str; 3]) -> u64 {
+    FixedState::default().hash_one(key)
 }
 
 impl<'a> Backend<'a> {

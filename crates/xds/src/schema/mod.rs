@@ -38,7 +38,7 @@ pub(crate) enum Status {
     Unmodelled,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     String,
     Bool,
@@ -57,13 +57,13 @@ pub(crate) enum Type {
     Message(MessageId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct EnumId(usize);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MessageId(usize);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {
     Single,
     /// A scalar in a wrapper message, which is set even when it holds the default.
@@ -96,6 +96,8 @@ pub(crate) struct MessageType {
     pub status: Status,
     /// In the order of their numbers.
     pub fields: Vec<Field>,
+    /// The places of those that are required.
+    pub required: Vec<usize>,
 }
 
 pub(crate) struct EnumType {
@@ -162,7 +164,8 @@ impl MessageType {
     /// The field with this snake_case name, and its rank in the order of printing.
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {
         let mut ranked = self.fields.iter().enumerate();
-        ranked.find(|(_, field)| field.name == name)
+        // The page's build would make a call to compare the lengths.
+        ranked.find(|(_, field)| field.name.len() == name.len() && field.name == name)
     }
 }
 

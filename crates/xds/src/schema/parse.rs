@@ -20,7 +20,11 @@ pub(super) fn schema(tables: &[&'static str]) -> Schema {
     }
     for (message, package, line) in fields {
         let field = schema.field(package, line);
-        schema.messages[message].fields.push(field);
+        let message = &mut schema.messages[message];
+        if field.constraints.required {
+            message.required.push(message.fields.len());
+        }
+        message.fields.push(field);
     }
     schema
 }
@@ -34,6 +38,7 @@ impl Schema {
             name,
             status: status(line),
             fields: Vec::new(),
+            required: Vec::new(),
         });
     }
 

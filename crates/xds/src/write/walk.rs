@@ -5,6 +5,7 @@ use std::time::Duration;
 use smol_str::SmolStr;
 
 use crate::schema::{Field, MessageType, Shape, TYPE_KEY, Type};
+use crate::shared::Shared;
 use crate::{Node, Origin, Value};
 
 /// Where a value stands in what holds it.
@@ -35,6 +36,14 @@ pub(super) trait Sink {
     fn scalar(&mut self, slot: Slot, origin: Origin, scalar: Scalar);
     fn open(&mut self, slot: Slot, origin: Origin, block: Block);
     fn close(&mut self, slot: Slot, origin: Origin, block: Block);
+
+    /// Comes before a block that others share. Returns whether the sink has written it from memory.
+    fn repeat(&mut self, _: Slot, _: Shared) -> bool {
+        false
+    }
+
+    /// Comes after a shared block that was not repeated.
+    fn remember(&mut self, _: Shared) {}
 }
 
 /// Walks an instance of the message with this full name.
@@ -65,8 +74,16 @@ struct Pending<'a> {
 }
 
 impl<'a> Walker<'a> {
-    /// What does not fit its type is written as it stands, so that nothing vanishes.
     fn value(&mut self, slot: Slot, node: &'a Node, of: Type, shape: Shape, enclosing: Origin) {
+        let shared = Shared::new(node, of, shape);
+        if !shared.is_some_and(|it| self.sink.repeat(slot, it)) {
+            self.spell(slot, node, of, shape, enclosing);
+            shared.into_iter().for_each(|it| self.sink.remember(it));
+        }
+    }
+
+    /// What does not fit its type is written as it stands, so that nothing vanishes.
+    fn spell(&mut self, slot: Slot, node: &'a Node, of: Type, shape: Shape, enclosing: Origin) {
         let origin = node.origin.or(enclosing);
         let mut write = |scalar: Scalar| self.sink.scalar(slot, origin, scalar);
         match &node.value {

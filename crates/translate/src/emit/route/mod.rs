@@ -215,7 +215,10 @@ fn name(route: &Route) -> Option<Node> {
 
 /// Names the route's spans in traces.
 fn decorator(target: &SmolStr, port: u16, path: &str) -> Message {
-    only("operation", format_smolstr!("{target}:{port}{path}"))
+    only(
+        "operation",
+        source::joined(&[target, ":", &port.to_string(), path]),
+    )
 }
 
 fn filter_configs(rule: &HttpRoute) -> Option<Message> {
