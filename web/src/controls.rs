@@ -45,7 +45,9 @@ pub fn Choice(props: &ChoiceProps) -> Html {
     let (node, value) = (select.clone(), props.value.clone());
     // Once the user has chosen, a browser no longer heeds `selected`.
     use_effect(move || {
-        if let Some(select) = node.cast::<HtmlSelectElement>() {
+        if let Some(select) = node.cast::<HtmlSelectElement>()
+            && select.value() != *value
+        {
             select.set_value(&value);
         }
     });

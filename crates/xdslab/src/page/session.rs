@@ -2,6 +2,7 @@
 
 mod drawing;
 
+use std::any::Any;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -32,6 +33,8 @@ pub struct Session {
     replay: Replay,
     proofs: Proofs,
     glance: Option<Glance>,
+    /// The proxies from before a keystroke, which are freed once that has been drawn.
+    litter: Option<Box<dyn Any>>,
     spotlight: Spotlight,
     /// The nodes that the last views were sure to include.
     drawn_path: Vec<NodeId>,
@@ -59,6 +62,7 @@ impl Default for Session {
             replay: Replay::default(),
             proofs: Proofs::default(),
             glance: None,
+            litter: None,
             spotlight: Spotlight::default(),
             drawn_path: Vec::new(),
             examiner: Examiner::default(),
@@ -76,6 +80,10 @@ impl Default for Session {
 
 impl Session {
     pub fn answer(&mut self, query: Query) -> Answer {
+        self.litter = None;
+        if query.is_typing() && self.glance.is_none() {
+            self.litter = Some(Box::new(self.lab.network.proxies()));
+        }
         match query {
             Query::Show {
                 revision,

@@ -1,11 +1,13 @@
 //! A browser compiles a function when it is first called, and optimises it once it has run for a
-//! while. Made-up work gets that done before the first large paste.
+//! while. Made-up work gets that done before the first keystroke or large paste.
 
 use super::{Answer, Difference, Query, Selection, Session};
 use crate::{Request, Scenario};
 
 /// Enough for a glance. More gain nothing.
 const SERVICES: usize = 60;
+
+const KEYSTROKES: usize = 40;
 
 const SERVICE: &str = "\
 apiVersion: v1
@@ -44,7 +46,7 @@ spec:
   hosts: [NAME]
   http:
   - match:
-    - uri: {prefix: \"/a\"}
+    - uri: {prefix: \"PATH\"}
     route:
     - destination: {host: NAME, subset: v1}
   - route:
@@ -52,16 +54,35 @@ spec:
 ---
 ";
 
-/// Shows a large mesh, as a paste would.
-pub fn warm_up() -> Answer {
-    let named = |index| SERVICE.replace("NAME", &format!("s{index}"));
-    let text: String = (0..SERVICES).map(named).collect();
-    let mut scenario = Scenario::of_text("mesh.yaml", text);
+/// Types in a small mesh, and then shows a large one, as a paste would.
+pub fn warm_up() -> [Answer; 2] {
+    let (mut session, mut shown) = (Session::default(), mesh(1, "/a"));
+    let mut typed = show(&mut session, &shown, Difference::Other);
+    for path in ["/", "/a"].iter().cycle().take(KEYSTROKES) {
+        let edited = mesh(1, path);
+        let difference = Difference::between(&shown.files, &edited.files);
+        (typed, shown) = (show(&mut session, &edited, difference), edited);
+    }
+    let large = mesh(SERVICES, "/a");
+    [
+        typed,
+        show(&mut Session::default(), &large, Difference::Other),
+    ]
+}
+
+fn mesh(services: usize, path: &str) -> Scenario {
+    let service = SERVICE.replace("PATH", path);
+    let named = |index| service.replace("NAME", &format!("s{index}"));
+    let mut scenario = Scenario::of_text("mesh.yaml", String::from_iter((0..services).map(named)));
     scenario.requests.push(Request::get("http://s0/a"));
-    Session::default().answer(Query::Show {
+    scenario
+}
+
+fn show(session: &mut Session, scenario: &Scenario, difference: Difference) -> Answer {
+    session.answer(Query::Show {
         revision: 0,
-        scenario: Box::new(scenario),
-        difference: Difference::Other,
+        scenario: Box::new(scenario.clone()),
+        difference,
         fresh: false,
         selection: Selection::default(),
     })
@@ -70,9 +91,12 @@ pub fn warm_up() -> Answer {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn it_takes_the_path_of_a_sound_large_mesh() {
-        let answer = super::warm_up();
-        assert!(answer.is_glance && answer.views.unwrap().input.problems.is_empty());
-        assert_eq!(answer.run.finished, [("200".to_owned(), false)]);
+    fn it_takes_the_paths_of_a_sound_small_mesh_and_a_large_one() {
+        let answers = super::warm_up();
+        assert_eq!(answers.each_ref().map(|it| it.is_glance), [false, true]);
+        for answer in answers {
+            assert_eq!(answer.views.unwrap().input.problems, []);
+            assert_eq!(answer.run.finished, [("200".to_owned(), false)]);
+        }
     }
 }
