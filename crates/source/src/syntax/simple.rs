@@ -214,7 +214,7 @@ impl Reader<'_> {
 
     fn close_map(&mut self, base: usize) -> Option<Value> {
         let is_sound = repeated_key(&self.entries[base..]).is_none();
-        is_sound.then(|| Value::Map(self.entries.split_off(base).into()))
+        is_sound.then(|| Value::Map(self.entries.drain(base..).collect()))
     }
 
     /// The lines under a `|` or `|-`, whose key is in the column `outer`.

@@ -19,14 +19,20 @@ pub(super) struct Client<'a> {
 
 /// The first VirtualService's namespace; without one, the first DestinationRule's or Service's.
 pub fn client_namespace(resources: &[Rc<Resource>]) -> &str {
-    let ranked = resources.iter().filter_map(|resource| match resource.kind {
-        Kind::VirtualService(_) | Kind::HttpRoute(_) | Kind::GrpcRoute(_) => Some((0, resource)),
-        Kind::DestinationRule(_) => Some((1, resource)),
-        Kind::Service(_) => Some((2, resource)),
-        _ => None,
-    });
-    let first = ranked.min_by_key(|(rank, _)| *rank);
-    first.map_or("default", |(_, resource)| &resource.meta.namespace)
+    let kinds: [fn(&Kind) -> bool; 3] = [
+        |it| {
+            matches!(
+                it,
+                Kind::VirtualService(_) | Kind::HttpRoute(_) | Kind::GrpcRoute(_)
+            )
+        },
+        |it| matches!(it, Kind::DestinationRule(_)),
+        |it| matches!(it, Kind::Service(_)),
+    ];
+    let first = kinds
+        .iter()
+        .find_map(|is| resources.iter().find(|it| is(&it.kind)));
+    first.map_or("default", |resource| &resource.meta.namespace)
 }
 
 /// The default client stays, so that choosing another sender changes no mesh.
@@ -37,7 +43,7 @@ pub(super) fn assume<'a>(
 ) -> Vec<Client<'a>> {
     let asked_for = usage.clients.iter().map(|namespace| namespace.as_str());
     let workloads = resources.iter().filter(|r| pod_labels(r).is_some());
-    let written = workloads.filter(|resource| resource.meta.name.value == CLIENT);
+    let written = workloads.filter(|resource| source::same(&resource.meta.name, CLIENT));
     let mut served: HashSet<_> = written.map(|r| r.meta.namespace.as_str()).collect();
     let namespaces = std::iter::once(client_namespace(resources)).chain(asked_for);
     namespaces

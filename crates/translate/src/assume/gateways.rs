@@ -1,5 +1,6 @@
 //! A Gateway for each that is named, and a pod with its Service for each selector.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use manifest::{Kind, Resource, VirtualService};
@@ -46,14 +47,20 @@ pub(super) fn is_gateway_pod(resource: &Resource) -> bool {
     spec.is_some_and(|spec| matches!(&spec.containers[..], [only] if *only.name == "istio-proxy"))
 }
 
+pub(super) fn is_gateway(resource: &Resource) -> bool {
+    matches!(resource.kind, Kind::Gateway(_) | Kind::KubernetesGateway(_))
+}
+
 /// None if the input has a Gateway.
 pub(super) fn gateways(resources: &[Rc<Resource>], settings: &Settings) -> Vec<Gateway> {
     let mut gateways = Vec::<Gateway>::new();
-    if (resources.iter()).any(|resource| resource.kind.name().ends_with("Gateway")) {
+    if (resources.iter()).any(|resource| is_gateway(resource)) {
         return gateways;
     }
-    let own_pod = resources.iter().find(|resource| is_gateway_pod(resource));
-    let own_labels = own_pod.and_then(|pod| pod_labels(pod)?).map(listed);
+    let own_labels = LazyCell::new(|| {
+        let own_pod = resources.iter().find(|resource| is_gateway_pod(resource));
+        own_pod.and_then(|pod| pod_labels(pod)?).map(listed)
+    });
     for resource in resources {
         let (Kind::VirtualService(rules), home) = (&resource.kind, &resource.meta.namespace) else {
             continue;

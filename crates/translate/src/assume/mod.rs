@@ -43,16 +43,23 @@ pub fn assume(resources: &[Rc<Resource>], usage: &Usage, settings: &Settings) ->
     let subsets = LazyCell::new(|| workloads::Subsets::index(resources, settings));
     let mut documents = Vec::new();
     let has_services = resources.iter().any(|r| matches!(r.kind, Kind::Service(_)));
+    let lacks_workloads = !resources.iter().any(|r| pod_labels(r).is_some());
+    let gateways = gateways::gateways(resources, settings);
+    let has_gateways = !gateways.is_empty() || resources.iter().any(|r| gateways::is_gateway(r));
+    // In a whole mesh, which may be large, only the client is left to assume.
+    let matters =
+        |selector: &Labels| lacks_workloads || has_gateways || selector.text("app") == Some(CLIENT);
     let mut services = match has_services {
-        true => services::written(resources),
+        true => services::written(resources, &matters),
         false => services::assume(resources, usage, &subsets, settings),
     };
-    let gateways = gateways::gateways(resources, settings);
-    let gateway_pods = gateways::pods(resources, &gateways, &mut services, has_services);
+    let gateway_pods = match has_gateways {
+        true => gateways::pods(resources, &gateways, &mut services, has_services),
+        false => Vec::new(),
+    };
     if !has_services {
         documents.extend(services.iter().map(yaml::service));
     }
-    let lacks_workloads = !resources.iter().any(|r| pod_labels(r).is_some());
     if lacks_workloads {
         let workloads = workloads::assume(&services, &subsets);
         documents.extend(workloads.iter().map(yaml::deployment));

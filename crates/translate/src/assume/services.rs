@@ -35,8 +35,11 @@ pub(super) struct Target {
     pub name: Option<SmolStr>,
 }
 
-/// The input's Services that select pods, and have no WorkloadEntry to stand in for them.
-pub(super) fn written(resources: &[Rc<Resource>]) -> Vec<Service> {
+/// The input's Services whose selector `matters`, and has no WorkloadEntry to stand in for pods.
+pub(super) fn written(
+    resources: &[Rc<Resource>],
+    matters: &dyn Fn(&Labels) -> bool,
+) -> Vec<Service> {
     let mut machines = HashMap::<_, Vec<_>>::default();
     for resource in resources {
         if let Kind::WorkloadEntry(entry) = &resource.kind {
@@ -49,7 +52,7 @@ pub(super) fn written(resources: &[Rc<Resource>]) -> Vec<Service> {
     }
     let needs_pods = |selector: &Labels, namespace: &SmolStr| {
         let mut labels = machines.get(namespace).into_iter().flatten();
-        !selector.is_empty() && !labels.any(|labels| selector.selects(labels))
+        !selector.is_empty() && matters(selector) && !labels.any(|labels| selector.selects(labels))
     };
     let service = |resource: &Rc<Resource>| match &resource.kind {
         Kind::Service(service) if needs_pods(&service.selector, &resource.meta.namespace) => {

@@ -61,9 +61,7 @@ impl<'a> DestinationRules<'a> {
     }
 
     pub fn within(mesh: &'a Mesh, excerpt: &Excerpt) -> Self {
-        let rules = mesh
-            .destination_rules()
-            .filter(|it| excerpt.has_rules(it.id.span));
+        let rules = mesh.destination_rules_where(|meta| excerpt.has_rules(meta.name.span));
         Self::index(mesh, rules.map(Rc::new).collect())
     }
 

@@ -39,7 +39,7 @@ impl Mesh {
     /// The gateway pod that requests are best sent to, if no VirtualService is for sidecars.
     pub fn default_gateway(&self) -> Option<&Rc<Pod>> {
         let mut named = Vec::new();
-        for Config { id, spec } in self.all_virtual_services() {
+        for Config { id, spec } in self.virtual_services_where(|_, _| true) {
             if !spec.hosts.is_empty() {
                 only_gateways(&spec.gateways)?;
                 named.extend((spec.gateways.iter()).map(|name| full_gateway(name, &id.namespace)));

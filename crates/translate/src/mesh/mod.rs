@@ -29,7 +29,7 @@ use std::cell::OnceCell;
 use std::net::IpAddr;
 use std::rc::Rc;
 
-use manifest::{DestinationRule, Kind, Resource, VirtualService};
+use manifest::{DestinationRule, Kind, Meta, Resource, VirtualService};
 use source::Diagnostic;
 
 pub(crate) use self::config::{Config, age, exports, identify, span_of};
@@ -249,22 +249,37 @@ impl Mesh {
     }
 
     pub(crate) fn virtual_services(&self) -> impl Iterator<Item = Config<'_, VirtualService>> {
-        self.all_virtual_services()
-            .filter(|one| one.id.lowered_as.is_none())
+        self.virtual_services_where(|meta, _| meta.made_from.is_none())
     }
 
-    /// With those that istiod makes from HTTPRoutes and GRPCRoutes.
-    pub(crate) fn all_virtual_services(&self) -> impl Iterator<Item = Config<'_, VirtualService>> {
-        self.resources.iter().filter_map(|one| match &one.kind {
-            Kind::VirtualService(spec) => Some(Config::new(one, spec)),
-            _ => None,
-        })
+    /// With those that istiod makes from HTTPRoutes and GRPCRoutes. The others cost next to nothing.
+    pub(crate) fn virtual_services_where(
+        &self,
+        is_wanted: impl Fn(&Meta, &VirtualService) -> bool,
+    ) -> impl Iterator<Item = Config<'_, VirtualService>> {
+        self.resources
+            .iter()
+            .filter_map(move |one| match &one.kind {
+                Kind::VirtualService(spec) if is_wanted(&one.meta, spec) => {
+                    Some(Config::new(one, spec))
+                }
+                _ => None,
+            })
     }
 
     pub(crate) fn destination_rules(&self) -> impl Iterator<Item = Config<'_, DestinationRule>> {
-        self.resources.iter().filter_map(|one| match &one.kind {
-            Kind::DestinationRule(spec) => Some(Config::new(one, spec)),
-            _ => None,
-        })
+        self.destination_rules_where(|_| true)
+    }
+
+    fn destination_rules_where(
+        &self,
+        is_wanted: impl Fn(&Meta) -> bool,
+    ) -> impl Iterator<Item = Config<'_, DestinationRule>> {
+        self.resources
+            .iter()
+            .filter_map(move |one| match &one.kind {
+                Kind::DestinationRule(spec) if is_wanted(&one.meta) => Some(Config::new(one, spec)),
+                _ => None,
+            })
     }
 }

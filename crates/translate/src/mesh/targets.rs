@@ -30,7 +30,9 @@ impl Mesh {
                 }
             }
         }
-        targets.order_by_key(|target| self.creation(target.service));
+        if targets.len() > 1 {
+            targets.order_by_key(|target| self.creation(target.service));
+        }
         targets
     }
 

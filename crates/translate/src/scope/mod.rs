@@ -180,9 +180,8 @@ fn routings<'a>(
             }
         }
     }
-    for delegate in mesh
-        .virtual_services()
-        .filter(|one| one.spec.hosts.is_empty())
+    for delegate in
+        mesh.virtual_services_where(|meta, spec| meta.made_from.is_none() && spec.hosts.is_empty())
     {
         let outcome = roots.remove(&delegate.id.span);
         fates.push((delegate.id).fate(outcome.unwrap_or(Outcome::LeftOut(Reason::NoHosts))));

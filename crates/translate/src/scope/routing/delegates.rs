@@ -17,8 +17,9 @@ pub(crate) struct Delegates<'a> {
 impl<'a> Delegates<'a> {
     pub fn new(mesh: &'a Mesh) -> Self {
         let mut by_name = HashMap::default();
-        let mut rules = mesh.virtual_services().flat_map(|one| &one.spec.http);
-        if rules.any(|rule| rule.delegate.is_some()) {
+        let mut roots = mesh
+            .virtual_services_where(|_, spec| spec.http.iter().any(|rule| rule.delegate.is_some()));
+        if roots.next().is_some() {
             for one in mesh.virtual_services() {
                 by_name.insert((one.id.namespace.clone(), one.id.name.clone()), one);
             }

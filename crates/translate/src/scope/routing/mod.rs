@@ -66,10 +66,10 @@ pub(super) fn within<'a>(mesh: &'a Mesh, namespace: &str, excerpt: &Excerpt) -> 
     let (settings, delegates) = (mesh.settings(), Delegates::new(mesh));
     let default = &settings.virtual_service_export_to;
     let mut routings = Vec::new();
-    for Config { id, spec } in mesh.all_virtual_services() {
-        if spec.hosts.is_empty() || !excerpt.has_rules(id.span) {
-            continue;
-        }
+    let kept = mesh.virtual_services_where(|meta, spec| {
+        !spec.hosts.is_empty() && excerpt.has_rules(meta.name.span)
+    });
+    for Config { id, spec } in kept {
         let in_full = |host: &Text| Text {
             value: (settings.full_host(host, &id.namespace)).to_ascii_lowercase_smolstr(),
             span: host.span,
