@@ -16,6 +16,8 @@ pub struct Library {
     current: Vec<Rc<Version>>,
     /// The last good versions of broken documents. Holding them keeps their spans locatable.
     last_good: Vec<Rc<Version>>,
+    /// The resources of the last load, of which no two share a name.
+    distinct: Vec<Rc<Resource>>,
 }
 
 #[derive(Debug)]
@@ -64,11 +66,22 @@ impl Library {
 
     /// With `keep_last_good`, a document that an edit has broken keeps the resources it last had.
     pub fn load(&mut self, sources: &Sources, keep_last_good: bool) -> Contents {
-        let by_id = |version: Rc<Version>| (version.document.id, version);
-        let mut previous = self.current.drain(..).map(by_id).collect::<HashMap<_, _>>();
+        let documents = sources.documents();
+        // Most versions are still in their places, and need no looking up.
+        let (mut in_place, mut previous) = (vec![None; documents.len()], HashMap::default());
+        for (place, version) in self.current.drain(..).enumerate() {
+            match documents
+                .get(place)
+                .is_some_and(|it| it.id == version.document.id)
+            {
+                true => in_place[place] = Some(version),
+                false => drop(previous.insert(version.document.id, version)),
+            }
+        }
         let mut broken = HashSet::default();
-        for document in sources.documents() {
-            let version = previous.remove(&document.id).unwrap_or_else(|| {
+        for (document, version) in documents.iter().zip(in_place) {
+            let version = version.or_else(|| previous.remove(&document.id));
+            let version = version.unwrap_or_else(|| {
                 Rc::new(Version {
                     document: document.clone(),
                     loaded: read(document),
@@ -95,8 +108,10 @@ impl Library {
                 .is_some()
         });
 
-        let mut shelf = Shelf::default();
-        shelf.slots.reserve(self.current.len());
+        let mut shelf = Shelf {
+            distinct: Some(&self.distinct),
+            ..Shelf::default()
+        };
         for version in &self.current {
             let Version { document, loaded } = &**version;
             shelf
@@ -117,7 +132,9 @@ impl Library {
                 .iter()
                 .for_each(|resource| shelf.put(resource, false));
         }
-        shelf.contents
+        let contents = shelf.contents;
+        self.distinct.clone_from(&contents.resources);
+        contents
     }
 }
 
@@ -129,26 +146,30 @@ fn key(Resource { kind, meta, .. }: &Resource) -> [&str; 3] {
 #[derive(Default)]
 struct Shelf<'a> {
     contents: Contents,
-    /// Each resource's index, and whether it is stale.
-    slots: HashMap<[&'a str; 3], (usize, bool)>,
+    /// Each resource, and whether it is stale.
+    held: Vec<(&'a Resource, bool)>,
+    /// Resources with distinct names. For as long as the same names come, `places` can stay empty.
+    distinct: Option<&'a [Rc<Resource>]>,
+    places: HashMap<[&'a str; 3], usize>,
 }
 
 impl<'a> Shelf<'a> {
     /// A replacement takes the first one's position, as an update keeps a resource's age.
     fn put(&mut self, resource: &'a Rc<Resource>, is_stale: bool) {
+        let place = self.place_of(resource);
         let Contents {
             resources,
             diagnostics,
             ..
         } = &mut self.contents;
-        let key = key(resource);
-        let (index, held_stale) = self.slots.entry(key).or_insert((resources.len(), is_stale));
-        if *index == resources.len() {
+        let Some(held) = self.held.get_mut(place) else {
+            self.held.push((resource, is_stale));
             return resources.push(resource.clone());
-        }
-        let replaced = std::mem::replace(&mut resources[*index], resource.clone());
-        if !std::mem::replace(held_stale, is_stale) && !is_stale {
-            let [kind, _, name] = key;
+        };
+        resources[place] = resource.clone();
+        let (replaced, was_stale) = std::mem::replace(held, (resource, is_stale));
+        if !was_stale && !is_stale {
+            let [kind, _, name] = key(resource);
             let message = format!(
                 "a later {kind} is also named `{name}` and replaces this one, as it would with `kubectl apply`"
             );
@@ -159,5 +180,18 @@ impl<'a> Shelf<'a> {
                 message,
             ));
         }
+    }
+
+    fn place_of(&mut self, resource: &'a Rc<Resource>) -> usize {
+        let next = self.held.len();
+        if let Some(distinct) = self.distinct {
+            let is_namesake = |it: &Rc<_>| Rc::ptr_eq(it, resource) || key(it) == key(resource);
+            if distinct.get(next).is_some_and(is_namesake) {
+                return next;
+            }
+            self.distinct = None;
+            (self.places).extend(self.held.iter().map(|it| key(it.0)).zip(0..));
+        }
+        *self.places.entry(key(resource)).or_insert(next)
     }
 }

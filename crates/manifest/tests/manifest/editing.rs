@@ -79,3 +79,23 @@ fn the_later_of_two_namesakes_wins() {
         ],
     );
 }
+
+#[test]
+fn earlier_loads_have_no_say_in_which_names_clash() {
+    let (mut random, mut editor) = (fastrand::Rng::with_seed(1), Editor::default());
+    let (mut rules, mut clashes) = (vec![rule("a", "a")], 0);
+    for _ in 0..500 {
+        let [name, host] = [(); 2].map(|()| random.char('a'..='f').to_string());
+        let place = random.usize(..rules.len());
+        match random.u8(..3) {
+            0 if rules.len() < 5 => rules.insert(place, rule(&name, &host)),
+            1 if rules.len() > 1 => drop(rules.remove(place)),
+            _ => rules[place] = rule(&name, &host),
+        }
+        let text = rules.join("---\n");
+        let fresh = Editor::default().show(&text, false);
+        clashes += usize::from(fresh.iter().any(|line| line.contains("also named")));
+        assert_eq!(editor.show(&text, true), fresh, "{text}");
+    }
+    assert!((100..400).contains(&clashes), "{clashes}");
+}

@@ -168,10 +168,11 @@ impl Input {
         if !self.assumed.is_empty() && diagnostics.any(|it| it.code == "duplicate-resource") {
             self.read_with(String::new());
         }
-        let is_own = |resource: &&Rc<Resource>| {
-            let lines = self.sources.lines(resource.meta.name.span.document);
-            lines.is_none_or(|lines| lines.file < files)
-        };
+        let is_assumed = |id: &_| self.sources.lines(*id).is_some_and(|it| it.file >= files);
+        let last_first = self.sources.documents().iter().rev().map(|it| it.id);
+        let assumed = last_first.take_while(is_assumed);
+        let assumed: HashSet<_> = assumed.flat_map(|it| self.sources.versions(it)).collect();
+        let is_own = |it: &&Rc<Resource>| !assumed.contains(&it.meta.name.span.document);
         let all = self.with_oversized.as_ref();
         let all = all.unwrap_or(&self.contents.resources);
         self.written = all.iter().filter(is_own).cloned().collect();
