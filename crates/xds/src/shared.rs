@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::schema::{Shape, Type};
 use crate::{Node, Value};
 
-/// A block that may stand in several places, as a value of one type. It holds while the tree is borrowed.
+/// A block that may stand in several places, read as one type. Valid while the tree is borrowed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Shared {
     address: *const (),

@@ -252,7 +252,7 @@ impl Mesh {
         self.virtual_services_where(|meta, _| meta.made_from.is_none())
     }
 
-    /// With those that istiod makes from HTTPRoutes and GRPCRoutes. The others cost next to nothing.
+    /// With those that istiod makes from HTTPRoutes and GRPCRoutes.
     pub(crate) fn virtual_services_where(
         &self,
         is_wanted: impl Fn(&Meta, &VirtualService) -> bool,

@@ -33,7 +33,7 @@ pub struct Session {
     replay: Replay,
     proofs: Proofs,
     glance: Option<Glance>,
-    /// The proxies from before a keystroke, which are freed once that has been drawn.
+    /// A small mesh's proxies from before a keystroke, which are freed once that has been drawn.
     litter: Option<Box<dyn Any>>,
     spotlight: Spotlight,
     /// The nodes that the last views were sure to include.
@@ -81,7 +81,7 @@ impl Default for Session {
 impl Session {
     pub fn answer(&mut self, query: Query) -> Answer {
         self.litter = None;
-        if query.is_typing() && self.glance.is_none() {
+        if query.is_typing() && self.spotlight.scope.is_none() {
             self.litter = Some(Box::new(self.lab.network.proxies()));
         }
         match query {
