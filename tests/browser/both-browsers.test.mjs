@@ -5,11 +5,11 @@ import { after, before, describe, test } from "node:test";
 import puppeteer from "puppeteer-core";
 import { serveHost } from "./host.mjs";
 import { encode, scenario } from "./links.mjs";
-import { findProgram, fixture, serve } from "./site.mjs";
+import { findChromium, findProgram, fixture, serve } from "./site.mjs";
 
 const BROWSERS = {
   Chromium: {
-    executablePath: findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
+    executablePath: findChromium(),
     // Chromium refuses to start its sandbox as root, which CI is.
     args: process.getuid?.() === 0 ? ["--no-sandbox"] : [],
   },

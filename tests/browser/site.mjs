@@ -50,9 +50,14 @@ export function findProgram(setting, names) {
   return found;
 }
 
+export const findChromium = () =>
+  findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome", "chromium-headless-shell"]);
+
 export function launch() {
-  const executablePath = findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
-  return chromium.launch({ executablePath });
+  const executablePath = findChromium();
+  // Debian's headless shell crashes on a wasm access out of bounds, where a browser throws.
+  const args = executablePath.includes("headless-shell") ? ["--js-flags=--wasm-enforce-bounds-checks"] : [];
+  return chromium.launch({ executablePath, args });
 }
 
 /** The playground once its first request is answered. `errors` collects what the console shows. */
