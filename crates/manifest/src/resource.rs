@@ -24,7 +24,7 @@ pub struct Meta {
     /// RFC 3339 in UTC, so that the order of the texts is the order in time.
     pub creation_time: Option<Text>,
     /// The resource that made this one.
-    pub controller: Option<crate::OwnerReference>,
+    pub controller: Option<Box<crate::OwnerReference>>,
     /// The kind and name of the Gateway API resource that istiod makes this one from.
     pub made_from: Option<(&'static str, SmolStr)>,
 }

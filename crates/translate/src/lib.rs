@@ -33,7 +33,7 @@ pub use check::move_above;
 pub use cluster_name::{BLACK_HOLE_CLUSTER, ClusterName, PASSTHROUGH_CLUSTER};
 pub use emit::secrets::{NOT_GENERATED, SecretUse, secret_uses};
 pub use ends::{Callee, Ends, SendCause, Sending, Sent};
-pub use fate::{Fate, Outcome, Part, Place, Reason, ResourceId};
+pub use fate::{Fate, Naming, Outcome, Part, Place, Reason, ResourceId};
 pub use gateway_api::{Condition, ParentStatus, RouteStatus};
 pub use mesh::peers::{Acceptance, MtlsMode, PeerLevel, PeerRuling};
 pub use mesh::secrets::{Lack, SecretName, Supply};

@@ -134,7 +134,7 @@ mod tests {
             let named = Message::new().set("name", "a").set_all("domains", ["a"]);
             named.set_all("routes", [route.clone()]).because(origin)
         };
-        let origins = [Origin::Default("one"), Origin::Default("other")];
+        let origins = [Origin::Default(&"one"), Origin::Default(&"other")];
         let table = Message::new().set_all("virtual_hosts", origins.map(host));
         let message = "Route needs match".to_owned();
         assert_eq!(

@@ -15,7 +15,8 @@ pub enum Origin {
     /// This text, typed or assumed, caused it.
     Written(Span),
     /// Istio adds it unasked. The text names the default, as in "Istio's default retry policy".
-    Default(&'static str),
+    /// The second reference makes every node a sixth smaller.
+    Default(&'static &'static str),
 }
 
 impl Origin {

@@ -7,7 +7,7 @@ use smol_str::{SmolStr, format_smolstr};
 
 use crate::{Layer, Message, Node, Origin, Snapshot};
 
-const MADE_UP: Origin = Origin::Default("A name that xdslab gave it, to tell it from others");
+const MADE_UP: Origin = Origin::Default(&"A name that xdslab gave it, to tell it from others");
 
 /// Each with its index, which the default chain lacks.
 pub fn filter_chains(listener: &Node) -> impl Iterator<Item = (Option<usize>, &Node)> {

@@ -270,7 +270,7 @@ fn lines_know_their_blocks_paths_and_origins() {
     ];
     assert_eq!(lines[6].path, path);
 
-    let origin = Origin::Default("a default");
+    let origin = Origin::Default(&"a default");
     let built = Message::new().set("name", "a").because(origin);
     assert_eq!(json_lines(&built, Layer::Route)[1].origin, origin);
 }

@@ -156,7 +156,7 @@ impl<'a> Match<'a> {
 
     fn of_http(it: &'a HttpMatch) -> Self {
         let mut new = shared_fields!(it);
-        new.uri = it.uri.as_ref();
+        new.uri = it.uri.as_deref();
         new.any_case = it.ignore_uri_case.as_ref().is_some_and(|on| on.value);
         let mut add = |field: &str, name: &str, test: &StringMatch| {
             let (how, value) = spelling(test);

@@ -69,13 +69,13 @@ messages! {
         /// A name that is appended to the rule's in access logs.
         name: Option<Text> = "name",
         /// A condition on the path.
-        uri: Option<StringMatch> = "uri",
+        uri: Option<Box<StringMatch>> = "uri",
         /// A condition on the scheme, `http` or `https`.
-        scheme: Option<StringMatch> = "scheme",
+        scheme: Option<Box<StringMatch>> = "scheme",
         /// A condition on the method.
-        method: Option<StringMatch> = "method",
+        method: Option<Box<StringMatch>> = "method",
         /// A condition on the Host header.
-        authority: Option<StringMatch> = "authority",
+        authority: Option<Box<StringMatch>> = "authority",
         /// Conditions on headers, by name. `{}` asks only that the header is there.
         headers: Map<StringMatch> = "headers",
         /// The port that was called.

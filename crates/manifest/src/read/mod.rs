@@ -177,7 +177,8 @@ fn decode(node: &Node, kind: Kind, default_namespace: &str) -> Resource {
         creation_time,
         made_from: None,
         controller: (owners.into_iter())
-            .find(|it| it.controller.as_ref().is_some_and(|is| is.value)),
+            .find(|it| it.controller.as_ref().is_some_and(|is| is.value))
+            .map(Box::new),
     };
     Resource {
         meta,

@@ -14,7 +14,7 @@ pub(super) fn check(conditions: &HttpMatch, on_mesh: bool, report: &mut Report) 
         &conditions.authority,
     ]
     .into_iter()
-    .flatten();
+    .filter_map(Option::as_deref);
     let named = conditions
         .headers
         .iter()

@@ -35,5 +35,5 @@ fn runtime() -> Node {
     let layer = only("name", "global config").set("static_layer", flags);
     Message::new()
         .set_all("layers", [layer])
-        .because(Origin::Default("Istio's runtime flags"))
+        .because(Origin::Default(&"Istio's runtime flags"))
 }

@@ -47,7 +47,7 @@ impl<'a> Clusters<'a> {
         named(BLACK_HOLE_CLUSTER.into())
             .set("type", "STATIC")
             .set("connect_timeout", self.pools.connect_timeout.clone())
-            .because(Origin::Default("Istio's dead end for blocked traffic"))
+            .because(Origin::Default(&"Istio's dead end for blocked traffic"))
     }
 
     pub(super) fn passthrough(&self) -> Node {
@@ -62,7 +62,7 @@ impl<'a> Clusters<'a> {
 
     pub(super) fn outbound(&self, cluster: &Cluster) -> Node {
         let policy = &cluster.policy;
-        let base = self.discover(named(cluster.name.text()), cluster);
+        let base = self.discover(named(cluster.spelt.clone()), cluster);
         let base = (self.pools).limit(base, policy.connection_pool, policy.retry_budget);
         let from_host = sockets::names_from_host(cluster);
         let http = pool::protocol_options(cluster.http_version, policy.connection_pool, from_host);

@@ -13,7 +13,7 @@ use crate::{Pod, Settings};
 pub(super) const FAULT_FILTER: &str = "envoy.filters.http.fault";
 pub(super) const CORS_FILTER: &str = "envoy.filters.http.cors";
 
-const HTTP_FILTERS: Origin = Origin::Default("Istio's default HTTP filters");
+const HTTP_FILTERS: Origin = Origin::Default(&"Istio's default HTTP filters");
 
 /// What all the connection managers on one side of a proxy have in common.
 pub(super) struct ConnectionManager {
@@ -81,7 +81,7 @@ impl ConnectionManager {
         let place = filters.iter().position(is_stats).unwrap_or(0);
         filters.insert(
             place,
-            grpc_web.because(Origin::Default("Istio's support for gRPC-Web")),
+            grpc_web.because(Origin::Default(&"Istio's support for gRPC-Web")),
         );
         let filters = Node::list(filters).because(HTTP_FILTERS);
         ConnectionManager {
@@ -109,7 +109,7 @@ impl ConnectionManager {
         }
         for (field, value) in self.settings.fields() {
             if own.get(field).is_none() {
-                let origin = Origin::Default("Istio's default HTTP settings");
+                let origin = Origin::Default(&"Istio's default HTTP settings");
                 let value = value.clone().because(value.origin.or(origin));
                 config = config.entry(field.clone(), value);
             }

@@ -46,7 +46,7 @@ impl<'a> Assignments<'a> {
                 )
                 .set_some("priority", (group.priority > 0).then_some(priority))
         });
-        only("cluster_name", &cluster.name)
+        only("cluster_name", cluster.spelt.clone())
             .set_all("endpoints", groups)
             .because(cluster.origin)
     }

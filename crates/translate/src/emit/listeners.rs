@@ -16,7 +16,7 @@ use crate::scope::Unknown;
 use crate::{BLACK_HOLE_CLUSTER, OUTBOUND_CAPTURE_PORT, PASSTHROUGH_CLUSTER, Pod, Settings};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(15);
-const SNIFFING: Origin = Origin::Default("Istio's protocol detection");
+const SNIFFING: Origin = Origin::Default(&"Istio's protocol detection");
 
 pub(super) struct Listeners {
     connection_manager: ConnectionManager,
@@ -64,7 +64,7 @@ impl Listeners {
             .set("use_original_dst", true)
             .set("traffic_direction", "OUTBOUND")
             .set("max_connections_to_accept_per_socket_event", 1)
-            .because(Origin::Default("Istio's capture of outbound traffic"))
+            .because(Origin::Default(&"Istio's capture of outbound traffic"))
     }
 
     pub(super) fn outbound(&self, listener: &Listener) -> Node {
@@ -171,7 +171,7 @@ impl Listeners {
 }
 
 pub(super) fn with_handshake_timeout(chain: Message) -> Node {
-    let origin = Origin::Default("Istio's default handshake timeout");
+    let origin = Origin::Default(&"Istio's default handshake timeout");
     let timeout = Node::from(HANDSHAKE_TIMEOUT).because(origin);
     chain
         .set("transport_socket_connect_timeout", timeout)

@@ -25,7 +25,7 @@ use self::tables::Tables;
 use crate::plan::Plan;
 use crate::{Pod, ResourceId, Settings};
 
-const PASSTHROUGH: Origin = Origin::Default("Istio's default of letting unknown traffic through");
+const PASSTHROUGH: Origin = Origin::Default(&"Istio's default of letting unknown traffic through");
 
 pub(crate) fn snapshot(plan: &Plan, proxy: &Pod, settings: &Settings) -> Snapshot {
     let listeners = Listeners::new(proxy, settings, plan.unknown.clone());

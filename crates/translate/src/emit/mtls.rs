@@ -4,7 +4,7 @@ use xds::{Message, Node, Origin};
 
 use super::proto::{any, config_source, extension, only};
 
-pub(super) const AUTO_MTLS: Origin = Origin::Default("Istio's automatic mTLS");
+pub(super) const AUTO_MTLS: Origin = Origin::Default(&"Istio's automatic mTLS");
 
 /// The mark on an endpoint that has a sidecar, and what a cluster's sockets match on.
 pub(super) fn sidecar_mark() -> Node {
@@ -25,7 +25,7 @@ impl Mtls {
         Mtls {
             versions: only("tls_minimum_protocol_version", "TLSv1_2")
                 .set("tls_maximum_protocol_version", "TLSv1_3")
-                .because(Origin::Default("Istio's default TLS versions")),
+                .because(Origin::Default(&"Istio's default TLS versions")),
             plaintext: extension("envoy.transport_sockets.raw_buffer", raw).into(),
             certificate: secret("default"),
             root: secret("ROOTCA"),

@@ -83,8 +83,10 @@ pub(crate) fn add(snapshot: &mut Snapshot, mesh: &Mesh, proxy: &Pod) {
 fn secret(wanted: &SecretUse, supply: &Supply) -> Option<Node> {
     let origin = match supply {
         Supply::Missing(..) => return None,
-        Supply::Workload(_) => Origin::Default("Istio's certificate for the pod's service account"),
-        Supply::MeshRoot(_) => Origin::Default("Istio's certificate authority"),
+        Supply::Workload(_) => {
+            Origin::Default(&"Istio's certificate for the pod's service account")
+        }
+        Supply::MeshRoot(_) => Origin::Default(&"Istio's certificate authority"),
         Supply::Found(_, span) => Origin::from(*span),
         Supply::File(_) | Supply::Assumed(_) => wanted.origin,
     };

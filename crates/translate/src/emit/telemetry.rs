@@ -6,7 +6,7 @@ use super::proto::{any, extension, marker, only};
 use crate::mesh::{CANONICAL_NAME, CANONICAL_REVISION};
 use crate::{Pod, Settings};
 
-const TELEMETRY: Origin = Origin::Default("Istio's telemetry");
+const TELEMETRY: Origin = Origin::Default(&"Istio's telemetry");
 
 /// The same filter serves HTTP and TCP.
 pub(super) fn stats() -> Node {
@@ -62,7 +62,7 @@ pub(super) fn tracing(proxy: &Pod, settings: &Settings) -> Node {
         .set("random_sampling", percent(1.0))
         .set("overall_sampling", percent(100.0))
         .set_all("custom_tags", tags.chain(proxy_tags(proxy, settings)))
-        .because(Origin::Default("Istio's default tracing"))
+        .because(Origin::Default(&"Istio's default tracing"))
 }
 
 /// What authorization policies with this action would have done, had they been enforced.

@@ -4,6 +4,8 @@ mod reason;
 mod wording;
 
 use std::fmt;
+use std::ops::Deref;
+use std::rc::Rc;
 
 use smol_str::SmolStr;
 use source::Span;
@@ -21,9 +23,12 @@ pub struct Fate {
     pub outcome: Outcome,
 }
 
-/// Displays as `VirtualService default/reviews`.
+/// Displays as `VirtualService default/reviews`. Copies share it, as each of its parts has a fate.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ResourceId {
+pub struct ResourceId(pub(crate) Rc<Naming>);
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Naming {
     pub kind: &'static str,
     pub namespace: SmolStr,
     pub name: SmolStr,
@@ -82,6 +87,14 @@ pub enum Outcome {
     /// It adds to this older resource for the same host.
     Merged(ResourceId),
     LeftOut(Reason),
+}
+
+impl Deref for ResourceId {
+    type Target = Naming;
+
+    fn deref(&self) -> &Naming {
+        &self.0
+    }
 }
 
 impl fmt::Display for ResourceId {

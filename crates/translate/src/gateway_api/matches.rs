@@ -19,8 +19,8 @@ pub(super) fn http(written: &api::HttpMatch) -> HttpMatch {
         },
     };
     HttpMatch {
-        uri: Some(uri),
-        method: (written.method.as_ref()).map(|it| test(PathType::Exact, it, it.span)),
+        uri: Some(Box::new(uri)),
+        method: (written.method.as_ref()).map(|it| Box::new(test(PathType::Exact, it, it.span))),
         headers: by_name(&written.headers),
         query_params: by_name(&written.query_params),
         ..Blank::blank(written.span)
@@ -44,7 +44,7 @@ pub(super) fn grpc(written: &api::GrpcMatch) -> HttpMatch {
         test(kind, &path, call.span)
     });
     HttpMatch {
-        uri,
+        uri: uri.map(Box::new),
         headers: by_name(&written.headers),
         ..Blank::blank(written.span)
     }

@@ -30,7 +30,7 @@ pub(super) struct Backends<'a> {
 
 impl<'a> Backends<'a> {
     pub fn new(resources: &'a [Rc<Resource>], pods: &[Rc<Pod>], settings: &Settings) -> Self {
-        let mut all = Vec::new();
+        let mut all = Vec::with_capacity(pods.len());
         for pod in pods {
             let endpoint = Endpoint::of_pod(pod, settings);
             all.push(Backend {

@@ -7,7 +7,7 @@ use manifest::{Resource, Text};
 use source::Order;
 use source::{Diagnostic, Level, Span};
 
-use crate::ResourceId;
+use crate::{Naming, ResourceId};
 
 /// A resource of a known kind.
 pub(crate) struct Config<'a, Spec> {
@@ -25,13 +25,13 @@ impl<'a, Spec> Config<'a, Spec> {
 pub(crate) fn identify(Resource { meta, kind, .. }: &Resource) -> ResourceId {
     let own_name = || meta.name.value.clone();
     let (kind, name) = (meta.made_from.clone()).unwrap_or_else(|| (kind.name(), own_name()));
-    ResourceId {
+    ResourceId(Rc::new(Naming {
         kind,
         namespace: meta.namespace.clone(),
         name,
         span: meta.name.span,
         lowered_as: meta.made_from.is_some().then(own_name),
-    }
+    }))
 }
 
 /// What a cluster holds once all are applied in order, oldest first.

@@ -32,7 +32,7 @@ pub(super) fn service(
         Some(pod) => spec.selector.selects(&pod.labels),
         None => cluster_ip.is_some() && one.endpoint.address().is_some(),
     });
-    let mut ports = Vec::new();
+    let mut ports = Vec::with_capacity(spec.ports.len());
     for written in &spec.ports {
         let mut port = port(written, spec, &picked);
         (sources.slices).complete(&mut port.members, meta, &port.name, has_selector, settings);
@@ -97,7 +97,7 @@ fn port(written: &ServicePort, spec: &manifest::Service, picked: &[&Backend]) ->
         target: target.map_or(PortRef::Number(number), |it| it.value.clone()),
         target_span: target.map(|it| it.span),
         span: written.span,
-        members: Vec::new(),
+        members: Vec::with_capacity(picked.len()),
     };
     let publishes_all = spec
         .publish_not_ready_addresses

@@ -25,6 +25,8 @@ use crate::{ClusterName, Endpoint, Fate, Port, Protocol, Reason, Service};
 
 pub(crate) struct Cluster<'a> {
     pub name: ClusterName,
+    /// `name` as Envoy has it, which the cluster and its endpoints share.
+    pub spelt: SmolStr,
     /// The subset, or else the service.
     pub origin: Span,
     pub service: &'a Service,
@@ -122,11 +124,13 @@ impl<'a> Callee<'a> {
             service,
             rule: self.rule,
         };
+        let name = ClusterName {
+            subset: subset.map(|one| one.name.value.clone()).unwrap_or_default(),
+            ..ClusterName::whole(&service.host, port.number)
+        };
         Some(Cluster {
-            name: ClusterName {
-                subset: subset.map(|one| one.name.value.clone()).unwrap_or_default(),
-                ..ClusterName::whole(&service.host, port.number)
-            },
+            spelt: name.text(),
+            name,
             origin: subset.map_or(service.span, |subset| subset.span),
             service,
             port,

@@ -183,7 +183,7 @@ pub(crate) fn catches_all(condition: &HttpMatch) -> bool {
         (_, _, Some(regex)) => regex.value == ".*",
         (exact, ..) => exact.is_none(),
     };
-    condition.uri.as_ref().is_none_or(any_path)
+    condition.uri.as_deref().is_none_or(any_path)
         && condition.headers.is_empty()
         && condition.without_headers.is_empty()
         && condition.query_params.is_empty()

@@ -101,7 +101,7 @@ fn pick<'a>(id: &TableId, on_port: &BTreeMap<SmolStr, VirtualHost<'a>>) -> Vec<V
 impl Table<'_> {
     fn hand_over_fates(&mut self, fates: &mut Vec<Fate>) {
         let name = self.id.name();
-        for mut fate in self.hosts.iter_mut().flat_map(|host| host.fates.drain(..)) {
+        for mut fate in (self.hosts.iter_mut()).flat_map(|host| std::mem::take(&mut host.fates)) {
             if let Some(place) = &mut fate.place {
                 place.route_config = name.clone();
             }

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::text::{message_to_text, stream};
+use super::walk;
 use crate::schema::TYPE_KEY;
 use crate::{Dump, Failure, Held, Layer, Message, Node, Snapshot, State, message_to_json};
 
@@ -127,7 +128,7 @@ fn section(name: &str) -> Message {
 }
 
 fn packed(resource: &Node, message: &str) -> Message {
-    Message::from(resource).set(TYPE_KEY, format!("type.googleapis.com/{message}"))
+    walk::packed(resource, source::joined(&["type.googleapis.com/", message]))
 }
 
 fn entry(held: &Held) -> Message {

@@ -1,12 +1,21 @@
 //! Decides what is written, in which order and how it is spelt. Sinks only lay it out.
 
+use std::ptr;
 use std::time::Duration;
 
 use smol_str::SmolStr;
 
 use crate::schema::{Field, MessageType, Shape, TYPE_KEY, Type};
 use crate::shared::Shared;
-use crate::{Node, Origin, Value};
+use crate::{Message, Node, Origin, Value};
+
+/// Told by its address, so that no field that a user wrote can pass for it.
+static CONTENT_KEY: &str = "@content";
+
+/// An `Any` that is written with the fields of `content`, which it does not copy. Only for walking.
+pub(super) fn packed(content: &Node, type_url: SmolStr) -> Message {
+    (Message::new().set(TYPE_KEY, type_url)).set(CONTENT_KEY, content.clone())
+}
 
 /// Where a value stands in what holds it.
 #[derive(Clone, Copy)]
@@ -128,7 +137,13 @@ impl<'a> Walker<'a> {
         origin: Origin,
     ) {
         let base = self.pending.len();
-        for entry in entries {
+        let (own, content) = match entries {
+            [_, (key, content)] if ptr::eq(key.as_str(), CONTENT_KEY) => {
+                (&entries[..1], content.fields())
+            }
+            _ => (entries, &[][..]),
+        };
+        for entry in (own.iter()).chain(content.iter().filter(|it| it.0 != TYPE_KEY)) {
             let (rank, field) = match message.field(&entry.0) {
                 Some((_, field)) if field.is_unset_by(&entry.1) => continue,
                 Some((rank, field)) => (rank + 1, Some(field)),

@@ -107,7 +107,7 @@ fn json(chosen: &NodeId, resource: &Node, excerpt: &Excerpt, atlas: &Atlas) -> V
             text: line.text.clone(),
             end: line.end,
             default: match line.origin {
-                Origin::Default(default) => Some(default.to_owned()),
+                Origin::Default(default) => Some((*default).to_owned()),
                 _ => None,
             },
             summary: is_host.then(|| node.parts.concat()),

@@ -9,7 +9,7 @@ use crate::emit::proto::{any, extension, filled, marker, only};
 use crate::mesh::Config;
 use crate::{Fate, Outcome};
 
-const FETCHED_KEYS: Origin = Origin::Default("a stand-in for the keys that istiod would fetch");
+const FETCHED_KEYS: Origin = Origin::Default(&"a stand-in for the keys that istiod would fetch");
 
 /// A gateway routes again once it knows the claims.
 pub(super) fn filter(

@@ -7,8 +7,8 @@ use xds::{Message, Node, Origin};
 use crate::emit::proto::only;
 use crate::plan::{Cluster, Discovery};
 
-const DEFAULT: Origin = Origin::Default("Istio's default load balancer");
-const DEFAULT_WARMUP: Origin = Origin::Default("Istio's default warm-up");
+const DEFAULT: Origin = Origin::Default(&"Istio's default load balancer");
+const DEFAULT_WARMUP: Origin = Origin::Default(&"Istio's default warm-up");
 
 pub(super) fn choose(cluster: Message, written: Option<&LoadBalancer>) -> Message {
     if let Some(hash) = written.and_then(|it| it.consistent_hash.as_ref()) {
@@ -38,7 +38,7 @@ fn hashed(cluster: Message, hash: &ConsistentHash) -> Message {
     let points = match &hash.ring_hash {
         Some(ring) => size(&ring.minimum_ring_size),
         None => size(&hash.minimum_ring_size).or(Some(
-            Node::from(1024).because(Origin::Default("Istio's default ring size")),
+            Node::from(1024).because(Origin::Default(&"Istio's default ring size")),
         )),
     };
     let config = points.map(|points| only("minimum_ring_size", points));

@@ -11,13 +11,14 @@ use crate::emit::proto::{any, extension, only};
 use crate::mesh::Resolution;
 use crate::plan::{Cluster, Discovery, Group};
 
-const DNS: Origin = Origin::Default("Istio's default DNS settings");
+const DNS: Origin = Origin::Default(&"Istio's default DNS settings");
 
 impl Clusters<'_> {
     pub(super) fn discover(&self, base: Message, cluster: &Cluster) -> Message {
         let base = match &cluster.discovery {
             Discovery::Endpoints(_) => {
-                let eds = only("eds_config", self.ads.clone()).set("service_name", &cluster.name);
+                let eds =
+                    only("eds_config", self.ads.clone()).set("service_name", cluster.spelt.clone());
                 base.set("type", "EDS").set("eds_cluster_config", eds)
             }
             Discovery::Dns(groups) => self.by_dns(base, cluster, groups),

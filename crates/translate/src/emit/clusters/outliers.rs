@@ -8,7 +8,7 @@ use super::pool::positive;
 use crate::emit::proto::only;
 
 pub(super) fn detection(written: &OutlierDetection) -> Node {
-    let by_rate = Node::from(0).because(Origin::Default("Istio never ejects by success rate"));
+    let by_rate = Node::from(0).because(Origin::Default(&"Istio never ejects by success rate"));
     let errors = written.consecutive_5xx_errors.as_ref();
     let gateway_errors = written.consecutive_gateway_errors.as_ref();
     let split = written

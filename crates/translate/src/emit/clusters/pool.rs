@@ -11,8 +11,8 @@ use crate::Settings;
 use crate::emit::proto::{any, marker, only};
 use crate::plan::HttpVersion;
 
-const NO_LIMITS: Origin = Origin::Default("Istio's default of no connection limits");
-const DEFAULT_BUDGET: Origin = Origin::Default("Istio's default retry budget");
+const NO_LIMITS: Origin = Origin::Default(&"Istio's default of no connection limits");
+const DEFAULT_BUDGET: Origin = Origin::Default(&"Istio's default retry budget");
 
 /// What clusters have when no policy says otherwise.
 pub(in crate::emit) struct Pools<'a> {
@@ -23,7 +23,7 @@ pub(in crate::emit) struct Pools<'a> {
 
 impl<'a> Pools<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        let default = Origin::Default("Istio's default connect timeout");
+        let default = Origin::Default(&"Istio's default connect timeout");
         let origin = settings.connect_timeout_span.map_or(default, Origin::from);
         Pools {
             connect_timeout: Node::from(settings.connect_timeout).because(origin),

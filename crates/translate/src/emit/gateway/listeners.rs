@@ -102,7 +102,7 @@ fn tls_inspector() -> Node {
     let config = any!("envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector")
         .set("initial_read_buffer_size", 512);
     extension("envoy.filters.listener.tls_inspector", config)
-        .because(Origin::Default("Istio's reading of server names (SNI)"))
+        .because(Origin::Default(&"Istio's reading of server names (SNI)"))
 }
 
 /// How far a gateway believes what a request says about its client.

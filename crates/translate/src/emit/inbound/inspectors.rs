@@ -10,7 +10,7 @@ use source::Order;
 
 /// istiod counts the ports that nothing lists as this one.
 const UNLISTED: u16 = 0;
-const SNIFFING: Origin = Origin::Default("Istio's protocol detection");
+const SNIFFING: Origin = Origin::Default(&"Istio's protocol detection");
 
 pub(super) fn of_capture(openings: &[&Opening]) -> Vec<Node> {
     let original = any!("envoy.extensions.filters.listener.original_dst.v3.OriginalDst");

@@ -20,7 +20,7 @@ use crate::plan::{Inbound, InboundPort, Opening};
 use crate::plumbing::{INBOUND_LISTENER, INBOUND_PASSTHROUGH_CLUSTER};
 use crate::{INBOUND_CAPTURE_PORT, Pod, Settings};
 
-const UNLISTED: Origin = Origin::Default("Istio's default of letting traffic in on any port");
+const UNLISTED: Origin = Origin::Default(&"Istio's default of letting traffic in on any port");
 
 pub(crate) fn add(snapshot: &mut Snapshot, plan: &Inbound, proxy: &Pod, settings: &Settings) {
     snapshot.listeners.extend(listeners(plan, proxy, settings));
@@ -61,7 +61,7 @@ fn listeners(plan: &Inbound, proxy: &Pod, settings: &Settings) -> Vec<Node> {
     let at = SocketAddr::new(Ipv4Addr::UNSPECIFIED.into(), INBOUND_CAPTURE_PORT);
     let capture = listener(INBOUND_LISTENER.into(), at, captured, settings)
         .set_all("listener_filters", inspectors::of_capture(&openings))
-        .because(Origin::Default("Istio's capture of inbound traffic"));
+        .because(Origin::Default(&"Istio's capture of inbound traffic"));
     own.insert(0, capture);
     own
 }

@@ -70,5 +70,5 @@ fn socket(common: Message, alpn: &[&str]) -> Node {
         .set("common_tls_context", common)
         .set("require_client_certificate", true);
     extension("envoy.transport_sockets.tls", context)
-        .because(Origin::Default("Istio's default of accepting mTLS"))
+        .because(Origin::Default(&"Istio's default of accepting mTLS"))
 }

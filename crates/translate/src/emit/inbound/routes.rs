@@ -17,7 +17,7 @@ pub(super) fn table(port: Option<&InboundPort>) -> Message {
         .set("match", only("prefix", "/"))
         .set("route", action(port))
         .set("decorator", only("operation", operation))
-        .because(Origin::Default("Istio's default route to the app"));
+        .because(Origin::Default(&"Istio's default route to the app"));
     let virtual_host = only("name", format_smolstr!("inbound|http|{number}"))
         .set_all("domains", ["*"])
         .set_all("routes", [route]);
@@ -27,7 +27,7 @@ pub(super) fn table(port: Option<&InboundPort>) -> Message {
 }
 
 fn action(port: Option<&InboundPort>) -> Message {
-    let no_timeout = Origin::Default("Istio's default of no timeout");
+    let no_timeout = Origin::Default(&"Istio's default of no timeout");
     let unlimited =
         only("max_stream_duration", Duration::ZERO).set("grpc_timeout_header_max", Duration::ZERO);
     // A gRPC stream cannot be replayed.
@@ -42,5 +42,5 @@ fn action(port: Option<&InboundPort>) -> Message {
 fn retries() -> Node {
     only("retry_on", "reset-before-request")
         .set("num_retries", 2)
-        .because(Origin::Default("Istio's default inbound retry policy"))
+        .because(Origin::Default(&"Istio's default inbound retry policy"))
 }

@@ -34,7 +34,7 @@ pub(super) fn action(site: &Site, rule: &HttpRoute, authority: Option<&Text>) ->
     };
     let not_found = site.owner.lowered_as.as_ref().map(|_| {
         Node::from("INTERNAL_SERVER_ERROR").because(Origin::Default(
-            "the Gateway API's 500 for a broken backend",
+            &"the Gateway API's 500 for a broken backend",
         ))
     });
     with_timeout(target, rule.timeout.as_ref())
@@ -53,7 +53,7 @@ pub(super) fn action(site: &Site, rule: &HttpRoute, authority: Option<&Text>) ->
 
 /// Left unset, Envoy would give up after 15 seconds.
 pub(super) fn with_timeout(action: Message, timeout: Option<&Spanned<Duration>>) -> Message {
-    let none = Origin::Default("Istio's default of no timeout");
+    let none = Origin::Default(&"Istio's default of no timeout");
     let timeout = timeout.map_or(Node::from(Duration::ZERO).because(none), Node::from);
     action
         .set("timeout", timeout.clone())

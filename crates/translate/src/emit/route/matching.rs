@@ -31,7 +31,7 @@ pub(super) fn route_match(condition: Option<&HttpMatch>, by_segment: bool) -> No
 
 /// The paths that a condition takes, as a trace shows them.
 pub(super) fn path_pattern(condition: Option<&HttpMatch>, by_segment: bool) -> SmolStr {
-    let uri = condition.and_then(|condition| condition.uri.as_ref());
+    let uri = condition.and_then(|condition| condition.uri.as_deref());
     match uri.and_then(Test::of) {
         Some(Test::Prefix(_)) if by_segment => "/*".into(),
         Some(Test::Prefix(prefix)) => format_smolstr!("{}*", prefix.value),

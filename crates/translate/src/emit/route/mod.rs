@@ -70,7 +70,7 @@ impl<'a> RouteParts<'a> {
             .set("match", matching::route_match(None, false))
             .set("route", action)
             .set("decorator", decorator(&cluster.host, cluster.port, "/*"))
-            .because(Origin::Default("Istio's default route to a Service"))
+            .because(Origin::Default(&"Istio's default route to a Service"))
     }
 
     pub(super) fn written(

@@ -5,7 +5,7 @@ use xds::{Message, Node, Origin};
 
 use crate::emit::proto::{any, extension, filled, only};
 
-const DEFAULT: Origin = Origin::Default("Istio's default retry policy");
+const DEFAULT: Origin = Origin::Default(&"Istio's default retry policy");
 const BY_STATUS: &str = "retriable-status-codes";
 
 pub(super) struct Retries<'a> {

@@ -112,7 +112,8 @@ impl<'a> Preference<'a> {
 fn group<'e>(endpoints: Vec<&'e Endpoint>, rank: &dyn Fn(&Endpoint) -> u32) -> Vec<Group<'e>> {
     let mut ranked: Vec<_> = endpoints.into_iter().map(|one| (rank(one), one)).collect();
     ranked.order_by(|a, b| (&a.1.locality, a.0).cmp(&(&b.1.locality, b.0)));
-    let mut groups = Vec::<Group>::new();
+    // Most clusters have just one.
+    let mut groups = Vec::<Group>::with_capacity(1);
     for (priority, endpoint) in ranked {
         match groups.last_mut() {
             Some(last) if *last.locality == endpoint.locality && last.priority == priority => {
