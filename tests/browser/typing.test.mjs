@@ -117,3 +117,11 @@ inChromium("a quotation keeps its colour over several lines, but an unclosed one
   assert.deepEqual(await texts(page, ".syntax-text"), ['"c', 'd: \\" # e"', "'h''", "i: j'", '"', '"n', 'o: p"']);
   assert.deepEqual(await texts(page, ".syntax-comment"), ["# f"]);
 });
+
+inChromium("an underline lies under its words after characters that take two UTF-16 units", async (page) => {
+  await visit(page, `#${encode(scenario("first"))}`);
+  await paste(page, `${yaml("first")}  - {name: "😀é😀", timeout: soon, route: [{destination: {host: shop}}]}\n`);
+  const underlined = page.locator('.underlined[data-level="error"]');
+  await underlined.first().waitFor();
+  assert.equal((await underlined.allTextContents()).join(""), "soon");
+});

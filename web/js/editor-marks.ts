@@ -42,8 +42,10 @@ export function lineAt(doc: Text, number: number): Line {
 }
 
 /** Columns count characters, and CodeMirror counts UTF-16 units. */
-function offset(line: Line, column: number): number {
-  return line.from + [...line.text].slice(0, Math.max(0, column - 1)).join("").length;
+function offset({ from, text }: Line, column: number): number {
+  let at = 0;
+  for (let passed = 1; passed < column && at < text.length; passed++) at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1;
+  return from + at;
 }
 
 /** Underlines the first line only: a whole rule of squiggles cannot be read. */

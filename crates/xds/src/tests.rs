@@ -292,6 +292,26 @@ fn a_dump_wraps_each_resource_with_its_type() {
     assert_eq!(config_dump_text(&snapshot), format!("{dump:#}"));
 }
 
+#[test]
+fn a_dump_gives_a_resource_one_type_and_keeps_a_field_named_like_its_wrapper() {
+    let odd = (Message::typed("other")).entry("@content", Message::new().set("name", "inner"));
+    let listener = json!({"@type": "other", "@content": {"name": "inner"}});
+    assert_eq!(to_json(&odd.clone().into(), Layer::Listener), listener);
+
+    let snapshot = Snapshot {
+        listeners: vec![odd.into()],
+        ..Snapshot::default()
+    };
+    let packed = json!({
+        "@type": "type.googleapis.com/envoy.config.listener.v3.Listener",
+        "@content": {"name": "inner"},
+    });
+    let dump = config_dump(&snapshot);
+    let state = &dump["configs"][3]["dynamic_listeners"][0]["active_state"];
+    assert_eq!(state["listener"], packed);
+    assert_eq!(config_dump_text(&snapshot), format!("{dump:#}"));
+}
+
 #[cfg(feature = "yaml")]
 #[test]
 fn yaml_reads_back_as_the_same_strings() {
