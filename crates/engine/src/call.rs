@@ -145,4 +145,12 @@ impl Reply {
             _ => 0,
         }
     }
+
+    /// Whether a client would report an error.
+    pub fn is_failure(&self) -> bool {
+        match self {
+            Reply::Response(response) => response.status >= 400 || response.grpc_error().is_some(),
+            other => !matches!(other, Reply::Accepted),
+        }
+    }
 }

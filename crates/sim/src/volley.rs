@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use engine::{Cohort, Cohorts, Dice, Kinship};
 
-use crate::{Dialled, Errand, Network, Rejected, Tally};
+use crate::{Dialled, Errand, Lookout, Network, Rejected, Tally};
 
 /// Near the clock's end, the same run takes less time than it did.
 const LATEST_SHARED: Duration = Duration::from_secs(u64::MAX / 4);
@@ -15,6 +15,7 @@ pub struct Volley<'a> {
     pub resolved: Option<Dialled>,
     pub seed: u64,
     pub tally: &'a mut Tally,
+    pub lookout: &'a mut Lookout,
 }
 
 /// A request that has been run, and how many more have drawn as it did.
@@ -47,10 +48,10 @@ impl Volley<'_> {
                     network.now += leaders[leader].took;
                     continue;
                 }
-                Kinship::With(_) | Kinship::Alone => sent = self.run(network, dice, 1),
+                Kinship::With(_) | Kinship::Alone => sent = self.run_one(network, dice, false),
                 Kinship::Unknown => {
                     let cohort = Cohort::of(1);
-                    sent = self.run(network, dice.leading(&cohort), 1);
+                    sent = self.run_one(network, dice.leading(&cohort), true);
                     cohorts.enter(dice, &cohort, leaders.len());
                     leaders.push(Leader {
                         number,
@@ -66,15 +67,25 @@ impl Volley<'_> {
             let cohort = Cohort::of(leader.followers);
             let dice = Dice::new(self.seed, leader.number).leading(&cohort);
             let now = std::mem::replace(&mut network.now, leader.started);
-            self.run(network, dice, leader.followers)?;
+            let journey = network.send(self.errand, self.resolved, dice, false)?;
+            self.tally.add(&journey, leader.followers);
             network.now = now;
         }
         sent
     }
 
-    fn run(&mut self, network: &mut Network, dice: Dice, times: u64) -> Result<(), Rejected> {
-        let journey = network.send(self.errand, self.resolved, dice, false)?;
-        self.tally.add(&journey, times);
+    fn run_one(
+        &mut self,
+        network: &mut Network,
+        dice: Dice,
+        is_novel: bool,
+    ) -> Result<(), Rejected> {
+        let trace = self.lookout.wants(is_novel);
+        let journey = network.send(self.errand, self.resolved, dice, trace)?;
+        self.tally.add(&journey, 1);
+        if trace {
+            self.lookout.see(journey);
+        }
         Ok(())
     }
 }

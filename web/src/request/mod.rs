@@ -106,6 +106,10 @@ fn outcome(story: &Story, page: &Page) -> Html {
         {for story.assumption.iter().map(|text| html!(<p class="caveat">{text}</p>))}
         {for story.warnings.iter().map(|text| html!(<p class="warning">{message(text)}</p>))}
         {story.diagnosis.as_ref().map(|it| diagnosis(it, page))}
+        if let Some(failure) = run.burst.as_ref().and_then(|it| it.failure.as_ref()) {
+            <p class="one-failure">{"One that failed: "}<b>{&failure.status}</b>{" "}{&failure.verdict}</p>
+            {failure.diagnosis.as_ref().map(|it| diagnosis(it, page))}
+        }
         if let Some(url) = suggestion {
             <p class="suggestion">
                 {button("plain", &format!("Try {url}"), linking.on(Action::Try(Request::get(url))))}

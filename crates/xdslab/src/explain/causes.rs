@@ -1,10 +1,10 @@
 //! The likely cause of a failure, and the command that would show it in a cluster.
 
-use engine::trace::{AttemptResult, Verdict};
+use engine::trace::{AttemptResult, Fault, Verdict};
 use engine::{Event, Step};
 use translate::{BLACK_HOLE_CLUSTER, ClusterName, INBOUND_LISTENER};
 
-use super::words::{duration, listed, shell_word};
+use super::words::{duration, listed, percentage, shell_word};
 use super::{Atlas, Diagnosis, Layer, NodeId, access, balancing, connection, omissions};
 
 pub(crate) fn no_cluster(name: &str, atlas: &Atlas) -> String {
@@ -216,6 +216,18 @@ fn blame(
             (access::cause(step, atlas)?, None, None)
         }
         Event::Pick(pick) => (balancing::no_pick(pick, atlas)?, None, None),
+        Event::Fault {
+            fault: Fault::Abort { .. } | Fault::GrpcAbort { .. },
+            chance,
+            injected: true,
+        } => (
+            format!(
+                "A fault is set to abort {} of these requests.",
+                percentage(*chance)
+            ),
+            None,
+            None,
+        ),
         Event::Overflow { limit } => (
             format!("The circuit breaker {limit} is set to 0."),
             None,

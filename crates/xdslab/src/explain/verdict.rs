@@ -103,18 +103,15 @@ impl Story {
 pub(crate) fn status(reply: &Reply) -> (String, bool) {
     let word = match reply {
         Reply::Response(response) => {
-            return match response.grpc_error() {
-                Some(code) => (grpc_status(code), true),
-                None => (response.status.to_string(), response.status >= 400),
-            };
+            &(response.grpc_error()).map_or_else(|| response.status.to_string(), grpc_status)
         }
-        Reply::Accepted => return ("Connected".to_owned(), false),
+        Reply::Accepted => "Connected",
         Reply::Closed => "Closed",
         Reply::Refused => "No connection",
         Reply::HandshakeFailed => "TLS failed",
         Reply::TimedOut => "Timed out",
     };
-    (word.to_owned(), true)
+    (word.to_owned(), reply.is_failure())
 }
 
 fn grpc_status(code: u32) -> String {

@@ -1,9 +1,10 @@
 //! Sends a request `count` times, in slices as small as the caller likes.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use engine::Dice;
-use sim::{Dialled, Errand, Tally, Volley};
+use sim::{Dialled, Errand, Lookout, Tally, Volley};
 
 use super::{Lab, LabError};
 use crate::{Outcome, Request};
@@ -14,6 +15,7 @@ pub struct Burst {
     numbers: Range<u64>,
     resolved: Option<Dialled>,
     epoch: u64,
+    lookout: Lookout,
     outcome: Outcome,
 }
 
@@ -43,12 +45,17 @@ impl Lab {
             numbers: first + 1..self.numbered,
             resolved,
             epoch: self.epoch,
+            lookout: match trace && !journey.answer.reply.is_failure() {
+                true => Lookout::looking(),
+                false => Lookout::default(),
+            },
             outcome: Outcome {
                 mesh: self.network.mesh().clone(),
                 count: request.count,
                 dialled: resolved,
                 errand,
                 journey,
+                failure: None,
                 tally,
             },
         })
@@ -93,11 +100,15 @@ impl Burst {
             resolved: self.resolved,
             seed: lab.seed,
             tally: &mut self.outcome.tally,
+            lookout: &mut self.lookout,
         };
         let Range { start, end } = self.numbers;
         let mut slice = start..end.min(start.saturating_add(limit));
         let sent = volley.send(&mut lab.network, &mut slice, runs);
         self.numbers.start = slice.start;
+        if let Some(failure) = self.lookout.take() {
+            self.outcome.failure = Some(Rc::new(failure));
+        }
         sent.map_err(LabError::rejected)
     }
 

@@ -1,11 +1,11 @@
 //! A burst's tallies, beside the shares that its configuration sets.
 
 use engine::{Address, Event, Step};
-use sim::Tally;
+use sim::{Journey, Tally};
 use xds::Origin;
 
 use super::{Bar, Burst, chance};
-use crate::explain::{Atlas, Layer, NodeId, flag_words, thousands};
+use crate::explain::{Atlas, Layer, NodeId, Story, flag_words, thousands};
 use crate::{Lab, Outcome};
 
 /// More bars than this say nothing at a glance.
@@ -19,6 +19,7 @@ pub(super) fn draw(outcome: &Outcome, lab: &Lab) -> Burst {
         retried: tally.retried,
         summary: summary(outcome),
         failed: has_failures(outcome),
+        failure: failure(outcome, lab),
         ..Burst::default()
     };
     let Some(hop) = outcome.journey.hops.first() else {
@@ -61,6 +62,17 @@ pub(super) fn draw(outcome: &Outcome, lab: &Lab) -> Burst {
     burst.path = reached.filter_map(|bar| bar.link.node.clone()).collect();
     burst.pods.truncate(MOST_PODS);
     burst
+}
+
+fn failure(outcome: &Outcome, lab: &Lab) -> Option<Story> {
+    let failed = Outcome {
+        journey: Journey::clone(outcome.failure.as_ref()?),
+        ..outcome.clone()
+    };
+    Some(Story {
+        hops: Vec::new(),
+        ..Story::of(&failed, lab)
+    })
 }
 
 /// A pod has a bar for each cluster that it is in. `homes` has the cluster of each bar.

@@ -21,6 +21,8 @@ pub struct Outcome {
     pub(crate) count: u64,
     /// The first of the `count` requests.
     pub(crate) journey: Journey,
+    /// A later one that failed, if the first did not.
+    pub(crate) failure: Option<Rc<Journey>>,
     pub(crate) tally: Tally,
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-use engine::{Dice, Flags, Reply};
+use engine::{Dice, Flags};
 use sim::{Errand, Journey, Tally};
 use translate::Mesh;
 
@@ -116,7 +116,9 @@ impl Traffic {
             status: journey.as_ref().map_or(0, |it| it.answer.reply.status()),
             flags: log.map(|log| log.flags).unwrap_or_default(),
             attempts: log.map_or(0, |log| log.attempts),
-            failed: journey.as_ref().is_none_or(has_failed),
+            failed: journey
+                .as_ref()
+                .is_none_or(|it| it.answer.reply.is_failure()),
             uncertain: journey.as_ref().is_some_and(Journey::is_uncertain),
         });
         let journey = journey.filter(|_| trace)?;
@@ -128,14 +130,8 @@ impl Traffic {
             dialled,
             count: 1,
             journey,
+            failure: None,
             tally,
         })
-    }
-}
-
-fn has_failed(journey: &Journey) -> bool {
-    match &journey.answer.reply {
-        Reply::Response(it) => journey.answer.reply.status() >= 400 || it.grpc_error().is_some(),
-        reply => !matches!(reply, Reply::Accepted),
     }
 }

@@ -207,6 +207,46 @@ fn bars_tell_failures_and_expect_nothing_of_pods_behind_a_fault() {
 }
 
 #[test]
+fn a_burst_explains_a_failure_that_its_first_request_escapes() {
+    let rare = format!(
+        "[{{fault: {{abort: {{httpStatus: 418, percentage: {{value: 0.05}}}}}}, {TO_V1}}}]"
+    );
+    let split = SPLIT.replace("75", "999").replace("25", "1");
+    let cases = [
+        (
+            rare,
+            "418",
+            "A fault is set to abort 0.05% of these requests.",
+        ),
+        (split, "503", "has no subset \"v3\""),
+    ];
+    for (rules, status, cause) in cases {
+        for balancer in ["RANDOM", "ROUND_ROBIN"] {
+            let mut scenario = scenario(&rules, &[times(20_000)]);
+            let policy =
+                format!("trafficPolicy: {{loadBalancer: {{simple: {balancer}}}}}, subsets:");
+            scenario.files[0].text = scenario.files[0].text.replace("subsets:", &policy);
+            let run = show(&mut Session::default(), scenario, Selection::default()).run;
+            assert!(!run.story.as_ref().unwrap().failed);
+            let failure = run.burst.clone().unwrap().failure.unwrap();
+            let diagnosis = failure.diagnosis.unwrap();
+            assert_eq!(failure.status, status);
+            assert!(diagnosis.cause.contains(cause), "{}", diagnosis.cause);
+            assert_eq!(diagnosis.link.lines.unwrap().first, 4);
+        }
+    }
+}
+
+#[test]
+fn a_burst_has_no_second_story_if_none_or_the_first_fails() {
+    for subset in ["v1", "v3"] {
+        let run = answer(&format!("[{{{}}}]", TO_V1.replace("v1", subset)), times(50)).run;
+        assert_eq!(run.story.as_ref().unwrap().failed, subset == "v3");
+        assert_eq!(run.burst.as_ref().unwrap().failure, None);
+    }
+}
+
+#[test]
 fn a_pod_in_two_clusters_has_two_bars_that_say_which() {
     let run = answer(&SPLIT.replace(", subset: v3", ""), times(200)).run;
     let labels = run.burst.iter().flat_map(|it| &it.pods).map(|it| &it.label);

@@ -68,6 +68,8 @@ pub struct Burst {
     pub stopped: u64,
     pub summary: String,
     pub failed: bool,
+    /// One that failed, if the first did not. It has no hops.
+    pub failure: Option<Story>,
     pub clusters: Vec<Bar>,
     pub pods: Vec<Bar>,
     /// The nodes that any of its requests passed.
