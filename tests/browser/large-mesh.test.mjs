@@ -79,6 +79,19 @@ inChromium("routes and endpoints fold, but for those of the request", async (pag
   await page.locator(".card", { hasText: /svc-55-[abc]/ }).nth(2).waitFor();
 });
 
+inChromium("one press folds all that is drawn, and another unfolds it", async (page) => {
+  await unfold(page);
+  const cards = page.locator(".card");
+  const unfolded = await cards.count();
+  await button(page, "Fold svc-0.team-0:8080").click();
+  await button(page, "Fold all").click();
+  await button(page, "+ 2 routes of svc-24.team-1:8080").waitFor();
+  assert.deepEqual(await texts(page, ".card .title:text-is('2 rest')"), ["2 rest"], "only the request's route stays");
+  await button(page, "Unfold all").click();
+  await cards.nth(unfolded - 1).waitFor();
+  assert.equal(await cards.count(), unfolded);
+});
+
 inChromium("the graph pans and zooms by pointer and by key", async (page) => {
   await unfold(page);
   await page.locator(".viewport").evaluate((it) => it.scrollTo(0, 0));

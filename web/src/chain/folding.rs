@@ -4,10 +4,34 @@ use xdslab::explain::{Layer, thousands};
 use xdslab::page::Group;
 use yew::prelude::*;
 
+use crate::controls::button;
 use crate::page::Page;
 
 /// How many more members one press draws.
 const BATCH: usize = 100;
+
+/// A lone member takes no more room than its count would.
+pub fn has_foldable_members(group: &Group) -> bool {
+    group.hidden > 0 || group.members.len() > 1
+}
+
+/// Folds every group that is drawn, or unfolds them if they all are folded.
+pub fn toggle_all(page: &Page) -> Html {
+    let chain = &page.views.chain;
+    let groups = chain.hosts.iter().chain(&chain.clusters);
+    let open = groups.filter(|it| has_foldable_members(it) && !is_folded(page, it));
+    let open = Vec::from_iter(open.map(|it| it.head.id.clone()));
+    let label = match open.is_empty() && !page.state.browsing.members.is_empty() {
+        true => "Unfold all",
+        false => "Fold all",
+    };
+    let press = page.browse(move |browsing, _| {
+        let members = &mut browsing.members;
+        members.retain(|(id, _)| !open.is_empty() && !open.contains(id));
+        members.extend(open.iter().map(|id| (id.clone(), 0)));
+    });
+    button("quiet", label, press)
+}
 
 pub fn is_folded(page: &Page, group: &Group) -> bool {
     let mut chosen = page.state.browsing.members.iter();

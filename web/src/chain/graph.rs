@@ -42,7 +42,7 @@ pub fn draw(page: &Page, path: &[NodeId], width: f64, folds: bool) -> Html {
         let mut groups = chain.hosts.iter().chain(&chain.clusters).filter(|_| folds);
         let headed = groups
             .find(|it| it.head.id == card.id)
-            .filter(|it| has_foldable_members(it));
+            .filter(|it| folding::has_foldable_members(it));
         let margin = headed.map_or(0.0, |_| FOLD_WIDTH - PADDING);
         html!(<>{node(card, *area, margin, page, path)}{headed.map(|it| fold(it, *area, page))}</>)
     };
@@ -152,11 +152,6 @@ fn on_press(press: Callback<()>) -> Callback<KeyboardEvent> {
             press.emit(());
         }
     })
-}
-
-/// A lone member takes no more room than its count would.
-fn has_foldable_members(group: &Group) -> bool {
-    group.hidden > 0 || group.members.len() > 1
 }
 
 fn fold(group: &Group, head: Area, page: &Page) -> Html {

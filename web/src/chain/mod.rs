@@ -62,7 +62,7 @@ pub fn ChainView(page: &Page) -> Html {
             if moves || finder.is_some() {
                 <div class="chain-bar">
                     {finder.map(|it| finder::draw(it, page))}
-                    if moves {{viewport.buttons()}}
+                    if moves {{viewport.buttons(folding::toggle_all(page))}}
                 </div>
             }
             if let Some(note) = note {<p class="warning">{note}</p>}

@@ -81,7 +81,8 @@ impl Viewport {
         }
     }
 
-    pub fn buttons(&self) -> Html {
+    /// They follow `first`, and wrap with it.
+    pub fn buttons(&self, first: Html) -> Html {
         let zoom = |zoom| {
             let viewport = self.clone();
             Callback::from(move |_| {
@@ -90,6 +91,7 @@ impl Viewport {
         };
         html! {
             <span class="zoom">
+                {first}
                 {icon_button("−", "Zoom out", zoom(Zoom::By(1.0 / STEP)))}
                 {icon_button("+", "Zoom in", zoom(Zoom::By(STEP)))}
                 {button("quiet", "Fit", zoom(Zoom::Fit))}
