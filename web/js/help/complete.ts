@@ -87,6 +87,8 @@ export function complete(schema: Schema, files: () => string[], context: Complet
   if (isProse || (!explicit && (after || (wantsKey && !typed)))) return null;
 
   const isQuoted = /["']$/.test(before);
+  // A list would hide the mark that says what is wrong.
+  if (isQuoted && !explicit && !state.sliceDoc(pos, line.to).includes(before.slice(-1))) return null;
   const newline = `\n${before.trimStart().replace(/[^>]/g, " ")}`;
   const spot = { node, dash, newline, nameOnly: isQuoted || node.role === "key" };
   const options = wantsKey ? keyOptions(schema, place, spot) : node.role === "word" ? valueOptions(place, node, isQuoted, files) : [];
