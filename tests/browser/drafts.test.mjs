@@ -40,6 +40,26 @@ inChromium("a draft survives a reload, and is there in a new tab", async (page) 
   await routedBy(tab, "mine");
 });
 
+inChromium("a reload keeps the editor's place, but not for another text", async (page) => {
+  const notes = Array.from({ length: 400 }, (_, index) => `# note ${index}\n`).join("");
+  await visit(page);
+  await paste(page, `${yaml("mine")}\n${notes}`);
+  for (let line = 0; line < 3; line++) await page.keyboard.press("ArrowUp");
+  await stored(page, "note 399");
+  await page.reload();
+  const line = page.locator(".cm-line", { hasText: "note 397" });
+  await line.waitFor();
+  await page.locator(".cm-content").focus();
+  await page.keyboard.type("#");
+  assert.equal(await line.textContent(), "## note 397");
+
+  await page.goto("about:blank");
+  await visit(page, `#${encode(scenario("theirs"))}`);
+  await page.locator(".cm-content").focus();
+  await page.keyboard.type("#");
+  assert.equal((await scenarioOf(page)).files[0].text, `#${yaml("theirs")}`);
+});
+
 inChromium("a link offers the way back to the draft", async (page) => {
   await writeDraft(page, "mine");
   const tab = await page.context().newPage();

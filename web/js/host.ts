@@ -88,7 +88,9 @@ export class Host {
       tellApp(from, to, bytesOf(insert), line);
     };
     const files = (): string[] => this.#keeper.files().map(({ text }) => text);
-    return (this.#editor = new Editor(parent, { onChange, onPoint, onPick, files }, !this.playground));
+    this.#editor = new Editor(parent, { onChange, onPoint, onPick, files }, !this.playground);
+    this.playground?.watchEditor(this.#editor);
+    return this.#editor;
   }
 
   /** For an app that has trapped, and cannot close it. */

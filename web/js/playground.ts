@@ -7,6 +7,8 @@
 
 import type { MountedApp } from "../pkg/xdslab.js";
 import * as drafts from "./drafts.js";
+import { keepPlace, takePlace } from "./editor-place.js";
+import type { Editor } from "./entries/editor.js";
 import { addressedLesson, download, EXAMPLE_PREFIX, LESSON_PREFIX, type Opener } from "./sources.js";
 
 interface Entry {
@@ -38,6 +40,7 @@ export class Playground {
   /** Typing that is yet to be stored. */
   #due?: { summary: drafts.Summary; scenario: () => string | undefined };
   #timer?: number;
+  #editor?: Editor;
 
   constructor(app: MountedApp, opener: Opener, signal: AbortSignal) {
     this.#app = app;
@@ -48,6 +51,7 @@ export class Playground {
       this.#saveWhatIsDue();
     };
     addEventListener("beforeunload", warnOfLoss, { signal });
+    addEventListener("pagehide", () => keepPlace(this.#editor?.place), { signal });
     // Later, it would overwrite what the next app saves.
     signal.addEventListener("abort", () => this.#saveWhatIsDue());
     document.addEventListener("visibilitychange", () => this.#saveWhatIsDue(), { signal });
@@ -55,6 +59,12 @@ export class Playground {
     for (const type of ["dragover", "drop"] as const) {
       addEventListener(type, (event) => this.#drag(event), { signal, capture: true });
     }
+  }
+
+  /** Has it open where the editor stood before a reload. */
+  watchEditor(editor: Editor): void {
+    this.#editor = editor;
+    editor.resumeAt = takePlace();
   }
 
   /** Shows what the current history entry stands for. */

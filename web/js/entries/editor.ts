@@ -4,6 +4,7 @@ import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } 
 import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { lineAt, lit, type Marks, marked } from "../editor-marks.js";
+import type { Place } from "../editor-place.js";
 import { yaml } from "../yaml-mode.js";
 
 export * from "../help/codemirror.js";
@@ -46,6 +47,8 @@ const typeOverSelection = EditorView.domEventHandlers({
 });
 
 export class Editor {
+  /** Where to open the first file, if that is the one. */
+  resumeAt?: Place;
   readonly #view: EditorView;
   readonly #events: EditorEvents;
   readonly #wraps: boolean;
@@ -82,6 +85,7 @@ export class Editor {
       view.dispatch({ effects: helpSlot.reconfigure(this.#help) });
       view.scrollDOM.scrollTop = 0;
       this.#name = name;
+      this.#resume();
     } else if (text === this.#text) {
       return;
     }
@@ -92,6 +96,12 @@ export class Editor {
       // One step of the history, however soon it follows or is followed by typing.
       view.dispatch({ changes, annotations: [fromApp.of(true), isolateHistory.of("full")] });
     }
+  }
+
+  get place(): Place | undefined {
+    const [view, name] = [this.#view, this.#name];
+    const { from: top } = view.lineBlockAtHeight(view.scrollDOM.scrollTop);
+    return name === undefined ? undefined : { name, length: view.state.doc.length, cursor: view.state.selection.main.head, top };
   }
 
   /** The app calls this whenever it is drawn, and so before any other input is handled. */
@@ -133,6 +143,14 @@ export class Editor {
 
   destroy(): void {
     this.#view.destroy();
+  }
+
+  #resume(): void {
+    const place = this.resumeAt;
+    this.resumeAt = undefined;
+    if (!place || place.name !== this.#name || place.length !== this.#view.state.doc.length) return;
+    const effects = place.top ? EditorView.scrollIntoView(place.top, { y: "start", yMargin: 0 }) : [];
+    this.#view.dispatch({ selection: { anchor: place.cursor }, effects, annotations: fromApp.of(true) });
   }
 
   async #loadHelp(): Promise<void> {
