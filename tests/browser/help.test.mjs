@@ -111,16 +111,14 @@ inChromium("Enter and Tab accept only what was chosen", async (page) => {
   assert.equal(await written(page), `${ROUTES}  http:\n  - name: Tab\n    retries:\n      attempts: 3`);
 });
 
-inChromium("unasked, nothing is offered after a quote that is not closed", async (page) => {
+inChromium("a chosen value closes its quote, unless that is closed", async (page) => {
   await start(page);
-  await place(page, `${ROUTES}  hosts:\n  - "‸`);
-  await page.keyboard.type("rat");
-  // Long enough for a list to open.
-  await page.waitForTimeout(400);
-  assert.deepEqual(await offered(page), []);
-  for (const key of ['"', "ArrowLeft", "i"]) await page.keyboard.press(key);
-  await choose(page, "ratings.books.svc.cluster.local");
-  assert.equal(await written(page), `${ROUTES}  hosts:\n  - "ratings.books.svc.cluster.local"`);
+  for (const [typed, quote] of [['"‸', '"'], ["'‸", "'"], ['"‸"', '"']]) {
+    await place(page, `${ROUTES}  hosts:\n  - ${typed}`);
+    await page.keyboard.type("rati");
+    await choose(page, "ratings.books.svc.cluster.local");
+    assert.equal(await written(page), `${ROUTES}  hosts:\n  - ${quote}ratings.books.svc.cluster.local${quote}`);
+  }
 });
 
 inChromium("typing a whole resource gives what was typed", async (page) => {

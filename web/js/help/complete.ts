@@ -59,14 +59,15 @@ function keyOptions(schema: Schema, place: Place, spot: Spot): Completion[] {
   return [...free.map((field) => fieldOption(field, place, spot)), ...snippets];
 }
 
-function valueOptions(place: Place, node: Node, isQuoted: boolean, files: () => string[]): Completion[] {
+/** `closing` is the `quote` that was typed, if the line has yet to close it. */
+function valueOptions(place: Place, node: Node, quote: string, closing: string, files: () => string[]): Completion[] {
   const names = namesFor(place, node, files).map(({ text, about }) => ({
     label: text,
     info: () => draw([about]),
     // Unquoted, YAML would read a wildcard as an alias.
-    apply: text.startsWith("*") && !isQuoted ? `"${text}"` : text,
+    apply: text.startsWith("*") && !quote ? `"${text}"` : text + closing,
   }));
-  return [...valuesOf(place.type).map((label) => ({ label })), ...names];
+  return [...valuesOf(place.type).map((label) => ({ label, apply: label + closing })), ...names];
 }
 
 export function complete(schema: Schema, files: () => string[], context: CompletionContext): CompletionResult | null {
@@ -86,12 +87,11 @@ export function complete(schema: Schema, files: () => string[], context: Complet
   const isProse = wantsKey && /\s/.test(typed);
   if (isProse || (!explicit && (after || (wantsKey && !typed)))) return null;
 
-  const isQuoted = /["']$/.test(before);
-  // A list would hide the mark that says what is wrong.
-  if (isQuoted && !explicit && !state.sliceDoc(pos, line.to).includes(before.slice(-1))) return null;
+  const quote = /["']$/.exec(before)?.[0] ?? "";
+  const closing = state.sliceDoc(pos, line.to).includes(quote) ? "" : quote;
   const newline = `\n${before.trimStart().replace(/[^>]/g, " ")}`;
-  const spot = { node, dash, newline, nameOnly: isQuoted || node.role === "key" };
-  const options = wantsKey ? keyOptions(schema, place, spot) : node.role === "word" ? valueOptions(place, node, isQuoted, files) : [];
+  const spot = { node, dash, newline, nameOnly: quote !== "" || node.role === "key" };
+  const options = wantsKey ? keyOptions(schema, place, spot) : node.role === "word" ? valueOptions(place, node, quote, closing, files) : [];
   const isDone = !explicit && !wantsKey && options.some(({ label }) => label === typed);
   return options.length && !isDone ? { from, options } : null;
 }
