@@ -6,7 +6,7 @@ use smol_str::{SmolStr, format_smolstr};
 use translate::{Mesh, Pod, Resolution, Service, Settings};
 
 /// Where every name outside the cluster leads.
-pub(crate) const OUTSIDE: Ipv4Addr = Ipv4Addr::new(203, 0, 113, 10);
+pub const OUTSIDE: Ipv4Addr = Ipv4Addr::new(203, 0, 113, 10);
 /// ExternalName Services may lead to one another, even in a circle.
 const LONGEST_ALIAS_CHAIN: usize = 16;
 

@@ -20,7 +20,7 @@ mod wire;
 
 pub use apps::{App, Apps};
 pub use behaviour::{Behaviour, spell_duration};
-pub use dns::service_hosts;
+pub use dns::{OUTSIDE, service_hosts};
 pub use errand::{Errand, ErrandError, Sender};
 pub use journey::{Arrival, DeadEnd, Hop, Journey};
 pub use lookout::Lookout;

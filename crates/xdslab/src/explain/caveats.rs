@@ -20,7 +20,28 @@ fn assumed_service<'a>(journey: &Journey, lab: &'a Lab) -> Option<&'a Service> {
     lab.is_assumed(service.span).then_some(service)
 }
 
-pub(super) fn assumption(journey: &Journey, lab: &Lab) -> Option<String> {
+pub(super) fn assumption(outcome: &Outcome, lab: &Lab) -> Option<String> {
+    let both = [
+        assumed_input(&outcome.journey, lab),
+        outside_name(outcome, lab),
+    ];
+    both.into_iter()
+        .flatten()
+        .reduce(|first, second| format!("{first} {second}"))
+}
+
+/// A mistyped `name.namespace` looks like any name on the internet, and so gets an answer.
+fn outside_name(outcome: &Outcome, lab: &Lab) -> Option<String> {
+    let (host, address) = (&outcome.errand.url.host, outcome.dialled?.address.ip());
+    let is_made_up = address == sim::OUTSIDE && *host != address.to_string();
+    (is_made_up && lab.network.standalone().is_none()).then(|| {
+        format!(
+            "Assumes that DNS finds {host} outside the cluster, at the made-up address {address}."
+        )
+    })
+}
+
+fn assumed_input(journey: &Journey, lab: &Lab) -> Option<String> {
     let assumed = |step: &&Step| step.origin.span().is_some_and(|span| lab.is_assumed(span));
     if lab.network.standalone().is_some() {
         let parts = steps(journey).filter(assumed).filter_map(part_of_config);

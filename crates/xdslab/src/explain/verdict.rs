@@ -77,7 +77,7 @@ impl Story {
                 culprit,
                 failed && crossings.iter().any(|it| it.is_mismatch()),
             ),
-            assumption: caveats::assumption(journey, lab),
+            assumption: caveats::assumption(outcome, lab),
             warnings,
             diagnosis: failed.then(|| over_tls().or_else(diagnosis)).flatten(),
             hops,

@@ -207,6 +207,16 @@ fn bars_tell_failures_and_expect_nothing_of_pods_behind_a_fault() {
 }
 
 #[test]
+fn an_address_that_dns_made_up_is_said_to_be_assumed() {
+    let assumed = |url| story(SPLIT, url).assumption.unwrap_or_default();
+    let said = "DNS finds web.defualt outside the cluster, at the made-up address 203.0.113.10.";
+    assert!(assumed("http://web.defualt/").ends_with(said));
+    for url in ["http://web.default/", "http://203.0.113.10/"] {
+        assert!(!assumed(url).contains("DNS"), "{url}");
+    }
+}
+
+#[test]
 fn a_burst_explains_a_failure_that_its_first_request_escapes() {
     let rare = format!(
         "[{{fault: {{abort: {{httpStatus: 418, percentage: {{value: 0.05}}}}}}, {TO_V1}}}]"
