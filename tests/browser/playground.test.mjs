@@ -78,6 +78,23 @@ onPage("a burst says how many were retried", async (page) => {
   assert.deepEqual(await texts(page, ".by-cluster .expected"), ["expected 100%"]);
 });
 
+onPage("a burst whose first request succeeds leads from a failure to its line and its trace", async (page) => {
+  await paste(page, `apiVersion: networking.istio.io/v1
+kind: VirtualService
+metadata: {name: shop}
+spec:
+  hosts: [shop]
+  http:
+  - route: [{destination: {host: shop}}]
+    fault: {abort: {httpStatus: 418, percentage: {value: 1}}}
+`);
+  await send(page, { url: "http://shop/", count: 1000 });
+  assert.match(await page.locator(".one-failure").textContent(), /^One that failed: 418/);
+  assert.match(await page.locator(".diagnosis").textContent(), /abort 1% of these requests.*line 8/);
+  await page.locator(".failed-trace > summary").click();
+  await page.locator(".failed-trace").getByText("injects an abort with 418").waitFor();
+});
+
 onPage("a burst tallies as the native command does, for each seed", async (page) => {
   const burst = { url: "http://reviews:9080/", count: 10_000 };
   const native = (seed) => {

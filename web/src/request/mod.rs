@@ -117,11 +117,25 @@ fn outcome(story: &Story, page: &Page) -> Html {
         }
         if let Some(burst) = &run.burst {
             {bars::draw(burst, linking)}
-            <details class="first-trace"><summary>{"The first of these requests"}</summary>{trace}</details>
+            if !story.hops.is_empty() {
+                <details class="first-trace"><summary>{"The first of these requests"}</summary>{trace}</details>
+            }
+            {burst.failure.as_ref().and_then(|it| failed_trace(it, page))}
         } else {
             {trace}
         }
     </>}
+}
+
+/// In the proxy that is to blame, or else the first.
+fn failed_trace(failure: &Story, page: &Page) -> Option<Html> {
+    let hop = (failure.hops.iter().find(|it| it.failed)).or(failure.hops.first())?;
+    Some(html! {
+        <details class="failed-trace">
+            <summary>{format!("The one that failed, in {}", hop.title())}</summary>
+            {trace::draw(hop, &page.linking)}
+        </details>
+    })
 }
 
 fn diagnosis(diagnosis: &Diagnosis, page: &Page) -> Html {

@@ -69,10 +69,7 @@ fn failure(outcome: &Outcome, lab: &Lab) -> Option<Story> {
         journey: Journey::clone(outcome.failure.as_ref()?),
         ..outcome.clone()
     };
-    Some(Story {
-        hops: Vec::new(),
-        ..Story::of(&failed, lab)
-    })
+    Some(Story::of(&failed, lab))
 }
 
 /// A pod has a bar for each cluster that it is in. `homes` has the cluster of each bar.

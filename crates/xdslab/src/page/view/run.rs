@@ -68,7 +68,7 @@ pub struct Burst {
     pub stopped: u64,
     pub summary: String,
     pub failed: bool,
-    /// One that failed, if the first did not. It has no hops.
+    /// One that failed, if the first did not.
     pub failure: Option<Story>,
     pub clusters: Vec<Bar>,
     pub pods: Vec<Bar>,
