@@ -17,8 +17,7 @@ pub fn has_foldable_members(group: &Group) -> bool {
 
 /// Folds every group that is drawn, or unfolds them if they all are folded.
 pub fn toggle_all(page: &Page) -> Html {
-    let chain = &page.views.chain;
-    let groups = chain.hosts.iter().chain(&chain.clusters);
+    let groups = page.views.chain.groups();
     let open = groups.filter(|it| has_foldable_members(it) && !is_folded(page, it));
     let open = Vec::from_iter(open.map(|it| it.head.id.clone()));
     let label = match open.is_empty() && !page.state.browsing.members.is_empty() {
@@ -27,7 +26,10 @@ pub fn toggle_all(page: &Page) -> Html {
     };
     let press = page.browse(move |browsing, _| {
         let members = &mut browsing.members;
-        members.retain(|(id, _)| !open.is_empty() && !open.contains(id));
+        if open.is_empty() {
+            return members.clear();
+        }
+        members.retain(|(id, _)| !open.contains(id));
         members.extend(open.iter().map(|id| (id.clone(), 0)));
     });
     button("quiet", label, press)

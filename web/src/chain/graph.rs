@@ -39,7 +39,7 @@ pub fn draw(page: &Page, path: &[NodeId], width: f64, folds: bool) -> Html {
         edges.into_iter().partition(|(edge, _)| taken(edge));
     edges.extend(on_top);
     let card = |(card, area): &(&Card, Area)| {
-        let mut groups = chain.hosts.iter().chain(&chain.clusters).filter(|_| folds);
+        let mut groups = chain.groups().filter(|_| folds);
         let headed = groups
             .find(|it| it.head.id == card.id)
             .filter(|it| folding::has_foldable_members(it));

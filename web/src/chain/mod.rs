@@ -74,11 +74,7 @@ pub fn ChainView(page: &Page) -> Html {
 
 /// Hidden members count, or folding would take its own controls away.
 fn is_large(chain: &Chain) -> bool {
-    let hidden = chain
-        .hosts
-        .iter()
-        .chain(&chain.clusters)
-        .map(|it| it.hidden);
+    let hidden = chain.groups().map(|it| it.hidden);
     chain.finder.is_some() || chain.cards().count() + hidden.sum::<usize>() > MOST_CARDS_AT_REST
 }
 

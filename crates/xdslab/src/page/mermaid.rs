@@ -48,7 +48,7 @@ impl Chain {
                 .iter()
                 .for_each(|endpoint| line(node(endpoint)));
         }
-        let groups = self.hosts.iter().chain(&self.clusters);
+        let groups = self.groups();
         for group in groups.filter(|it| it.hidden > 0) {
             let (head, hidden) = (place(&group.head.id), group.hidden);
             line(format!("n{head} -.- more{head}[\"{hidden} more\"]:::ghost"));

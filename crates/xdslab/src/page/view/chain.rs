@@ -38,9 +38,14 @@ pub struct Finder {
 }
 
 impl Chain {
+    pub fn groups(&self) -> impl Iterator<Item = &Group> {
+        self.hosts.iter().chain(&self.clusters)
+    }
+
     pub fn cards(&self) -> impl Iterator<Item = &Card> {
-        let groups = self.hosts.iter().chain(&self.clusters);
-        let grouped = groups.flat_map(|group| std::iter::once(&group.head).chain(&group.members));
+        let grouped = self
+            .groups()
+            .flat_map(|group| std::iter::once(&group.head).chain(&group.members));
         self.listeners.iter().chain(grouped)
     }
 }
