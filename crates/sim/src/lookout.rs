@@ -3,7 +3,7 @@
 use crate::Journey;
 
 /// By default it does not look.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Lookout {
     is_looking: bool,
     /// How many more are traced of the requests that must be run one by one.
@@ -23,9 +23,9 @@ impl Lookout {
         }
     }
 
-    /// The failure, once. It looks for no other.
-    pub fn take(&mut self) -> Option<Journey> {
-        self.found.take()
+    /// It looks for no second one.
+    pub fn failure(&self) -> Option<&Journey> {
+        self.found.as_ref()
     }
 
     /// Whether to trace the next run. It `is_novel` if no earlier one has drawn as it does.

@@ -1,7 +1,6 @@
 //! Sends a request `count` times, in slices as small as the caller likes.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use engine::Dice;
 use sim::{Dialled, Errand, Lookout, Tally, Volley};
@@ -15,7 +14,6 @@ pub struct Burst {
     numbers: Range<u64>,
     resolved: Option<Dialled>,
     epoch: u64,
-    lookout: Lookout,
     outcome: Outcome,
 }
 
@@ -45,17 +43,13 @@ impl Lab {
             numbers: first + 1..self.numbered,
             resolved,
             epoch: self.epoch,
-            lookout: match trace && !journey.answer.reply.is_failure() {
-                true => Lookout::looking(),
-                false => Lookout::default(),
-            },
             outcome: Outcome {
                 mesh: self.network.mesh().clone(),
                 count: request.count,
                 dialled: resolved,
                 errand,
                 journey,
-                failure: None,
+                lookout: Lookout::default(),
                 tally,
             },
         })
@@ -80,6 +74,14 @@ impl Lab {
 }
 
 impl Burst {
+    /// Keeps the trace of a later request that fails, unless the first has one to show.
+    pub(crate) fn looking_for_a_failure(mut self) -> Burst {
+        if !self.outcome.journey.answer.reply.is_failure() {
+            self.outcome.lookout = Lookout::looking();
+        }
+        self
+    }
+
     /// Sends up to `limit` more, through the lab that started it.
     pub fn run(&mut self, lab: &mut Lab, limit: usize) -> Result<(), LabError> {
         self.run_within(lab, limit as u64, &mut (limit as u64))
@@ -100,15 +102,12 @@ impl Burst {
             resolved: self.resolved,
             seed: lab.seed,
             tally: &mut self.outcome.tally,
-            lookout: &mut self.lookout,
+            lookout: &mut self.outcome.lookout,
         };
         let Range { start, end } = self.numbers;
         let mut slice = start..end.min(start.saturating_add(limit));
         let sent = volley.send(&mut lab.network, &mut slice, runs);
         self.numbers.start = slice.start;
-        if let Some(failure) = self.lookout.take() {
-            self.outcome.failure = Some(Rc::new(failure));
-        }
         sent.map_err(LabError::rejected)
     }
 

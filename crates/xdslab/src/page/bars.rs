@@ -1,7 +1,7 @@
 //! A burst's tallies, beside the shares that its configuration sets.
 
 use engine::{Address, Event, Step};
-use sim::{Journey, Tally};
+use sim::Tally;
 use xds::Origin;
 
 use super::{Bar, Burst, chance};
@@ -66,7 +66,7 @@ pub(super) fn draw(outcome: &Outcome, lab: &Lab) -> Burst {
 
 fn failure(outcome: &Outcome, lab: &Lab) -> Option<Story> {
     let failed = Outcome {
-        journey: Journey::clone(outcome.failure.as_ref()?),
+        journey: outcome.lookout.failure()?.clone(),
         ..outcome.clone()
     };
     Some(Story::of(&failed, lab))

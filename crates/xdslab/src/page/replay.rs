@@ -39,7 +39,8 @@ impl Replay {
             .get(self.finished.len())
             .filter(|_| budget > 0 && runs > 0)
         {
-            let started = self.running.take().map_or_else(|| lab.start(request), Ok);
+            let start = || lab.start(request).map(Burst::looking_for_a_failure);
+            let started = self.running.take().map_or_else(start, Ok);
             let ran = started.and_then(|mut burst| {
                 let slice = budget.min(request.count - burst.outcome().tally.sent);
                 budget -= slice.max(1);

@@ -7,7 +7,7 @@ mod shares;
 use std::rc::Rc;
 
 use serde::{Serialize, Serializer};
-use sim::{Dialled, Errand, Journey, Tally};
+use sim::{Dialled, Errand, Journey, Lookout, Tally};
 use translate::Mesh;
 
 pub use expect::Mismatch;
@@ -21,8 +21,8 @@ pub struct Outcome {
     pub(crate) count: u64,
     /// The first of the `count` requests.
     pub(crate) journey: Journey,
-    /// A later one that failed, if the first did not.
-    pub(crate) failure: Option<Rc<Journey>>,
+    /// For a later one that fails.
+    pub(crate) lookout: Lookout,
     pub(crate) tally: Tally,
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use engine::{Dice, Flags};
-use sim::{Errand, Journey, Tally};
+use sim::{Errand, Journey, Lookout, Tally};
 use translate::Mesh;
 
 use super::RolloutError;
@@ -130,7 +130,7 @@ impl Traffic {
             dialled,
             count: 1,
             journey,
-            failure: None,
+            lookout: Lookout::default(),
             tally,
         })
     }
